@@ -1,0 +1,118 @@
+ribbit: 1
+game: King Frog
+text: >
+  Frogs race round a pond. Everyone plays a mosquito card at once and hops that far. Land on your own
+  colour and the card comes back; run out of cards and you are out.
+credits: By Burkhardt and Kirps; published by Brain Games. Also sold as Quibbit.
+players: 2..4
+
+options:
+  top_card: {default: 5, range: 1..9, text: Each player's cards run from 1 to this number.}
+  pond:
+    default: [ripple, red, blue, yellow, green, wild, blue, green, red, yellow, wild, yellow, red, green, blue]
+    choices: [red, blue, yellow, green, wild, ripple]
+    ruling: The tiles lie in this order, clockwise, numbered from 1.
+
+seats:
+  colour: [red, blue, yellow, green]
+tracks:
+  ring: {shape: ring, spaces: count(pond), holds: 1, with: {lily: pond}}
+pieces:
+  frog: {each: player, track: ring}
+cards:
+  mosquito: {each: player, with: {value: 1..top_card}, start: hand}
+zones:
+  hand: {each: player, seen_by: all, ruling: "Hands are public, since every loss was seen."}
+  chosen: {each: player, seen_by: owner, ruling: A chosen card is secret until all have chosen.}
+  lost: {seen_by: all}
+markers:
+  crown: {holds: player}
+
+define:
+  racers: p in players where p.frog.space is not nothing
+  leader:
+    is: the p in racers with highest p.frog.distance
+    ruling: Ahead and behind go by distance travelled, not by tile number.
+  straggler: the p in racers with lowest p.frog.distance
+  lead: highest(p.frog.distance for p in racers) - lowest(p.frog.distance for p in racers)
+  safe: my.frog.space.lily in [wild, my.colour]
+
+actions:
+  place:
+    text: The first player puts their frog on any tile.
+    ruling: Seat 1 stands for the youngest player.
+    choose: tile in ring
+    require:
+      opener: {that: racers is empty, else: "the line has begun, so join it"}
+    do: place my.frog on tile
+  join:
+    text: Each other player puts their frog directly in front of the line or directly behind it.
+    choose: side in [front, back]
+    require:
+      line: {that: racers is not empty, else: there is no line to join yet}
+    do: |
+      if side is front: place my.frog ahead of leader.frog
+      else: place my.frog behind straggler.frog
+  play:
+    text: Choose a card from your hand. Its number is how far you will hop.
+    choose: card in my.hand
+    do: move card to my.chosen
+words:
+  sides: [front, back]
+
+phases:
+  line-up:
+    text: The frogs form a starting line, and the one in front takes the crown.
+    by: players
+    actions: [place, join]
+    then: set crown to leader
+  planning:
+    text: Everyone chooses a card in secret, then all are shown.
+    together: players
+    actions: [play]
+    then:
+      show: reveal chosen
+  hopping:
+    text: Lowest card first; on a tie, the frog at the back. Tiles that hold a frog are not counted.
+    ruling: The crown goes to the leader after all hops, before cards are reclaimed.
+    by: players
+    order: {card: my.chosen.value, tie: my.frog.distance}
+    do:
+      hop: advance my.frog by my.chosen.value free spaces
+      lap: check endings
+    then:
+      crown: set crown to leader
+  reclaiming:
+    text: On your own colour or a wild lily your card comes back. Elsewhere it is lost. With no cards you are out.
+    ruling: A frog that is out leaves the ring and frees its tile.
+    by: players
+    do:
+      reclaim: move my.chosen to (my.hand if safe else lost)
+      drop-out: |
+        if my.hand is empty: eliminate me
+
+flow: [line-up, {repeat: [planning, hopping, reclaiming]}]
+
+endings:
+  lap:
+    text: A frog that laps the last frog wins.
+    ruling: It wins at once, before later frogs hop, by ending its hop more than one ring ahead.
+    when: racers is not empty and lead > count(ring)
+    winner: leader
+  last-left:
+    text: The last player in the game wins.
+    when: count(players) == 1
+    winner: the p in players
+  crown:
+    text: If the last players go out together, the one with the crown wins.
+    ruling: The printed rule covers two players going out together. This covers any number.
+    when: players is empty
+    winner: crown
+
+progress: 4 * count(my.hand) + count(my.chosen)
+
+invariants:
+  cards-kept: count(hand) + count(chosen) + count(lost) == top_card * count(seats)
+  own-cards: all card in hand have card in card.owner.hand
+  one-frog-a-tile: count(spaces of frog) == count(racers)
+  out-means-no-cards: all p in seats except players have p.hand is empty

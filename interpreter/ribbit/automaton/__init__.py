@@ -1,0 +1,1 @@
+"""The one meaning of a spec: a machine over whole numbers and small sets."""

@@ -1,0 +1,13 @@
+"""How large a spec may be. Each limit is far above real use; docs/limits.md lists them."""
+
+PLAYERS = 16
+THINGS = 1024  # cards, spaces or words in one game; also the largest number in a collection
+NUMBER = 1_000_000_000
+SLOTS = 20_000  # values in one state
+CHOICES = 8  # in one action
+MOVES = 65_536  # legal moves of one seat, and joint moves of one state
+AUTOMATIC_STEPS = 100_000  # loop turns between two states
+SENTENCE_DEPTH = 60  # nesting inside one expression or list of steps
+EXPANDED_DEPTH = 120  # the same, with definitions written out
+LOOP_DEPTH = 16
+CODE_SIZE = 400_000  # expressions and steps, with definitions written out

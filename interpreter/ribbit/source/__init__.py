@@ -1,0 +1,1 @@
+"""Files to one located document: YAML, includes and variants."""

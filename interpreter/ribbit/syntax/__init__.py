@@ -1,0 +1,1 @@
+"""The sentences of a spec, parsed to syntax trees."""
