@@ -11,3 +11,12 @@ SENTENCE_DEPTH = 60  # nesting inside one expression or list of steps
 EXPANDED_DEPTH = 120  # the same, with definitions written out
 LOOP_DEPTH = 16
 CODE_SIZE = 400_000  # expressions and steps, with definitions written out
+
+FILE_BYTES = 4_000_000  # in one spec file or record
+FILES = 128  # games, parts and variants read for one spec
+FILE_DEPTH = 16  # parts within parts, and variants of variants
+NESTING = 40  # lists and mappings within one another
+VALUES = 400_000  # in one file, with aliases written out
+CHARACTERS = 8_000_000  # of text in one file, with aliases written out
+CHANGES = 2_000  # made by all the variants in use
+AMENDED_RULE = 200_000  # characters in one rule, with `old` written out

@@ -1,0 +1,135 @@
+"""Finds games, variants and parts: the bundled ones by name, others by path."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ribbit import resources
+from ribbit.errors import Place, nearest, spec_error
+from ribbit.source.nodes import Mapping, text_of
+from ribbit.source.reader import read_file
+from ribbit.source.shape import check_file
+
+_SUFFIXES = (".yaml", ".yml")
+_PARTS = resources.GAMES / "parts"
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a game, a variant or a part says about itself."""
+
+    kind: str  # game, variant or part
+    name: str  # what to call it by; for a part, its title
+    title: str
+    text: str
+    ruling: str
+    credits: str
+    changes_rules: bool  # false for a variant that only gives a name to the default rules
+
+    @staticmethod
+    def of(kind: str, document: Mapping, name: str = "") -> Note:
+        title, text, ruling, credits = (text_of(document, key) for key in (kind, "text", "ruling", "credits"))
+        changes = any(
+            key in document.entries for key in ("include", "set", "add", "replace", "amend", "remove")
+        )
+        return Note(kind, name or title, title, text, ruling, credits, kind != "variant" or changes)
+
+
+def bundled_games() -> dict[str, Note]:
+    return {name: Note.of(*check_file(read_file(path)), name) for name, path in _games().items()}
+
+
+def bundled_variants(game: str | Path) -> dict[str, Note]:
+    """The variants that `--variant` knows by name: those in `variants/` beside the game's file."""
+    files = _variants(find_game(game))
+    return {name: Note.of(*check_file(read_file(path)), name) for name, path in files.items()}
+
+
+def find_game(name: str | Path, folder: Path | None = None, place: Place | None = None) -> Path:
+    """The file of a game or a variant, given as `game`, `game/variant` or a path from `folder`."""
+    games = _games()
+    if isinstance(name, str):
+        game, _, variant = name.partition("/")
+        if name in games:
+            return games[name]
+        if game in games and variant in (variants := _variants(games[game])):
+            return variants[variant]
+    if found := _file(name, folder) or _file(Path(name, "game"), folder):
+        return found
+    known = [*games, *(f"{game}/{variant}" for game in games for variant in _variants(games[game]))]
+    fix = nearest(str(name), known + _neighbours(name, folder), f"The bundled games are {', '.join(games)}.")
+    raise spec_error("unknown-game", f"There is no game or file called '{name}'.", place, fix)
+
+
+def find_variant(name: str | Path, game: Path) -> Path:
+    variants = _variants(game)
+    if isinstance(name, str):
+        short = name.removeprefix(f"{game.parent.name}/")
+        if short in variants:
+            return variants[short]
+    if found := _file(name, None):
+        return found
+    listed = f"Its variants are {', '.join(variants)}." if variants else "Give the path of a variant's file."
+    fix = nearest(str(name), [*variants, *_neighbours(name, None)], listed)
+    raise spec_error(
+        "unknown-variant", f"This game has no variant '{name}', and there is no such file.", fix=fix
+    )
+
+
+def find_part(name: str, folder: Path, place: Place) -> Path:
+    parts = _specs_in(_PARTS)
+    if found := parts.get(name) or _file(name, folder):
+        return found
+    fix = nearest(name, [*parts, *_neighbours(name, folder)], f"The bundled parts are {', '.join(parts)}.")
+    raise spec_error("unknown-part", f"There is no part or file called '{name}'.", place, fix)
+
+
+def handle(path: Path) -> str:
+    """What finds this game or variant again from any folder: its bundled name, or its absolute path."""
+    games = _games().values()
+    if path in games:
+        return path.parent.name
+    return (
+        path.stem
+        if path.parent.name == "variants" and path.parent.with_name("game.yaml") in games
+        else str(path)
+    )
+
+
+def _games() -> dict[str, Path]:
+    return {path.parent.name: path.resolve() for path in sorted(resources.GAMES.glob("*/game.yaml"))}
+
+
+def _variants(game: Path) -> dict[str, Path]:
+    return _specs_in(game.parent / "variants")
+
+
+def _specs_in(folder: Path) -> dict[str, Path]:
+    found = {path.stem: _file(path, None) for path in _listing(folder)}
+    return {name: found_path for name in sorted(found) if (found_path := found[name])}
+
+
+def _listing(folder: Path) -> list[Path]:
+    try:
+        return sorted(
+            p for p in folder.iterdir() if p.suffix.lower() in _SUFFIXES and not p.name.startswith(".")
+        )
+    except (OSError, ValueError):
+        return []
+
+
+def _file(name: str | Path, folder: Path | None) -> Path | None:
+    """Only an ordinary file counts, so that a spec cannot make Ribbit wait on a device or a pipe."""
+    for spelling in (str(name), str(name).replace("\\", "/")):
+        for suffix in ("", *_SUFFIXES):
+            path = os.path.join(folder or "", spelling + suffix)
+            if os.path.isfile(path):
+                return Path(path).resolve()
+    return None
+
+
+def _neighbours(name: str | Path, folder: Path | None) -> list[str]:
+    parent = Path(name).parent
+    return [str(parent / path.name) for path in _listing((folder or Path()) / parent)]
