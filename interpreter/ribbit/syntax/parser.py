@@ -1,0 +1,115 @@
+"""Text to syntax trees, by the grammar in spec/ribbit.lark."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import sys
+
+import lark
+from lark.indenter import DedentError, Indenter
+
+from ribbit import limits
+from ribbit.errors import spec_error
+from ribbit.resources import SPEC, cache_folder
+from ribbit.source.nodes import Scalar
+from ribbit.syntax.mistakes import explain_indentation, explain_mistake
+from ribbit.syntax.tree import ABSENT, Tree
+
+_COMMENT = re.compile(r'("[^"\n]*")|#[^\n]*')
+_HOLE = re.compile(r"\{([^{}]*)\}")
+
+
+class _Blocks(Indenter):
+    NL_type = "_NEWLINE"
+    OPEN_PAREN_types = ["LPAR", "LSQB"]  # noqa: RUF012
+    CLOSE_PAREN_types = ["RPAR", "RSQB"]  # noqa: RUF012
+    INDENT_type = "_INDENT"
+    DEDENT_type = "_DEDENT"
+    tab_len = 8
+
+
+@functools.cache
+def _parser() -> lark.Lark:
+    """Building the tables takes most of a second, so they are kept in the user's cache."""
+    grammar = (SPEC / "ribbit.lark").read_text(encoding="utf-8")
+    key = hashlib.sha256(f"{grammar}{lark.__version__}{sys.version}".encode()).hexdigest()[:24]
+    kept = cache_folder() / f"grammar-{key}"
+    with contextlib.suppress(Exception), kept.open("rb") as file:  # a damaged file is just built again
+        return lark.Lark.load(file)
+    parser = lark.Lark(
+        grammar,
+        parser="lalr",
+        start=["steps", "choice", "expression"],
+        postlex=_Blocks(),
+        propagate_positions=True,
+    )
+    with contextlib.suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        draft = kept.with_suffix(f".{os.getpid()}")
+        with draft.open("wb") as file:
+            parser.save(file)
+        draft.replace(kept)
+    return parser
+
+
+def parse_expression(source: Scalar) -> Tree:
+    return _parse(source, "expression", 0, len(source.text))
+
+
+def parse_choice(source: Scalar) -> Tree:
+    return _parse(source, "choice", 0, len(source.text))
+
+
+def parse_steps(source: Scalar) -> Tree:
+    return _parse(source, "steps", 0, len(source.text))
+
+
+def parse_message(source: Scalar, start: int = 0, end: int | None = None) -> Tree:
+    """Text with {expressions} in it. Its parts are `words` and expressions, by turns."""
+    end = len(source.text) if end is None else end
+    parts, done = [], start
+    for hole in _HOLE.finditer(source.text, start, end):
+        parts += [Tree("words", (), source, done, hole.start()), _parse(source, "expression", *hole.span(1))]
+        done = hole.end()
+    return Tree("message", (*parts, Tree("words", (), source, done, end)), source, start, end)
+
+
+def _parse(source: Scalar, rule: str, start: int, end: int) -> Tree:
+    # Comments and line ends become blanks, so that offsets stay true.
+    text = _COMMENT.sub(lambda found: found[1] or " " * len(found[0]), source.text[start:end])
+    if not text.strip():
+        if rule == "steps":
+            return Tree("steps", (), source, start, end)
+        raise spec_error("syntax", "Something is missing here.", source.place_at(start), "Write a value.")
+    text = text.rstrip(" \n") + "\n" if rule == "steps" else text.replace("\n", " ")
+    try:
+        parsed = _parser().parse(text, start=rule)
+    except DedentError:
+        raise explain_indentation(text, source, start) from None
+    except lark.UnexpectedInput as error:
+        raise explain_mistake(error, _parser(), text, source, start) from None
+    return _convert(parsed, source, start, 0)
+
+
+def _convert(node: lark.Tree[lark.Token] | lark.Token | None, source: Scalar, shift: int, depth: int) -> Tree:
+    if node is None:
+        return ABSENT
+    if isinstance(node, lark.Token):
+        start = shift + (node.start_pos or 0)
+        if node.type == "STRING":
+            return parse_message(source, start + 1, start + len(node) - 1)
+        return Tree("token", (), source, start, start + len(node))
+    start, end = shift + node.meta.start_pos, shift + (node.meta.end_pos or node.meta.start_pos)
+    if depth > limits.SENTENCE_DEPTH:
+        raise spec_error(
+            "too-deep",
+            f"This sentence is nested more than {limits.SENTENCE_DEPTH} deep.",
+            source.place_at(start),
+            "Give its parts names under `define` or `steps`.",
+        )
+    parts = tuple(_convert(child, source, shift, depth + 1) for child in node.children)
+    return Tree(str(node.data), parts, source, start, end)

@@ -1,0 +1,180 @@
+"""A merged document to Rules. Every sentence that does not parse is reported at once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from ribbit import limits
+from ribbit.errors import Diagnostic, Place, SpecError
+from ribbit.source.nodes import Mapping, Node, Scalar
+from ribbit.syntax.fields import as_scalar, entries, field, items, scalar, scalars, text
+from ribbit.syntax.parser import parse_choice, parse_expression, parse_message, parse_steps
+from ribbit.syntax.rules import (
+    Action,
+    Choosing,
+    Condition,
+    Ending,
+    Example,
+    Flow,
+    Phase,
+    Repeat,
+    Rules,
+    Sentence,
+)
+from ribbit.syntax.tree import ABSENT, Tree
+
+Parse = Callable[[Scalar], Tree]
+
+
+def read_rules(root: Mapping) -> Rules:
+    reader = _Reader()
+    rules = Rules(
+        root=root,
+        players=reader.parse(root, "players"),
+        define=reader.sentences(root, "define", "is"),
+        steps=reader.sentences(root, "steps", "do", parse_steps),
+        actions={key.text: reader.action(key, node) for key, node in entries(root, "actions")},
+        phases={key.text: reader.phase(key, node) for key, node in entries(root, "phases")},
+        flow=reader.flow(root.get("flow")),
+        endings={key.text: reader.ending(key, node) for key, node in entries(root, "endings")},
+        score=reader.parse(root, "score"),
+        progress=reader.parse(root, "progress"),
+        invariants=reader.sentences(root, "invariants", "that"),
+        goals=reader.sentences(root, "goals", "that"),
+        examples={key.text: reader.example(key, node) for key, node in entries(root, "examples")},
+        trees=tuple(reader.trees),
+    )
+    if reader.problems:
+        raise SpecError(*reader.problems)
+    return rules
+
+
+def _head(name: str, parent: str, key: Scalar, node: Node) -> tuple[str, str, Place, str, str]:
+    return name, f"{parent}.{name}", key.place, text(node, "text"), text(node, "ruling")
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.problems: list[Diagnostic] = []
+        self.trees: list[Tree] = []
+
+    def complain(self, code: str, message: str, place: Place, fix: str) -> None:
+        self.problems.append(Diagnostic(code, message, place, fix))
+
+    def tree(self, node: Node | None, parse: Parse = parse_expression) -> Tree:
+        if node is None:
+            return ABSENT
+        try:
+            self.trees.append(parse(as_scalar(node)))
+        except SpecError as error:
+            self.problems += error.diagnostics
+            return ABSENT
+        return self.trees[-1]
+
+    def parse(self, node: Node, key: str, parse: Parse = parse_expression) -> Tree:
+        return self.tree(field(node, key), parse)
+
+    def sentences(
+        self, owner: Node, section: str, long_key: str, parse: Parse = parse_expression, parent: str = ""
+    ) -> dict[str, Sentence]:
+        """Named sentences, each written bare or as a mapping with notes."""
+        found: dict[str, Sentence] = {}
+        for key, node in entries(owner, section):
+            name, *parameters = re.findall(r"[^\s(),]+", key.text) or [key.text]
+            if name in found or len(set(parameters)) < len(parameters):
+                self.complain("duplicate-name", f"`{key.text}` repeats a name.", key.place, "Rename one.")
+            tree = self.tree(node if isinstance(node, Scalar) else field(node, long_key), parse)
+            found[name] = Sentence(*_head(name, parent + section, key, node), tree, tuple(parameters))
+        return found
+
+    def several(self, owner: Node, path: str, key: str, parse: Parse = parse_steps) -> tuple[Sentence, ...]:
+        """One sentence, or a mapping of named ones."""
+        node = field(owner, key)
+        if isinstance(node, Scalar):
+            return (Sentence(key, f"{path}.{key}", node.place, "", "", self.tree(node, parse)),)
+        return tuple(self.sentences(owner, key, "do", parse, f"{path}.").values())
+
+    def action(self, key: Scalar, node: Node) -> Action:
+        path = f"actions.{key.text}"
+        conditions = tuple(
+            Condition(
+                *_head(name.text, f"{path}.require", name, rule),
+                self.tree(rule if isinstance(rule, Scalar) else field(rule, "that")),
+                self.parse(rule, "else", parse_message),
+            )
+            for name, rule in entries(node, "require")
+        )
+        return Action(
+            *_head(key.text, "actions", key, node),
+            self.choices(field(node, "choose")),
+            conditions,
+            self.several(node, path, "do"),
+            secret=text(node, "secret") == "true",
+        )
+
+    def choices(self, node: Node | None) -> tuple[Choosing, ...]:
+        found: dict[str, Choosing] = {}
+        for item in items(node):
+            if not (tree := self.tree(item, parse_choice)):
+                continue
+            optional, selection = tree.parts
+            name = selection.bound_name()
+            if name is None:
+                fix = "Write it as `NAME in THINGS`, such as `card in my.hand`."
+                self.complain("unnamed-choice", "This choice has no name.", selection.place, fix)
+            elif name in found:
+                self.complain("duplicate-name", f"`{name}` is chosen twice.", selection.place, "Rename one.")
+            elif len(found) == limits.CHOICES:
+                message = f"An action has at most {limits.CHOICES} choices."
+                self.complain("too-large", message, selection.place, "Split it in two with `ask`.")
+            else:
+                found[name] = Choosing(name, bool(optional), selection)
+        return tuple(found.values())
+
+    def phase(self, key: Scalar, node: Node) -> Phase:
+        path = f"phases.{key.text}"
+        return Phase(
+            *_head(key.text, "phases", key, node),
+            by=self.parse(node, "by"),
+            together=self.parse(node, "together"),
+            order=self.several(node, path, "order", parse_expression),
+            when=self.parse(node, "when"),
+            do=self.several(node, path, "do"),
+            actions=scalars(field(node, "actions")),
+            while_=self.parse(node, "while"),
+            phases=self.flow(field(node, "phases")),
+            then=self.several(node, path, "then"),
+        )
+
+    def flow(self, node: Node | None) -> Flow:
+        return tuple(item if isinstance(item, Scalar) else self.repeat(item) for item in items(node))
+
+    def repeat(self, node: Node) -> Repeat:
+        inner = self.flow(field(node, "repeat"))
+        return Repeat(node.place, inner, self.parse(node, "until"), self.parse(node, "times"))
+
+    def ending(self, key: Scalar, node: Node) -> Ending:
+        head = _head(key.text, "endings", key, node)
+        return Ending(*head, self.parse(node, "when"), self.parse(node, "winner"), scalars(field(node, "beats")))
+
+    def example(self, key: Scalar, node: Node) -> Example:
+        options, illegal, winners = field(node, "options"), field(node, "illegal"), field(node, "winners")
+        if isinstance(illegal, Mapping):
+            refused = tuple((move, as_scalar(why).text) for move, why in entries(node, "illegal"))
+        else:
+            refused = tuple((move, "") for move in scalars(illegal))
+        return Example(
+            *_head(key.text, "examples", key, node),
+            players=self.parse(node, "players"),
+            options=options if isinstance(options, Mapping) else None,
+            at=scalar(node, "at"),
+            player=self.parse(node, "player"),
+            given=self.parse(node, "given", parse_steps),
+            moves=scalars(field(node, "moves")),
+            legal=scalars(field(node, "legal")),
+            illegal=refused,
+            then=tuple(self.tree(item) for item in items(field(node, "then"))),
+            ending=scalar(node, "ending"),
+            winners=None if winners is None else scalars(winners),
+        )

@@ -1,0 +1,111 @@
+"""A spec's rules, with every sentence parsed. Components are read later, since they need the options."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ribbit.errors import Place
+from ribbit.source.nodes import Mapping, Scalar
+from ribbit.syntax.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    name: str
+    path: str  # as a variant would name it
+    place: Place
+    text: str
+    ruling: str
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence(Rule):
+    """A definition, a named list of steps, an invariant, a goal or a key of an order."""
+
+    tree: Tree
+    parameters: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Condition(Rule):
+    tree: Tree
+    refusal: Tree  # a message, if it has one
+
+
+@dataclass(frozen=True, eq=False)
+class Choosing:
+    name: str
+    optional: bool
+    tree: Tree  # `name in things`
+
+
+@dataclass(frozen=True, eq=False)
+class Action(Rule):
+    choices: tuple[Choosing, ...]
+    conditions: tuple[Condition, ...]
+    do: tuple[Sentence, ...]
+    secret: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat:
+    place: Place
+    flow: Flow
+    until: Tree
+    times: Tree
+
+
+Flow = tuple[Scalar | Repeat, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Phase(Rule):
+    by: Tree
+    together: Tree
+    order: tuple[Sentence, ...]
+    when: Tree
+    do: tuple[Sentence, ...]
+    actions: tuple[Scalar, ...]
+    while_: Tree
+    phases: Flow
+    then: tuple[Sentence, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Ending(Rule):
+    when: Tree
+    winner: Tree
+    beats: tuple[Scalar, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Example(Rule):
+    players: Tree
+    options: Mapping | None
+    at: Scalar | None
+    player: Tree
+    given: Tree
+    moves: tuple[Scalar, ...]
+    legal: tuple[Scalar, ...]
+    illegal: tuple[tuple[Scalar, str], ...]  # each with the condition that must refuse it, or ""
+    then: tuple[Tree, ...]
+    ending: Scalar | None
+    winners: tuple[Scalar, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    root: Mapping
+    players: Tree
+    define: dict[str, Sentence]
+    steps: dict[str, Sentence]
+    actions: dict[str, Action]
+    phases: dict[str, Phase]
+    flow: Flow
+    endings: dict[str, Ending]
+    score: Tree
+    progress: Tree
+    invariants: dict[str, Sentence]
+    goals: dict[str, Sentence]
+    examples: dict[str, Example]
+    trees: tuple[Tree, ...]  # every sentence above
