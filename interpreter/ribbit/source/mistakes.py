@@ -7,6 +7,7 @@ import unicodedata
 
 import yaml
 
+from ribbit import limits
 from ribbit.errors import Diagnostic, Place, spec_error
 from ribbit.source.nodes import Node, Scalar
 from ribbit.source.places import Page
@@ -81,6 +82,11 @@ def not_a_key(place: Place) -> Diagnostic:
     return Diagnostic("needs-quotes", "Only a name can stand before a colon, not brackets.", place, QUOTE_IT)
 
 
+def too_deep(place: Place) -> Diagnostic:
+    message = f"Lists and mappings are nested more than {limits.NESTING} deep here."
+    return Diagnostic("nested-too-deep", message, place)
+
+
 def bad_escape(place: Place) -> Diagnostic:
     message = "Inside double quotes a backslash begins a code, and this one is not valid."
     return Diagnostic("bad-escape", message, place, "Use single quotes, or / in a path.")
@@ -89,13 +95,13 @@ def bad_escape(place: Place) -> Diagnostic:
 def missing_colon(place: Place) -> Diagnostic:
     """`place` is on a line that should have been an entry."""
     line = place.excerpt
-    if tight := re.match(r" *[^\s:]+(:)\S", line):
+    if tight := re.match(r" *[^\s:\[{]+(:)\S", line):
         return _missing_space(_at(place, tight.start(1)))
     if tight := re.match(r" *(-)\S", line):
         return Diagnostic(
             "missing-space", "A list's dash needs a space after it.", _at(place, tight.start(1))
         )
-    word = re.match(r" *([^\s=]*)", line)
+    word = re.match(r" *([^\s=\[{]*)", line)
     assert word
     fix = f"Write '{word[1][:40]}: ...'. If the line continues the one above, indent it further."
     return Diagnostic("missing-colon", "This line needs a colon after its name.", _at(place, word.end()), fix)
@@ -124,8 +130,14 @@ def explain(error: yaml.MarkedYAMLError, page: Page) -> Diagnostic:
         return Diagnostic(
             "tab", "YAML does not allow a tab here.", _at(place, line.index("\t")), "Use spaces."
         )
+    if line.startswith("```"):
+        return Diagnostic(
+            "code-fence", "This line belongs to the page that the text was copied from.", place, "Remove it."
+        )
     if curly := _CURLY.search(line, 0, place.column):
         return curly_quotes(_at(place, curly.start(1)))
+    if "depth" in said:
+        return too_deep(place)
     if "escape" in said or "hexdecimal" in said:
         return bad_escape(place)
     if "quoted scalar" in said:
@@ -155,21 +167,20 @@ def explain(error: yaml.MarkedYAMLError, page: Page) -> Diagnostic:
 def _in_brackets(page: Page, place: Place, opened: Place) -> Diagnostic:
     bracket = opened.excerpt[opened.column - 1 : opened.column]
     char = place.excerpt[place.column - 1 : place.column]
+    closer = "]" if bracket == "[" else "}"
     tail = place.excerpt[place.column - 1 :]
     if comment := re.search(r" (#).*[\]}]", opened.excerpt[opened.column :][:2000]):
         message = "This # starts a comment, which hides the closing bracket."
         return Diagnostic("cut-by-comment", message, _at(opened, opened.column + comment.start(1)), QUOTE_IT)
     if not char or char in "]}" or (place.line > opened.line and not re.search(r"[\]}]", tail)):
         message = f"This {bracket} is never closed."
-        return Diagnostic(
-            "unclosed-bracket", message, opened, f"End it with {']' if bracket == '[' else '}'}."
-        )
+        return Diagnostic("unclosed-bracket", message, opened, f"End it with {closer}.")
     if char == ":":
         if place.line > opened.line and _indent(place.excerpt) <= _indent(opened.excerpt):
             return _in_brackets(page, page.place(len(page.text)), opened)
         fix = "Put a comma between two entries. If the colon is part of the value, put the value in quotes."
         return Diagnostic("unquoted-colon", "This entry has a second colon.", place, fix)
-    message = f"Inside {bracket}...{']' if bracket == '[' else '}'}, a value with brackets or quotes in it needs quotes."
+    message = f"Inside {bracket}...{closer}, a value with brackets or quotes in it needs quotes."
     return Diagnostic(
         "needs-quotes", message, place, "Put the whole value in quotes, or add a missing comma."
     )

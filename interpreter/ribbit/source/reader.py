@@ -116,8 +116,7 @@ class _Builder:
         self.characters += characters
         self.deepest = max(self.deepest, depth)
         if depth > limits.NESTING:
-            message = f"Lists and mappings are nested more than {limits.NESTING} deep here."
-            raise spec_error("nested-too-deep", message, self.page.place(index))
+            raise SpecError(mistakes.too_deep(self.page.place(index)))
         if self.values > limits.VALUES or self.characters > limits.CHARACTERS:
             message = (
                 f"With its aliases written out, this file passes the limit of {limits.VALUES:,} values "
@@ -162,6 +161,8 @@ class _Builder:
                 split := mistakes.split_key(self.page, key, inner.end_mark.index, previous)
             ):
                 self.problems.append(split)
+            elif re.match(r"[\w-]+ *[\[{]", key.text) and not getattr(inner, "style", None):
+                self.problems.append(mistakes.missing_colon(key.place))
             elif key.text == "<<" and not getattr(inner, "style", None):
                 self.merge(mapping, merged, value)
             elif key.text in mapping.keys and key.text not in merged:

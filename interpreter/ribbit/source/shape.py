@@ -42,7 +42,7 @@ def check_file(node: Node) -> tuple[str, Mapping]:
 
 
 def check(node: Node, shape: Shape, label: str) -> Node:
-    """The node with lone values made lists and bracketed expressions made text. Raises every problem at once."""
+    """The node, with lone values as lists and bracketed expressions as text. Raises all problems at once."""
     checker = _Checker()
     checked = checker.node(node, shape, label, node.place)
     if checker.problems:
@@ -106,6 +106,9 @@ class _Checker:
             shape.holds == "signature" and not _SIGNATURE.fullmatch(text)
         ):
             self.report(_bad_name(node))
+        elif shape.holds == "steps" and _lines_were_joined(node):
+            message = "Without a | after the key, YAML joins these lines into one."
+            self.report(Diagnostic("joined-steps", message, node.place, mistakes.STEPS_NEED_A_BAR))
         return node
 
     def sequence(self, node: Sequence, shape: Shape, label: str) -> Sequence:
@@ -147,6 +150,14 @@ class _Checker:
         return Mapping.of(pairs, node.place)
 
 
+def _lines_were_joined(node: Scalar) -> bool:
+    if "\n" in node.text.strip():
+        return False
+    first, last = node.place_at(0), node.place_at(len(node.text.rstrip()) - 1)
+    indents = {len(place.excerpt) - len(place.excerpt.lstrip()) for place in (first, last)}
+    return last.line > first.line and indents == {first.column - 1}
+
+
 def _is_open(text: str) -> bool:
     return text.count("(") > text.count(")")
 
@@ -179,6 +190,8 @@ def _wrong_shape(node: Node, shape: Shape, label: str) -> Diagnostic:
         if not first.excerpt[: first.column - 1].strip():
             return mistakes.missing_colon(first)
         found = f"'{node.text[:40].strip()}'"
+        if len(shape.required) == 1:
+            fix = f"Write {label[1:-1]}: {{{shape.required[0]}: {node.text[:40].strip()}}}."
     elif isinstance(node, Sequence):
         found = "a list"
         if shape.holds == "steps":

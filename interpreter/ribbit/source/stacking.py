@@ -54,7 +54,7 @@ def _circle(waiting: Variants) -> SpecError:
 
 
 def is_made_already(change: Change, earlier: list[Change], root: Mapping) -> bool:
-    """Whether an unrelated variant made this very change. Raises if one made a change that clashes with it."""
+    """Whether an unrelated variant made this very change. Raises if one made a change that clashes."""
     made = False
     for other in earlier:
         shared = min(len(change.path), len(other.path))

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from ribbit.errors import plain
 from ribbit.source.nodes import Mapping, Node, Scalar, Sequence
 from ribbit.source.schema import Shape, shape_of
 
@@ -35,19 +36,19 @@ def write_spec(root: Mapping) -> str:
         entry = yaml.MappingNode(_TAG, [(_yaml(key, 0), _yaml(value, 0))], flow_style=False)
         text = yaml.serialize(entry, Dumper=_Dumper, width=_WIDTH, allow_unicode=True).removesuffix("...\n")
         blocks.append(text if order.index(key.text) <= order.index("players") else f"\n{text}")
-    return "".join(blocks)
+    return plain("".join(blocks))  # its escapes are also YAML's, and fall inside double quotes
 
 
 def _yaml(node: Node, depth: int) -> yaml.Node:
     if isinstance(node, Scalar):
         text = node.text if "\n" in node.text.strip() else node.text.strip()
-        if re.search("[\x85\u2028\u2029]", text):
+        if plain(text) != text:
             return yaml.ScalarNode(_TAG, text, style='"')
         return yaml.ScalarNode(_TAG, text, style="|" if "\n" in text else None)
     if isinstance(node, Sequence):
         words = all(isinstance(item, Scalar) and " " not in item.text for item in node.items)
         return yaml.SequenceNode(
-            _TAG, [_yaml(item, depth + 1) for item in node.items], words or _width(node) < 50
+            _TAG, [_yaml(item, depth + 1) for item in node.items], flow_style=words or _width(node) < 50
         )
     entries = [(_yaml(key, depth), _yaml(value, depth + 1)) for key, value in node.pairs()]
     return yaml.MappingNode(_TAG, entries, flow_style=depth > 0 and _width(node) < 70)
