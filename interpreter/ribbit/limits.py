@@ -18,5 +18,5 @@ FILE_DEPTH = 16  # parts within parts, and variants of variants
 NESTING = 40  # lists and mappings within one another
 VALUES = 400_000  # in one file, with aliases written out
 CHARACTERS = 8_000_000  # of text in one file, with aliases written out
-CHANGES = 2_000  # made by all the variants in use
+CHANGES = 1_000  # made by all the variants in use
 AMENDED_RULE = 200_000  # characters in one rule, with `old` written out

@@ -29,7 +29,7 @@ _COMMUTING = {
 def amended(old: Node, shape: Shape, amendment: Node, target: str) -> Node:
     if isinstance(old, Mapping) and shape.fields and shape.short:  # the notes stay
         rule = amended(old.entries[shape.short], shape.fields[shape.short], amendment, target)
-        return Mapping({**old.entries, shape.short: rule}, old.keys, old.place)
+        return old.having(old.keys[shape.short], rule)
     if isinstance(old, Mapping) and shape.holds == "steps":
         old = _joined(old)
     if not isinstance(old, Scalar) or shape.holds not in ("expression", "steps", "choice", "text"):

@@ -10,7 +10,7 @@ from ribbit.source.amend import amended
 from ribbit.source.changes import Change, unknown_target
 from ribbit.source.nodes import Mapping, Node, Scalar, Sequence
 from ribbit.source.paths import RulePath
-from ribbit.source.schema import Shape, bare, shape_of
+from ribbit.source.schema import Shape, shape_of
 from ribbit.source.shape import check
 
 
@@ -26,7 +26,7 @@ def applied(change: Change, root: Mapping) -> Mapping:
 
     def edit(parent: Node) -> Node:
         if isinstance(parent, Mapping):
-            return _in_mapping(parent, change, value and check(value, shape, f"'{change.target}'"))
+            return _in_mapping(parent, outer, change, value and check(value, shape, f"'{change.target}'"))
         assert isinstance(parent, Sequence)
         return _in_list(parent, outer, change, value)
 
@@ -51,7 +51,7 @@ def _checked_trail(change: Change, root: Mapping) -> list[tuple[Node | None, Sha
         raise SpecError(
             Diagnostic("already-exists", message, change.place, fix, (("it is here", old.place),))
         )
-    if change.position and change.position[1] not in paths.parts_of(parent, outer):
+    if change.position and not paths.part_of(parent, outer, change.position[1]):
         raise unknown_target(change, root, (*path[:-1], change.position[1]), len(path) - 1)
     if change.verb == "remove" and path[-1] in outer.required:
         message = f"{'.'.join(path[:-1]) or 'A game'} cannot do without '{path[-1]}'."
@@ -73,9 +73,9 @@ def rewritten(root: Mapping, path: RulePath, edit: Callable[[Node], Node]) -> Ma
             return each_item(node, lambda item: [descend(item, inner, rest[1:]) if item is chosen else item])
         assert isinstance(node, Mapping)
         empty = Mapping({}, {}, node.place) if inner.is_mapping else Sequence((), node.place)
-        found = (pair for pair in node.pairs() if bare(pair[0].text) == rest[0])
-        key, value = next(found, (Scalar(rest[0], node.place), empty))
-        return Mapping.of([*node.pairs(), (key, descend(value, inner, rest[1:]))], node.place)
+        name = paths.key_for(node, shape, rest[0])
+        key = node.keys.get(name) or Scalar(name, node.place)
+        return node.having(key, descend(node.get(name) or empty, inner, rest[1:]))
 
     result = descend(root, shape_of("game"), path)
     assert isinstance(result, Mapping)
@@ -89,24 +89,22 @@ def each_item(node: Sequence, becomes: Callable[[Node], list[Node]]) -> Sequence
         new = becomes(item)
         if new == [item] and isinstance(item, Mapping) and (inner := paths.inner_flow(item)):
             inner = each_item(inner, becomes)
-            new = [Mapping({**item.entries, "repeat": inner}, item.keys, item.place)] if inner.items else []
+            new = [item.having(item.keys["repeat"], inner)] if inner.items else []
         items += new
     return Sequence(tuple(items), node.place)
 
 
-def _in_mapping(parent: Mapping, change: Change, value: Node | None) -> Mapping:
+def _in_mapping(parent: Mapping, shape: Shape, change: Change, value: Node | None) -> Mapping:
+    written = paths.key_for(parent, shape, change.path[-1])
+    key = change.key if "(" in change.key.text or "(" not in written else parent.keys[written]
+    if value and key.text == written and not change.position:
+        return parent.having(parent.keys[written] if change.verb == "amend" else key, value)
+    if value and change.verb == "add" and not change.position:
+        return parent.having(key, value)
+    side, name = change.position or ("", change.path[-1])
+    index = list(parent.entries).index(paths.key_for(parent, shape, name)) + (side == "after")
     pairs = parent.pairs()
-    names = [bare(key.text) for key, _ in pairs]
-    if change.verb == "add":
-        assert value
-        side, anchor = change.position or ("", "")
-        pairs.insert(names.index(anchor) + (side == "after") if side else len(pairs), (change.key, value))
-    elif value:
-        index = names.index(change.path[-1])
-        keeps_key = change.verb == "amend" or "(" in pairs[index][0].text
-        pairs[index] = (pairs[index][0] if keeps_key and "(" not in change.key.text else change.key, value)
-    else:
-        del pairs[names.index(change.path[-1])]
+    pairs[index : index + (not side)] = [(key, value)] if value else []
     return Mapping.of(pairs, parent.place)
 
 

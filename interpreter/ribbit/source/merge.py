@@ -102,8 +102,7 @@ class Merger:
             if pinned := pins[owners.get(key.text)]:
                 assert isinstance(example, Mapping)
                 options = Mapping.of([*pinned, *pairs_of(example, "options")], example.place)
-                title = Scalar("options", example.place)
-                example = Mapping.of([(title, options), *example.pairs(), (title, options)], example.place)
+                example = example.having(Scalar("options", example.place), options)
             examples.append((key, example))
         if examples:
             self.root = rewritten(self.root, ("examples",), lambda old: Mapping.of(examples, old.place))

@@ -42,6 +42,10 @@ class Mapping:
     def pairs(self) -> list[tuple[Scalar, Node]]:
         return [(self.keys[key], value) for key, value in self.entries.items()]
 
+    def having(self, key: Scalar, value: Node) -> Mapping:
+        """A copy with one entry changed, or added at the end."""
+        return Mapping({**self.entries, key.text: value}, {**self.keys, key.text: key}, self.place)
+
     @staticmethod
     def of(pairs: Iterable[tuple[Scalar, Node]], place: Place) -> Mapping:
         """A later pair with the same key takes the earlier one's position."""

@@ -52,6 +52,19 @@ def parts_of(node: Node | None, shape: Shape) -> dict[str, Node]:
     return parts
 
 
+def key_for(node: Mapping, shape: Shape, name: str) -> str:
+    """The key that a name is written as: with its parameters, if it has any."""
+    if name in node.entries or not (shape.keys and shape.keys.holds == "signature"):
+        return name
+    return next((key for key in node.entries if key.startswith(name) and bare(key) == name), name)
+
+
+def part_of(node: Node | None, shape: Shape, name: str) -> Node | None:
+    if isinstance(node, Mapping):
+        return node.get(key_for(node, shape, name))
+    return parts_of(node, shape).get(name)
+
+
 def shape_inside(node: Node | None, shape: Shape, name: str) -> Shape | None:
     listed = isinstance(node, Sequence) or not shape.is_mapping
     return shape.items if listed else shape.inside(name)
@@ -65,7 +78,7 @@ def trail(root: Mapping, path: RulePath) -> list[tuple[Node | None, Shape]]:
         inner = shape_inside(node, shape, name)
         if inner is None:
             break
-        found.append((parts_of(node, shape).get(name), inner))
+        found.append((part_of(node, shape, name), inner))
     return found
 
 
