@@ -9,7 +9,9 @@ MOVES = 65_536  # legal moves of one seat, and joint moves of one state
 AUTOMATIC_STEPS = 100_000  # loop turns between two states
 SENTENCE_DEPTH = 60  # nesting inside one expression or list of steps
 EXPANDED_DEPTH = 120  # the same, with definitions written out
+STEP_DEPTH = 80  # steps, conditions and phases within one another
 LOOP_DEPTH = 16
+LAP_GAP = 15  # laps between two pieces, on a ring that does not state its `laps`
 CODE_SIZE = 400_000  # expressions and steps, with definitions written out
 
 FILE_BYTES = 4_000_000  # in one spec file or record

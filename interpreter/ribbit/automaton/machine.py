@@ -40,7 +40,7 @@ class Site:
     """A place in the spec where a rule can fire (Mark) or break down (Fail, Tick).
 
     Kinds that fire: phase, action, branch, condition (it refused a move), ending.
-    Kinds that break down: range, empty, full, nothing, not-unique, winner, clash, endless, too-many.
+    Kinds that break down: range, empty, full, nothing, not-unique, winner, clash, endless, too-many, stuck.
     """
 
     kind: str

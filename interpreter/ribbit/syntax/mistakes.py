@@ -96,7 +96,9 @@ def explain_mistake(
 def _suggestion(found: str, expected: set[str], parser: lark.Lark) -> str:
     if "NAME" in expected:
         return "A name or a number must come next." if "NUMBER" in expected else "A name must come next."
-    words = [t.pattern.value for t in parser.terminals if t.name in expected and type(t.pattern) is PatternStr]
+    words = [
+        t.pattern.value for t in parser.terminals if t.name in expected and type(t.pattern) is PatternStr
+    ]
     for needed in ("have", "else"):
         if needed in words:
             return f"`{needed}` must come next."
@@ -111,4 +113,6 @@ def explain_indentation(text: str, source: Scalar, shift: int) -> SpecError:
             break
         levels = [*(level for level in levels if level < depth), depth]
     message = "This line does not line up with any step above it."
-    return spec_error("syntax", message, source.place_at(shift + at), "Indent it like the steps it belongs with.")
+    return spec_error(
+        "syntax", message, source.place_at(shift + at), "Indent it like the steps it belongs with."
+    )

@@ -156,7 +156,9 @@ class _Reader:
 
     def ending(self, key: Scalar, node: Node) -> Ending:
         head = _head(key.text, "endings", key, node)
-        return Ending(*head, self.parse(node, "when"), self.parse(node, "winner"), scalars(field(node, "beats")))
+        return Ending(
+            *head, self.parse(node, "when"), self.parse(node, "winner"), scalars(field(node, "beats"))
+        )
 
     def example(self, key: Scalar, node: Node) -> Example:
         options, illegal, winners = field(node, "options"), field(node, "illegal"), field(node, "winners")

@@ -1,0 +1,1 @@
+"""Rules to an automaton: names and types are checked, and every step becomes plain statements."""
