@@ -6,6 +6,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from ribbit.automaton.machine import Automaton, Routine, Slots
@@ -21,7 +23,7 @@ from ribbit.engines.interface import (
     Trail,
     Watch,
 )
-from ribbit.errors import nearest, spec_error
+from ribbit.errors import nearest, plain, spec_error
 
 if TYPE_CHECKING:
     from ribbit.engines.native.engine import NativeEngine
@@ -30,6 +32,7 @@ ENGINES = ("python", "native")
 TRIAL_SECONDS = 0.15  # of work in Python, over all jobs, before a compiler is worth the wait
 
 Result = TypeVar("Result", Graph, Tally)
+Anything = TypeVar("Anything")
 
 
 def _to_stderr(line: str) -> None:
@@ -54,7 +57,7 @@ def choose_engine(
         from ribbit.engines.native.engine import NativeEngine
 
         engine = NativeEngine(automaton)
-        engine.build()
+        engine.require_compiler()
         return engine
     fix = nearest(name, ENGINES, "Use python or native.")
     raise spec_error("unknown-engine", f"There is no engine called '{name}'.", fix=fix)
@@ -68,31 +71,24 @@ class AutomaticEngine:
         self._notify = notify
         self._python = choose_engine(automaton, "python")
         self._trial_left = TRIAL_SECONDS
-        self._routines: list[Routine] = []
-        self._candidate: NativeEngine | None = None
-        self._settled: Engine | None = None
+        self._cannot_build = False
 
-    def native(self) -> NativeEngine | None:
-        """The native engine, built now if need be, or None where it cannot be."""
-        from ribbit.engines.native.build import BuildError
+    @cached_property
+    def _native(self) -> NativeEngine:
+        from ribbit.engines.native.engine import NativeEngine
 
-        engine = self._unbuilt()
-        if self._settled is None:
-            try:
-                engine.prepare(self._routines)
-                engine.build()
-                self._settled = engine
-            except BuildError as error:
-                self._settled = self._python
-                reason = error.diagnostics[0]
-                self._notify(f"{reason.message} Using the slower Python engine. {reason.fix}")
-        return engine if self._settled is engine else None
+        return NativeEngine(self.automaton)
+
+    @cached_property
+    def _was_cached(self) -> bool:
+        return self._native.is_cached()
+
+    def native(self, *units: Path) -> NativeEngine | None:
+        """The native engine, with these runtime units built, or None where that cannot be done."""
+        return self._natively(lambda engine: engine.build(*units))
 
     def prepare(self, routines: Sequence[Routine]) -> None:
-        if self._settled:
-            self._settled.prepare(routines)
-        else:
-            self._routines += routines
+        self._native.prepare(routines)
 
     def explore(
         self,
@@ -129,33 +125,45 @@ class AutomaticEngine:
         return self._run(job, timeout)
 
     def trail(self, plan: Plan, game: int, steps: int | None = None) -> Trail:
-        return (self._settled or self._python).trail(plan, game, steps)
+        return self._one_game(lambda engine: engine.trail(plan, game, steps))
 
     def sample(self, plan: Plan, games: range, every: int) -> Iterator[tuple[Sighting, Slots]]:
+        def job(game: int, engine: Engine) -> list[tuple[Sighting, Slots]]:
+            return list(engine.sample(plan, range(game, game + 1), every))
+
         for game in games:
-            if self._trial_left <= 0:
-                self.native()
-            began = time.perf_counter()
-            found = list((self._settled or self._python).sample(plan, range(game, game + 1), every))
-            self._trial_left -= time.perf_counter() - began
-            yield from found
+            yield from self._one_game(partial(job, game))
 
-    def _unbuilt(self) -> NativeEngine:
-        from ribbit.engines.native.engine import NativeEngine
-
-        self._candidate = self._candidate or NativeEngine(self.automaton)
-        return self._candidate
+    @property
+    def _on_trial(self) -> bool:
+        return self._trial_left > 0 and not self._cannot_build and not self._was_cached
 
     def _run(self, job: Callable[[Engine, float | None], Result], timeout: float | None) -> Result:
-        if self._settled is None and self._trial_left > 0 and not self._is_cached():
+        if self._on_trial:
             result = job(
                 self._python, self._trial_left if timeout is None else min(timeout, self._trial_left)
             )
             self._trial_left -= result.seconds
             if result.stop not in (Stop.TIME, Stop.MEMORY):
                 return result
-        return job(self.native() or self._python, timeout)
+        return self._natively(lambda engine: job(engine, timeout)) or job(self._python, timeout)
 
-    def _is_cached(self) -> bool:
-        # Only the first job looks, since looking means writing the game's C source.
-        return self._candidate is None and self._unbuilt().is_cached()
+    def _one_game(self, job: Callable[[Engine], Anything]) -> Anything:
+        if not self._on_trial and (result := self._natively(job)) is not None:
+            return result
+        began = time.perf_counter()
+        result = job(self._python)
+        self._trial_left -= time.perf_counter() - began
+        return result
+
+    def _natively(self, job: Callable[[NativeEngine], Anything]) -> Anything | None:
+        from ribbit.engines.native.compilers import BuildError
+
+        if not self._cannot_build:
+            try:
+                return job(self._native)
+            except BuildError as error:
+                self._cannot_build = True
+                reason = error.diagnostics[0]
+                self._notify(plain(f"{reason.message} Using the slower Python engine. {reason.fix}"))
+        return None

@@ -221,6 +221,23 @@ class Plan:
     watches: Sequence[Watch] = ()  # one with `stop` ends its game, and no later game is counted
     scores: bool = False  # run the automaton's `score`, if any, when a game is over; failing is a fault
 
+    def origin(self, game: int) -> int:
+        return game % len(self.starts) if self.starts else 0
+
+    def no_games(self, engine: str) -> Tally:
+        return Tally(engine, watched=[Watched() for _ in self.watches])
+
+    def check(self, automaton: Automaton, games: range) -> None:
+        if games.step != 1 or games.start < 0 or games.stop > 2**63:
+            raise ValueError("Games are consecutive, and numbered from 0 to 2**63 - 1.")
+        if self.starts is not None and not self.starts:
+            raise ValueError("A plan needs a start state.")
+        weights = self.policy.verb_weights
+        if weights and (
+            len(weights) != len(automaton.verbs) or not all(0 < each < 2**31 for each in weights)
+        ):
+            raise ValueError("Each verb needs a weight from 1 to 2**31 - 1.")
+
 
 class Sighting(NamedTuple):
     """A state in a playout. The order puts the soonest first, then the lowest game."""

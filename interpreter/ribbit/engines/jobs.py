@@ -1,0 +1,81 @@
+"""What every long job needs: a clock, a progress report, Ctrl-C and a share of the machine."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType, TracebackType
+
+from ribbit.engines.interface import Budget, OnProgress, Progress, Stop
+
+REPORT_EVERY = 0.1  # seconds
+MEMORY_SHARE = 0.75  # of what is free, by default
+
+
+class Job:
+    """While it is entered, a first Ctrl-C only asks the job to stop, so that it never stops in mid-write."""
+
+    def __init__(self, timeout: float | None, progress: OnProgress | None) -> None:
+        self._timeout = timeout
+        self._progress = progress
+        self._began = time.perf_counter()
+        self._next_report = REPORT_EVERY
+        self._interrupted = False
+        self._catching = False
+
+    def __enter__(self) -> Job:
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        if on_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, self._interrupt)
+            self._catching = True
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        if self._catching:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        if self._interrupted:
+            raise KeyboardInterrupt
+        self._interrupted = True
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._began
+
+    def check(self, report: Callable[[float], Progress]) -> Stop | None:
+        """Report progress if it is time to, and say why the job must stop, if it must."""
+        seconds = self.seconds
+        if self._progress and seconds >= self._next_report:
+            self._next_report = seconds + REPORT_EVERY
+            self._progress(report(seconds))
+        if self._interrupted:
+            return Stop.INTERRUPTED
+        return Stop.TIME if self._timeout is not None and seconds >= self._timeout else None
+
+
+def thread_count(asked: int | None) -> int:
+    if asked is not None:
+        return max(asked, 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def memory_limit(budget: Budget) -> int:
+    if budget.max_memory is not None:
+        return budget.max_memory
+    import psutil
+
+    return int(MEMORY_SHARE * min([psutil.virtual_memory().available, *_container_room()]))
+
+
+def _container_room(group: Path = Path("/sys/fs/cgroup")) -> list[int]:
+    """What a Linux container may still take, if it has a limit: psutil sees only the whole machine."""
+    try:
+        usage = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+        return [int((group / "memory.max").read_text()) - int(usage["anon"])]
+    except (OSError, ValueError, KeyError):
+        return []

@@ -1,0 +1,222 @@
+"""An automaton, or some of its Routines, as a C file. Nothing but numbers and made-up names goes into it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ribbit import limits
+from ribbit.automaton.machine import Automaton, Point, Rest, Routine
+from ribbit.automaton.statements import ForEach, Goto, If, Loop, Offer, Statement, walk
+from ribbit.engines.native.c_expressions import Source, initializer
+from ribbit.engines.native.c_statements import Function, move_size
+from ribbit.engines.native.layout import Layout
+
+_CHANGES = "RbState *restrict s, uint64_t *restrict marks"
+_STEPPING = """\
+static void fall_into(RbState *s, int32_t site) {{
+    *s = initial;
+    s->a0[0] = {points} + site;
+}}
+static void start(RbState *s, uint64_t *marks) {{
+    *s = initial;
+    int32_t site = set_up(s, marks);
+    if (site != RB_FINE) fall_into(s, site);
+}}
+static void step(RbState *s, const int32_t *const *choices, uint64_t *marks) {{
+    int32_t site = resume(s, marks, choices);
+    if (UNLIKELY(site != RB_FINE)) fall_into(s, site);
+}}"""
+
+
+def routines_source(layout: Layout, routines: Sequence[Routine]) -> str:
+    """Defines `rb_routine`."""
+    source = Source(layout)
+    functions = []
+    for number, routine in enumerate(routines):
+        function = Function(source, counts_marks=False)
+        if routine.seat:
+            function.line(f"{function.expressions.name(routine.seat)} = seat;")
+        function.body(routine.body)
+        function.line("return RB_FINE;")
+        functions.append(
+            function.text(f"static int32_t r{number}(const RbState *s, int32_t seat, int64_t *value)")
+        )
+    names = ", ".join(f"r{number}" for number in range(len(routines)))
+    functions.append(f"static const RbRoutine routines[] = {{{names}}};")
+    return source.text([*functions, "RbRoutine rb_routine(int32_t number) { return routines[number]; }"])
+
+
+def game_source(automaton: Automaton, layout: Layout) -> str:
+    """Defines `rb_game`."""
+    source = Source(layout)
+    points = automaton.points
+    asking = {
+        number: point for number, point in enumerate(points) if point.rest in (Rest.CHOICE, Rest.CHANCE)
+    }
+    most_moves = [
+        min(_most_offers(point.offers), limits.MOVES) * _most_seats(point) for point in asking.values()
+    ]
+    point_rows = ", ".join(f"{{RB_{point.rest.name}, {point.site}, {point.ending}}}" for point in points)
+    slot_rows = ", ".join(
+        f"{{{at}, {run.words}}}" for at, run in zip(layout.offsets, layout.run_of, strict=True)
+    )
+    facts = {
+        "players": automaton.players,
+        "point_count": len(points),
+        "site_count": layout.site_count,
+        "slot_count": len(automaton.slots),
+        "verb_count": len(automaton.verbs),
+        "state_size": layout.state_size,
+        "key_words": layout.key_words,
+        "move_size": move_size(automaton),
+        "max_moves": max(most_moves, default=0),
+        "point_mask": (1 << layout.fields[0].bits) - 1,
+        **{name: name for name in ("points", "slots", "start", "list", "step", "pack", "unpack")},
+    }
+    return source.text(
+        [
+            _initial(layout),
+            f"static const RbPoint points[] = {{{point_rows or '{0}'}}};",
+            f"static const RbSlot slots[] = {{{slot_rows}}};",
+            *(_offers(source, automaton, number, point) for number, point in asking.items()),
+            _list(asking),
+            _run(source, automaton, f"static int32_t set_up({_CHANGES})", None),
+            _run(
+                source, automaton, f"INLINE int32_t resume({_CHANGES}, const int32_t *const *choices)", asking
+            ),
+            _STEPPING.format(points=len(points)),
+            _pack(layout),
+            _unpack(layout),
+            "static const RbGame game = {",
+            *(f"    .{name} = {value}," for name, value in facts.items()),
+            "};",
+            "const RbGame *rb_game(void) { return &game; }",
+        ]
+    )
+
+
+def _initial(layout: Layout) -> str:
+    arrays = (
+        "{"
+        + ", ".join(initializer(value, run.words) for value in layout.initial[run.first :][: run.count])
+        + "}"
+        for run in layout.runs
+    )
+    return f"static const RbState initial = {{{', '.join(arrays)}}};"
+
+
+def _most_seats(point: Point) -> int:
+    return point.seats.high + 1 if point.seats else 1
+
+
+def _most_offers(body: list[Statement]) -> int:
+    most = 0
+    for statement in body:
+        match statement:
+            case Offer():
+                most += 1
+            case If(_, then, otherwise):
+                most += max(_most_offers(then), _most_offers(otherwise))
+            case ForEach(_, over, inner):
+                most += (over.value.bit_count() if over.is_const else over.high + 1) * _most_offers(inner)
+            case Loop(inner):
+                most += (limits.MOVES + 1) * _most_offers(inner)
+    return most
+
+
+def _offers(source: Source, automaton: Automaton, number: int, point: Point) -> str:
+    function = Function(source, move_size=move_size(automaton))
+    line, expressions = function.line, function.expressions
+    most = _most_offers(point.offers)
+    function.too_many = point.site if most > limits.MOVES else None
+    counts_joint = _most_seats(point) > 1 and most ** _most_seats(point) > limits.MOVES
+    line("int32_t *restrict move = moves->room, asked = 0;")
+    if counts_joint:
+        line("int64_t joint = 1;")
+    seats = expressions.value(point.seats, 1) if point.seats else "1"
+    with function.braces(f"for (uint64_t seats = {seats}; seats; seats &= seats - 1, asked++)"):
+        line("int32_t count = ticks = 0, seat = moves->seats[asked] = __builtin_ctzll(seats);")
+        line("moves->first[asked] = move;")
+        if point.seat:
+            line(f"{expressions.name(point.seat)} = seat;")
+        function.body(point.offers)
+        line("moves->counts[asked] = count;")
+        if counts_joint:
+            line(f"joint = least(joint * count, {limits.MOVES + 1});")
+    if counts_joint:
+        line(f"if (UNLIKELY(joint > {limits.MOVES})) return {point.site};")
+    line("moves->asked = asked;")
+    line("return RB_FINE;")
+    parameters = "const RbState *restrict s, RbMoves *restrict moves, uint64_t *restrict marks"
+    return function.text(f"static int32_t list{number}({parameters})")
+
+
+def _list(asking: dict[int, Point]) -> str:
+    return "\n".join(
+        [
+            "static int32_t list(const RbState *s, RbMoves *moves, uint64_t *marks) {",
+            "    moves->asked = 0;",
+            "    switch (s->a0[0]) {",
+            *(f"    case {number}: return list{number}(s, moves, marks);" for number in asking),
+            "    }",
+            "    return RB_FINE;",
+            "}",
+        ]
+    )
+
+
+def _run(source: Source, automaton: Automaton, head: str, asking: dict[int, Point] | None) -> str:
+    """A function that runs blocks until a Pause: from block 0, or from where one of these points resumes."""
+    function = Function(source)
+    if asking is None:
+        entries = [0]
+    else:
+        entries = [point.resume for point in asking.values()]
+        with function.braces("switch (s->a0[0])"):
+            for number, point in asking.items():
+                function.line(f"case {number}: goto block{point.resume};")
+        function.line("return RB_FINE;")
+    for block in sorted(_reached(automaton, entries)):
+        function.line(f"block{block}:;")
+        function.body(automaton.blocks[block])
+    return function.text(head)
+
+
+def _reached(automaton: Automaton, entries: list[int]) -> set[int]:
+    reached: set[int] = set()
+    while entries:
+        block = entries.pop()
+        if block not in reached:
+            reached.add(block)
+            entries += [each.block for each in walk(automaton.blocks[block]) if isinstance(each, Goto)]
+    return reached
+
+
+def _pieces(layout: Layout) -> Iterator[tuple[str, int, int, int, int]]:
+    """Each number and each word of a set: its C name, least value, bits, and word and shift in a key."""
+    for field in layout.fields:
+        run = layout.run_of[field.slot]
+        place = f"s->{run.name}[{field.slot - run.first}]"
+        for k in range(run.words or 1):
+            name = f"{place}.w[{k}]" if run.words > 1 else place
+            yield name, field.low, min(field.bits - 64 * k, 64), *divmod(field.shift + 64 * k, 64)
+
+
+def _pack(layout: Layout) -> str:
+    terms: list[list[str]] = [[] for _ in range(layout.key_words)]
+    for name, low, bits, word, shift in _pieces(layout):
+        value = f"(uint64_t)((int64_t){name} - ({low}))" if low else f"(uint64_t){name}"
+        terms[word].append(f"{value} << {shift}")
+        if shift + bits > 64:
+            terms[word + 1].append(f"{value} >> {64 - shift}")
+    lines = [f"    key[{word}] = {' | '.join(each)};" for word, each in enumerate(terms)]
+    return "\n".join(["static void pack(const RbState *restrict s, uint64_t *restrict key) {", *lines, "}"])
+
+
+def _unpack(layout: Layout) -> str:
+    lines = ["    *s = initial;"]
+    for name, low, bits, word, shift in _pieces(layout):
+        spill = f" | key[{word + 1}] << {64 - shift}" if shift + bits > 64 else ""
+        value = f"(key[{word}] >> {shift}{spill}) & {(1 << bits) - 1:#x}u"
+        lines.append(f"    {name} = (int64_t)({value}) + ({low});" if low else f"    {name} = {value};")
+    return "\n".join(["static void unpack(const uint64_t *restrict key, RbState *restrict s) {", *lines, "}"])

@@ -1,0 +1,148 @@
+"""Statements as C."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ribbit import limits
+from ribbit.automaton.machine import Automaton
+from ribbit.automaton.statements import (
+    Assign,
+    Break,
+    Fail,
+    ForEach,
+    Goto,
+    If,
+    Loop,
+    Mark,
+    Offer,
+    Pause,
+    Return,
+    Statement,
+    Store,
+    Tick,
+)
+from ribbit.engines.native.c_expressions import Expressions, Source, width
+
+
+def move_size(automaton: Automaton) -> int:
+    """The int32_t in a move: its weight, verb and arguments."""
+    return 2 + max((len(verb.kinds) for verb in automaton.verbs), default=0)
+
+
+class Function:
+    """Writes one C function. It returns the site of a fault, or else RB_FINE.
+
+    It has `marks` if it counts them, `value` if it has a Return, and `move` and `count` if it has an Offer.
+    """
+
+    def __init__(self, source: Source, *, counts_marks: bool = True, move_size: int = 0) -> None:
+        self.expressions = Expressions(source)
+        self.too_many: int | None = None  # the site to fail at, where offers could pass limits.MOVES
+        self._counts_marks = counts_marks
+        self._move_size = move_size
+        self._lines: list[str] = []
+        self._depth = 1
+        self._loops = 0
+        self._exits: list[str] = []
+
+    def text(self, head: str) -> str:
+        declared = [f"    {line}" for line in ("int32_t ticks = 0;", *self.expressions.locals())]
+        return "\n".join([f"{head} {{", *declared, *self._lines, "}"])
+
+    def line(self, text: str) -> None:
+        self._lines.append("    " * self._depth + text)
+
+    @contextmanager
+    def braces(self, head: str) -> Iterator[None]:
+        self.line(f"{head} {{".lstrip())
+        self._depth += 1
+        yield
+        self._depth -= 1
+        self.line("}")
+
+    def body(self, statements: list[Statement]) -> None:
+        for statement in statements:
+            self._statement(statement)
+
+    def _statement(self, statement: Statement) -> None:
+        expressions, line = self.expressions, self.line
+        match statement:
+            case Assign(var, value):
+                line(f"{expressions.name(var)} = {expressions.value(value, width(var))};")
+            case Store():
+                self._store(statement)
+            case If(test, [Fail(site)], []):
+                line(f"if (UNLIKELY({expressions.number(test)})) return {site};")
+            case If(test, then, otherwise):
+                with self.braces(f"if ({expressions.number(test)})"):
+                    self.body(then)
+                if otherwise:
+                    with self.braces("else"):
+                        self.body(otherwise)
+            case ForEach() | Loop():
+                self._loop(statement)
+            case Break():
+                line(f"goto {self._exits[-1]};")
+            case Tick(site):
+                line(f"if (UNLIKELY(++ticks > {limits.AUTOMATIC_STEPS})) return {site};")
+            case Fail(site):
+                line(f"return {site};")
+            case Mark(site) if self._counts_marks:
+                line(f"marks[{site}]++;")
+            case Offer():
+                self._offer(statement)
+            case Return(value):
+                line(f"*value = (int64_t){expressions.value(value, value.is_set)};")
+                line("return RB_FINE;")
+            case Goto(block):
+                line(f"goto block{block};")
+            case Pause(point):
+                line(f"s->a0[0] = {point};")
+                line("return RB_FINE;")
+
+    def _store(self, store: Store) -> None:
+        places = self.expressions.places(store.base, store.index, store.value.is_set)
+        for number, (test, place, run) in enumerate(places):
+            guard = ("else " if number else "") + (f"if ({test}) " if number < len(places) - 1 else "")
+            self.line(f"{guard}{place} = {self.expressions.value(store.value, run.words)};")
+
+    def _loop(self, loop: ForEach | Loop) -> None:
+        self._loops += 1
+        number = self._loops
+        self._exits.append(f"done{number}")
+        if isinstance(loop, Loop):
+            with self.braces("for (;;)"):
+                self.body(loop.body)
+        else:
+            self._for_each(loop, number)
+        self.line(f"{self._exits.pop()}:;")
+
+    def _for_each(self, loop: ForEach, number: int) -> None:
+        words = width(loop.over)
+        over, var = self.expressions.value(loop.over, words), self.expressions.name(loop.var)
+        left, whole, k = f"left{number}", f"whole{number}", f"k{number}"
+        each_bit = f"for (uint64_t {left} = {{}}; {left}; {left} &= {left} - 1)"
+        if words == 1:
+            with self.braces(each_bit.format(over)):
+                self.line(f"{var} = __builtin_ctzll({left});")
+                self.body(loop.body)
+            return
+        with self.braces(""):
+            self.line(f"Set{words} {whole} = {over};")
+            self.line(f"for (int64_t {k} = 0; {k} < {words}; {k}++)")
+            with self.braces(each_bit.format(f"{whole}.w[{k}]")):
+                self.line(f"{var} = 64 * {k} + __builtin_ctzll({left});")
+                self.body(loop.body)
+
+    def _offer(self, offer: Offer) -> None:
+        if self.too_many is not None:
+            self.line(f"if (UNLIKELY(count == {limits.MOVES})) return {self.too_many};")
+        fields = [
+            self.expressions.number(offer.weight),
+            offer.verb,
+            *map(self.expressions.number, offer.args),
+        ]
+        self.line(" ".join(f"move[{place}] = {field};" for place, field in enumerate(fields)))
+        self.line(f"move += {self._move_size}, count++;")

@@ -1,0 +1,98 @@
+"""Finds a C compiler and runs it."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from ribbit.errors import Diagnostic, SpecError
+
+_HOW = "For speed, install gcc or clang, or run: pip install 'ribbit[zig]'"
+# Bit-counting instructions, by their name in /proc/cpuinfo. Naming each one, rather than asking for
+# -march=native, puts them in a build's key, so that machines can share a cache.
+_X86_FEATURES = {"popcnt": "-mpopcnt", "bmi1": "-mbmi", "bmi2": "-mbmi2", "abm": "-mlzcnt"}
+
+
+class BuildError(SpecError):
+    """The native engine cannot be built here."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+
+
+def compilers() -> list[list[str]]:
+    """The commands to try, best first. RIBBIT_CC names the only one, or is empty for none."""
+    if (chosen := os.environ.get("RIBBIT_CC")) is not None:
+        return [_words("RIBBIT_CC")] if chosen.strip() else []
+    found = next(filter(None, map(shutil.which, ("cc", "gcc", "clang"))), None)
+    commands = [[found]] if found else []
+    if importlib.util.find_spec("ziglang"):
+        commands.append([sys.executable, "-P", "-m", "ziglang", "cc", "-mcpu=baseline"])
+    return commands
+
+
+def require_compiler() -> None:
+    if not compilers():
+        raise BuildError(Diagnostic("no-compiler", "No C compiler was found.", fix=_HOW))
+
+
+def flags() -> list[str]:
+    return [
+        "-std=gnu11",
+        "-O2",
+        "-g0",
+        "-w",
+        "-shared",
+        "-fPIC",
+        *_processor_flags(),
+        *_words("RIBBIT_CFLAGS"),
+    ]
+
+
+def _words(variable: str) -> list[str]:
+    try:
+        return shlex.split(os.environ.get(variable, ""), posix=os.name == "posix")
+    except ValueError as error:
+        raise BuildError(
+            Diagnostic("bad-setting", f"{variable} cannot be read: {error}.", fix="Mend it.")
+        ) from None
+
+
+@cache
+def _processor_flags() -> list[str]:
+    if platform.machine() != "x86_64":
+        return []
+    try:
+        with open("/proc/cpuinfo", encoding="ascii", errors="replace") as lines:
+            features = next((line for line in lines if line.startswith("flags")), "").split()
+    except OSError:
+        return []
+    return [flag for feature, flag in _X86_FEATURES.items() if feature in features]
+
+
+def compile_library(source: Path, library: Path, options: list[str]) -> None:
+    require_compiler()
+    for command in compilers():
+        try:
+            done = subprocess.run(
+                [*command, *options, "-o", str(library), str(source)],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+            )
+        except OSError as error:
+            reason = str(error)
+        else:
+            if done.returncode == 0 and library.is_file():
+                return
+            lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
+            reason = next((line for line in lines if "error" in line), lines[0])
+    raise BuildError(Diagnostic("compiler-failed", f"The C compiler failed ({reason[-200:]}).", fix=_HOW))

@@ -1,0 +1,159 @@
+#include "playouts.h"
+
+#include "play.h"
+#include "rng.h"
+
+/* What a guided seat makes of a move that faults, that wins or loses, or after which the guide fails. */
+static const int64_t FAULT = INT64_MAX, WIN = INT64_MAX - 1, LOSS = INT64_MIN + 1, UNKNOWN = INT64_MIN;
+
+static inline bool keep_sooner(RbSighting *kept, RbSighting here) {
+    bool sooner = (uint64_t)here.step < (uint64_t)kept->step; /* games come in order, and -1 is the latest */
+    if (sooner) *kept = here;
+    return sooner;
+}
+
+static void watch(const RbPlan *plan, const RbState *state, RbSighting here, RbTally *tally) {
+    for (int32_t which = 0; which < plan->watch_count; which++) {
+        RbSeen *seen = &tally->seen[which];
+        int32_t site;
+        if (seen->done_in == here.game) continue;
+        if (rb_look(&plan->watches[which], state, &site)) {
+            seen->done_in = here.game;
+            keep_sooner(&seen->found, here);
+            tally->found |= plan->watches[which].stop;
+        } else if (site != RB_FINE && keep_sooner(&seen->failed, here)) {
+            seen->site = site;
+        }
+    }
+}
+
+static int64_t worth_of(const RbGame *game, const RbPlan *plan, const RbState *state, int32_t seat) {
+    int32_t point = rb_point(state);
+    int64_t value;
+    if (point >= game->point_count) return FAULT;
+    if (plan->guide_has_seat && game->points[point].rest == RB_OVER && rb_winners(game, state))
+        return rb_winners(game, state) >> seat & 1 ? WIN : LOSS;
+    if (plan->guide(state, seat, &value) != RB_FINE) return UNKNOWN;
+    return plan->minimise ? -value : value;
+}
+
+/* Each seat in turn changes its choice to the one that the guide likes best. */
+static __attribute__((noinline)) RbRng improve(RbDesk *desk, const RbPlan *plan, RbRng rng, const int32_t **choices) {
+    const RbGame *game = desk->game;
+    const RbMoves *moves = &desk->moves;
+    for (int32_t place = 0; place < moves->asked; place++) {
+        if (moves->counts[place] == 1 || rb_happens(&rng, plan->noise)) continue;
+        int32_t seat = moves->seats[place];
+        const int32_t *pick = choices[seat];
+        int64_t best = UNKNOWN;
+        uint64_t ties = 0;
+        for (int32_t index = 0; index < moves->counts[place]; index++) {
+            choices[seat] = rb_move(game, moves, place, index);
+            rb_copy(game, desk->next, desk->state);
+            game->step(desk->next, choices, desk->spare_marks);
+            int64_t worth = worth_of(game, plan, desk->next, seat);
+            if (worth > best) best = worth, ties = 0;
+            if (worth == best && rb_below(&rng, ++ties) == 0) pick = choices[seat];
+        }
+        choices[seat] = pick;
+    }
+    return rng;
+}
+
+static void write_step(const RbDesk *desk, const int32_t **choices, const RbRecord *record, int64_t step) {
+    const RbGame *game = desk->game;
+    for (int32_t place = 0; record->choices && place < desk->moves.asked; place++) {
+        int32_t seat = desk->moves.seats[place];
+        int32_t *to = record->choices + ((step - 1) * game->players + seat) * game->move_size;
+        memcpy(to, choices[seat], (size_t)game->move_size * sizeof(int32_t));
+    }
+    if (record->keys && step % record->every == 0)
+        game->pack(desk->state, record->keys + (step / record->every - 1) * game->key_words);
+}
+
+static void break_off(RbTally *tally, int32_t end, RbSighting here) {
+    keep_sooner(&tally->ends[end], here);
+    tally->broken++;
+}
+
+static void finish(const RbDesk *desk, const RbPlan *plan, RbSighting here, int32_t length, RbTally *tally) {
+    const RbGame *game = desk->game;
+    int64_t row = tally->finished;
+    for (int32_t seat = 0; plan->score && seat < game->players; seat++) {
+        int32_t site = plan->score(desk->state, seat, &tally->scores[row * game->players + seat]);
+        if (site != RB_FINE) {
+            break_off(tally, game->point_count + site, here);
+            return;
+        }
+    }
+    keep_sooner(&tally->ends[rb_point(desk->state)], here);
+    tally->points[row] = rb_point(desk->state);
+    tally->winners[row] = (int32_t)rb_winners(game, desk->state);
+    tally->lengths[row] = length;
+    tally->step_lengths[row] = (int32_t)here.step;
+    tally->finished++;
+}
+
+/* List the moves to pick from. If the game ends here instead, put the reason in the tally. */
+static inline bool goes_on(RbDesk *desk, const RbPlan *plan, RbSighting here, int32_t length, RbTally *tally) {
+    const RbGame *game = desk->game;
+    int32_t point = rb_point(desk->state), site;
+    if (point < game->point_count && plan->watch_count) watch(plan, desk->state, here, tally);
+    if (point >= game->point_count || game->points[point].rest == RB_STUCK)
+        break_off(tally, point, here);
+    else if (game->points[point].rest == RB_OVER)
+        finish(desk, plan, here, length, tally);
+    else if (tally->found)
+        return false;
+    else if (here.step >= plan->max_steps)
+        tally->cut_off_games[tally->cut_off++] = here.game;
+    else if ((site = game->list(desk->state, &desk->moves, desk->marks)) != RB_FINE)
+        break_off(tally, game->point_count + site, here);
+    else if (!rb_transitions(&desk->moves))
+        break_off(tally, point, here);
+    else
+        return true;
+    return false;
+}
+
+static inline void play(RbDesk *desk, const RbPlan *plan, int64_t number, RbTally *tally, const RbRecord *record) {
+    const RbGame *game = desk->game;
+    const RbMoves *moves = &desk->moves;
+    const int32_t *choices[RB_SEATS];
+    RbRng rng = rb_rng(plan->seed, (uint64_t)number);
+    RbSighting here = {0, number};
+    int32_t length = 0;
+    int64_t origin = plan->start_count > 1 ? number % plan->start_count : 0;
+    rb_copy(game, desk->state, (const RbState *)((const char *)plan->starts + origin * game->state_size));
+    while (goes_on(desk, plan, here, length, tally) && !__atomic_load_n(&plan->cancelled, __ATOMIC_RELAXED)) {
+        bool chance = game->points[rb_point(desk->state)].rest == RB_CHANCE;
+        if (chance) {
+            choices[0] = rb_pick_weighted(game, moves, 0, NULL, &rng);
+        } else {
+            for (int32_t place = 0; place < moves->asked; place++) {
+                choices[moves->seats[place]] = plan->verb_weights
+                                                   ? rb_pick_weighted(game, moves, place, plan->verb_weights, &rng)
+                                                   : rb_pick(game, moves, place, &rng);
+                tally->forced += moves->counts[place] == 1;
+            }
+            tally->decisions += moves->asked;
+            length++;
+        }
+        if (plan->guide && (!chance || (plan->steer_chance && !plan->guide_has_seat)))
+            rng = improve(desk, plan, rng, choices);
+        game->step(desk->state, choices, desk->marks);
+        here.step++;
+        if (record) write_step(desk, choices, record, here.step);
+    }
+    tally->steps += here.step;
+    tally->moves += length;
+    tally->games++;
+}
+
+void rb_playouts(RbDesk *desk, const RbPlan *plan, int64_t first, int64_t count, RbTally *tally,
+                 const RbRecord *record) {
+    for (int64_t done = 0; done < count && !tally->found; done++) {
+        if (__atomic_load_n(&plan->cancelled, __ATOMIC_RELAXED)) return;
+        play(desk, plan, first + done, tally, record);
+    }
+}

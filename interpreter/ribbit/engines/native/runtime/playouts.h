@@ -1,0 +1,48 @@
+/* Playouts. engines/python_playouts.py is their definition. */
+#pragma once
+#include "desk.h"
+
+/* interface.Plan. `guide`, `verb_weights` and `score` may be NULL. */
+typedef struct {
+    uint64_t seed, noise;
+    RbRoutine guide, score;
+    int32_t guide_has_seat, minimise, steer_chance;
+    const int32_t *verb_weights;
+    const RbState *starts;
+    int64_t start_count;
+    int32_t max_steps, watch_count;
+    const RbWatch *watches;
+    int32_t cancelled; /* set from another thread to abandon the batches that are running */
+} RbPlan;
+
+typedef struct {
+    int64_t step, game; /* -1 until then */
+} RbSighting;
+
+typedef struct {
+    RbSighting found, failed;
+    int64_t site;
+    int64_t done_in; /* the last game in which it was found */
+} RbSeen;
+
+/* The caller zeroes the numbers, fills `ends` and `seen` with -1, and leaves room for every game. */
+typedef struct {
+    int64_t games, finished, cut_off, broken, steps, moves, decisions, forced;
+    int32_t found;
+    RbSighting *ends;                              /* by the value of slot 0, as if every fault were a state */
+    RbSeen *seen;                                  /* for each watch */
+    int32_t *points, *winners, *lengths, *step_lengths; /* for each finished game */
+    int64_t *scores;                               /* the same, for each seat */
+    int64_t *cut_off_games;
+} RbTally;
+
+/* What to write down of one game. Either may be NULL. */
+typedef struct {
+    int32_t *choices; /* for each step, for each player: a move, with a weight of 0 if it was not asked */
+    uint64_t *keys;   /* the state after each `every` steps */
+    int32_t every;
+} RbRecord;
+
+/* Marks are added to the desk's, and the last game's last state is left there. `record` may be NULL. */
+void rb_playouts(RbDesk *desk, const RbPlan *plan, int64_t first, int64_t count, RbTally *tally,
+                 const RbRecord *record);
