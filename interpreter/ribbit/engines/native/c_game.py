@@ -11,20 +11,17 @@ from ribbit.engines.native.c_expressions import Source, initializer
 from ribbit.engines.native.c_statements import Function, move_size
 from ribbit.engines.native.layout import Layout
 
-_CHANGES = "RbState *restrict s, uint64_t *restrict marks"
 _STEPPING = """\
-static void fall_into(RbState *s, int32_t site) {{
-    *s = initial;
-    s->a0[0] = {points} + site;
+static __attribute__((noinline)) void step(RbState *s, const int32_t *const *choices, uint64_t *marks) {{
+    int32_t site = run(s, choices, marks);
+    if (UNLIKELY(site != RB_FINE)) {{
+        *s = initial;
+        s->a0[0] = {points} + site;
+    }}
 }}
 static void start(RbState *s, uint64_t *marks) {{
     *s = initial;
-    int32_t site = set_up(s, marks);
-    if (site != RB_FINE) fall_into(s, site);
-}}
-static void step(RbState *s, const int32_t *const *choices, uint64_t *marks) {{
-    int32_t site = resume(s, marks, choices);
-    if (UNLIKELY(site != RB_FINE)) fall_into(s, site);
+    step(s, 0, marks);
 }}"""
 
 
@@ -80,10 +77,7 @@ def game_source(automaton: Automaton, layout: Layout) -> str:
             f"static const RbSlot slots[] = {{{slot_rows}}};",
             *(_offers(source, automaton, number, point) for number, point in asking.items()),
             _list(asking),
-            _run(source, automaton, f"static int32_t set_up({_CHANGES})", None),
-            _run(
-                source, automaton, f"INLINE int32_t resume({_CHANGES}, const int32_t *const *choices)", asking
-            ),
+            _run(source, automaton, asking),
             _STEPPING.format(points=len(points)),
             _pack(layout),
             _unpack(layout),
@@ -165,21 +159,19 @@ def _list(asking: dict[int, Point]) -> str:
     )
 
 
-def _run(source: Source, automaton: Automaton, head: str, asking: dict[int, Point] | None) -> str:
-    """A function that runs blocks until a Pause: from block 0, or from where one of these points resumes."""
+def _run(source: Source, automaton: Automaton, asking: dict[int, Point]) -> str:
+    """Runs blocks until a Pause: from where the state's point resumes or, without choices, from block 0."""
     function = Function(source)
-    if asking is None:
-        entries = [0]
-    else:
-        entries = [point.resume for point in asking.values()]
-        with function.braces("switch (s->a0[0])"):
-            for number, point in asking.items():
-                function.line(f"case {number}: goto block{point.resume};")
-        function.line("return RB_FINE;")
-    for block in sorted(_reached(automaton, entries)):
+    function.line("if (UNLIKELY(!choices)) goto block0;")
+    with function.braces("switch (s->a0[0])"):
+        for number, point in asking.items():
+            function.line(f"case {number}: goto block{point.resume};")
+    function.line("return RB_FINE;")
+    for block in sorted(_reached(automaton, [0, *(point.resume for point in asking.values())])):
         function.line(f"block{block}:;")
         function.body(automaton.blocks[block])
-    return function.text(head)
+    parameters = "RbState *restrict s, const int32_t *const *choices, uint64_t *restrict marks"
+    return function.text(f"static inline int32_t run({parameters})")
 
 
 def _reached(automaton: Automaton, entries: list[int]) -> set[int]:

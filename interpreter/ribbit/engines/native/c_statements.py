@@ -22,6 +22,7 @@ from ribbit.automaton.statements import (
     Statement,
     Store,
     Tick,
+    walk,
 )
 from ribbit.engines.native.c_expressions import Expressions, Source, width
 
@@ -29,6 +30,14 @@ from ribbit.engines.native.c_expressions import Expressions, Source, width
 def move_size(automaton: Automaton) -> int:
     """The int32_t in a move: its weight, verb and arguments."""
     return 2 + max((len(verb.kinds) for verb in automaton.verbs), default=0)
+
+
+def _worth_unrolling(loop: ForEach) -> bool:
+    """A short loop over a few members, such as the players: written out, it reads slots at fixed places."""
+    if loop.over.high >= 4:
+        return False
+    inside = list(walk(loop.body))
+    return len(inside) <= 12 and not any(isinstance(each, ForEach | Loop) for each in inside)
 
 
 class Function:
@@ -116,7 +125,8 @@ class Function:
             with self.braces("for (;;)"):
                 self.body(loop.body)
         else:
-            self._for_each(loop, number)
+            with self.braces(""):
+                self._for_each(loop, number)
         self.line(f"{self._exits.pop()}:;")
 
     def _for_each(self, loop: ForEach, number: int) -> None:
@@ -124,12 +134,17 @@ class Function:
         over, var = self.expressions.value(loop.over, words), self.expressions.name(loop.var)
         left, whole, k = f"left{number}", f"whole{number}", f"k{number}"
         each_bit = f"for (uint64_t {left} = {{}}; {left}; {left} &= {left} - 1)"
-        if words == 1:
+        if _worth_unrolling(loop):
+            self.line(f"uint64_t {whole} = {over};")
+            for member in range(loop.over.high + 1):
+                with self.braces(f"if ({whole} >> {member} & 1)"):
+                    self.line(f"{var} = {member};")
+                    self.body(loop.body)
+        elif words == 1:
             with self.braces(each_bit.format(over)):
                 self.line(f"{var} = __builtin_ctzll({left});")
                 self.body(loop.body)
-            return
-        with self.braces(""):
+        else:
             self.line(f"Set{words} {whole} = {over};")
             self.line(f"for (int64_t {k} = 0; {k} < {words}; {k}++)")
             with self.braces(each_bit.format(f"{whole}.w[{k}]")):

@@ -120,7 +120,7 @@ static __attribute__((noinline)) bool grow(RbSearch *search, int64_t states, int
         search->edge_room = room;
     }
     int32_t bits = FIRST_BITS > search->table_bits ? FIRST_BITS : search->table_bits;
-    while (states > (int64_t)5 << (bits - 3) && bits < LAST_BITS) bits++;
+    while (states > (int64_t)3 << (bits - 2) && bits < LAST_BITS) bits++;
     if (bits > search->table_bits && memory_for(search, states, transitions, bits) <= limit)
         rebuild_table(search, bits);
     /* Where a larger table does not fit, the old one fills up further. */
@@ -131,7 +131,7 @@ static __attribute__((noinline)) bool grow(RbSearch *search, int64_t states, int
 static inline bool reserve(RbSearch *search, int32_t more, int64_t limit) {
     int64_t states = search->states + more, transitions = search->transitions + more;
     if (memory_for(search, states, transitions, search->table_bits) > limit) return false;
-    bool fits = states <= search->state_room && 8 * states <= (int64_t)5 << search->table_bits &&
+    bool fits = states <= search->state_room && 4 * states <= (int64_t)3 << search->table_bits &&
                 (!search->keeps_edges || transitions < search->edge_room);
     return fits || grow(search, states, transitions, limit);
 }
