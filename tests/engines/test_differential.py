@@ -1,9 +1,12 @@
-"""The two engines agree on automata made at random."""
+"""The two engines agree on every bundled game and variant, and on specs and automata made at random."""
 
 import pytest
 
+import ribbit
 from engines.agreement import assert_engines_agree, needs_compiler
 from engines.random_automata import random_automaton
+from engines.random_specs import random_spec
+from ribbit.source.library import bundled_games, bundled_variants
 
 pytestmark = needs_compiler
 
@@ -12,6 +15,52 @@ def seeds(quick, all_):
     return [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= quick)) for seed in range(all_)]
 
 
-@pytest.mark.parametrize("seed", seeds(4, 40))
+def assert_agree_on(game, **effort):
+    program = game.program
+    assert_engines_agree(
+        game.automaton, routines=[*program.invariants.values(), *program.goals.values()], **effort
+    )
+
+
+@pytest.mark.parametrize("name", bundled_games())
+def test_bundled_games(name):
+    assert_agree_on(ribbit.load(name), max_steps=200)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", bundled_games())
+def test_bundled_games_with_the_most_players(name):
+    assert_agree_on(ribbit.load(name, ribbit.load(name).player_counts[-1]), states=2000, max_steps=2000)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "variant"), [(name, variant) for name in bundled_games() for variant in bundled_variants(name)]
+)
+def test_bundled_variants(name, variant):
+    assert_agree_on(ribbit.load(name, variants=[variant]), states=1000, max_steps=1000)
+
+
+@pytest.mark.parametrize("seed", seeds(3, 25))
+def test_random_specs(seed, write):
+    assert_agree_on(ribbit.load(write(random_spec(seed)), 2 + seed % 2))
+
+
+@pytest.mark.parametrize("seed", seeds(4, 30))
 def test_random_automata(seed):
-    assert_engines_agree(random_automaton(seed), states=60, games=5, max_steps=20)
+    assert_engines_agree(random_automaton(seed), states=100, max_steps=20)
+
+
+def test_king_frog_has_the_positions_that_spin_counts():
+    game = ribbit.load("king-frog")
+    graph = game.engine().explore(edges=True)
+    assert (graph.engine, graph.complete) == ("native", True)
+    rounds = graph.move_counts().all(axis=1)
+    offsets = graph.edges.offsets
+    assert (rounds.sum(), (offsets[1:] - offsets[:-1])[rounds].sum()) == (295_945, 1_690_438)
+
+
+def test_no_word_of_a_spec_reaches_the_c_source(write):
+    source = ribbit.load(write(random_spec(0))).engine("native").compiled.source
+    for word in ("Nonsense", "road", "pawn", "purse", "auction", "rich", "bid", "game.yaml"):
+        assert word not in source
