@@ -176,3 +176,171 @@ invariants:
 
 goals:
   empty-pool: phase is turn and pool is empty
+
+examples:
+  set-up:
+    text: The path takes the three-suit cards and random others. Then hands and the pool are dealt.
+    players: 2
+    options: {path_cards: 5, hand_size: 1, pool_size: 1}
+    moves: [deal 1M]
+    then: count(stack) == 5 and 1M in stack
+  hop:
+    text: A hop goes to the next space of the card's suit, and the card is discarded.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move 1V to my.hand
+    moves: [hop 1V start cV]
+    then: my.frogs on cV is not empty and 1V in discards
+  shared-spaces:
+    text: A space that holds anyone's frog is passed over.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move player(2).frog from start to cV
+      move 1V to my.hand
+    legal: [hop 1V start eV]
+    illegal: {hop 1V start cV: there}
+  hop-home:
+    text: With no free space of the suit ahead, the frog goes home. It never leaves.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to eV
+      move [1V, 1M] to my.hand
+    moves: [hop 1V eV home]
+    illegal: {hop 1M home home: here, back home eV: here}
+  bounce:
+    text: An Ace sends other players' frogs in its column to start.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move player(2).frog from start to bK
+      move 1M to my.hand
+    moves: [hop 1M start bM]
+    then: count(player(2).frogs on start) == frogs
+  no-own-bounce:
+    text: A Crown, like an Ace, spares your own frogs.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to bK
+      move NM to my.hand
+    moves: [hop NM start bM]
+    then: my.frogs on bK is not empty
+  no-bounce:
+    text: Numerals bounce nobody, and nobody is bounced at home.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move player(2).frog from start to bK
+      move player(2).frog from start to home
+      move my.frog from start to eV
+      move [3MV, 1V] to my.hand
+    moves: [hop 3MV start bM, hop 1V eV home]
+    then: count(player(2).frogs on [bK, home]) == 2
+  back:
+    text: A frog steps back to the nearest column that has a free space, or to start.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      for s in [bM, cV, cL, dS]: move my.frog from start to s
+    legal: [back dS bK, back bM start]
+    illegal: {back dS start: there, back start start: here}
+  claim:
+    text: A claimed card has the suit of the space that was left.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to cV
+      move [1V, 1Y] to pool
+    legal: [back cV bM 1V]
+    illegal: {back cV bM 1Y: claim}
+  three-actions:
+    text: The third action ends the turn, and a pool that is empty then is refilled.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to dS
+    moves: [back dS cV, back cV bM, back bM start]
+    then: phase is restock
+  end-early:
+    text: A turn may end after one action, but not before.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move [1V, 1M] to my.hand
+      move 1Y to pool
+    moves: [hop 1V start cV, end]
+    illegal: {end: acted}
+    then: actions_left == actions
+  blocked:
+    text: A blocked player takes any card, and that is their turn.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move [1V, 1Y] to pool
+      move 1M to player(2).hand
+    moves: [draw 1Y]
+    legal: [hop 1M start bM]
+    illegal: {draw 1V: blocked}
+    then: 1Y in my.hand
+  blocked-too-late:
+    text: Running out of cards in the middle of a turn does not allow a draw.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to bM
+      move 1V to pool
+    moves: [back bM start]
+    legal: [end]
+    illegal: {draw 1V: blocked, pass: blocked}
+  pass:
+    text: A blocked player passes if the pool is empty. The pool is refilled when that turn ends.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move deck except 1V to player(2).hand
+    moves: [pass, deal 1V]
+    then: pool is 1V and phase is turn
+  refill:
+    text: Emptying the pool allows a refill, once a turn. The deck is dealt out before the discards are used.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to dS
+      move deck except [1S, 1V, 1M] to player(2).hand
+      move 1S to pool
+      move 1M to discards
+    moves: [back dS cL 1S, refill, deal 1V, deal 1M]
+    illegal: {refill: emptied}
+    then: count(pool) == 2 and actions_left == 2
+  refill-once:
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to dS
+      move deck except [1S, 1V] to player(2).hand
+      move 1S to pool
+    moves: [back dS cV 1S, refill, deal 1V, back cV bM 1V]
+    illegal: {refill: once}
+  nothing-to-refill:
+    text: With no cards to deal there is no refill.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to dS
+      move deck except 1S to player(2).hand
+      move 1S to pool
+    moves: [back dS cV 1S]
+    illegal: {refill: supply}
+  all-home:
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frogs to home
+      move my.frog from home to eV
+      move 1V to my.hand
+    moves: [hop 1V eV home]
+    ending: all-home
+    winners: [1]

@@ -116,3 +116,98 @@ invariants:
   own-cards: all card in hand have card in card.owner.hand
   one-frog-a-tile: count(spaces of frog) == count(racers)
   out-means-no-cards: all p in seats except players have p.hand is empty
+
+examples:
+  first-frog:
+    text: Seat 1 starts the line on any tile.
+    legal: [place 1, place 15]
+    illegal: {join front: line}
+  starting-line:
+    text: The others join at either end, and the frog in front is crowned.
+    players: 3
+    moves: [place 1, join back, join front]
+    then:
+      - player(2).frog.space is ring(15) and player(3).frog.space is ring(2)
+      - crown is player(3)
+  secret-cards:
+    text: Everyone chooses at once, from five cards.
+    players: 2
+    moves: [place 1, join front]
+    legal: [play 1, play 5]
+    then: phase is planning and count(my.hand) == 5
+  lowest-first:
+    text: The lower card hops first, so its frog is then in the way and is not counted.
+    players: 2
+    moves: [place 1, join front, play 3 & play 1]
+    then: player(2).frog.space is ring(3) and player(1).frog.space is ring(5)
+  tie:
+    text: With equal cards the frog at the back hops first, going by distance and not by tile number.
+    players: 2
+    moves: [place 1, join back, play 1 & play 1]
+    then: player(2).frog.space is ring(2) and player(1).frog.space is ring(3) and crown is player(1)
+  own-colour:
+    text: A card comes back on its player's colour, and is lost on another.
+    players: 2
+    moves: [place 7, join back, play 2 & play 3]
+    then: count(player(1).hand) == 5 and lost.owner is player(2)
+  wild-and-ripple:
+    text: A wild lily gives the card back. The ripple does not.
+    players: 2
+    at: planning
+    given: |
+      place player(1).frog on 4
+      place player(2).frog on 13
+    moves: [play 2 & play 3]
+    then: count(player(1).hand) == 5 and lost.owner is player(2)
+  drop-out:
+    text: A player with no cards is out, and frees their tile. The crown was given before that.
+    players: 3
+    at: planning
+    given: |
+      for p in players: place p.frog on 10 - 3 * p.number
+      move player(1).hand except 1 to lost
+    moves: [play 1 & play 1 & play 1]
+    then: count(players) == 2 and ring(8) in free and crown is player(1)
+  last-left:
+    players: 2
+    at: planning
+    given: |
+      for p in players: place p.frog on 4 * p.number
+      move player(1).hand except 1 to lost
+    moves: [play 1 & play 1]
+    ending: last-left
+    winners: [2]
+  two-out-together:
+    players: 2
+    at: planning
+    given: |
+      for p in players: place p.frog on 4 * p.number
+      move hand except 1 to lost
+    moves: [play 1 & play 1]
+    ending: crown
+    winners: [2]
+  three-out-together:
+    players: 3
+    at: planning
+    given: |
+      for p in players: place p.frog on 4 * p.number
+      move hand except 1 to lost
+    moves: [play 1 & play 1 & play 1]
+    ending: crown
+    winners: [3]
+  lap-at-once:
+    text: The leader wins on passing the last frog, before that frog can hop away.
+    players: 2
+    at: planning
+    given: |
+      for p in players: place p.frog on p.number
+      advance player(2).frog by 13
+    moves: [play 5 & play 1]
+    ending: lap
+    winners: [2]
+
+display:
+  frog: {symbol: F}
+  crown: {symbol: ♛}
+  wild: {colour: magenta}
+  ripple: {colour: grey}

@@ -221,7 +221,7 @@ def distance_of(scope: Scope, pieces: Pieces, tree: Tree) -> Expr:
     """Steps from the beginning of the track, laps included."""
     piece = pieces.piece
     if piece.track.ring and piece.laps is None:
-        fix = "Laps are counted only for lone pieces, in a game whose rules use `distance`. Try `.space.number`."
+        fix = "Laps count only for lone pieces, in a game whose rules use `distance`. Try `.space.number`."
         raise spec_error("no-laps", f"The laps of `{piece.name}` are not counted.", tree.place, fix)
     step = step_of(piece.track, space_on_track(scope, pieces, tree))
     if piece.laps is None:

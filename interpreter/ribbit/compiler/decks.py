@@ -75,9 +75,8 @@ def _faces(scope: Scope, key: Scalar, node: Node) -> list[Face]:
         max(len(faces), 1) * math.prod(len(each.values) for each in ranges.values()), "cards", key.place
     )
     combined = []
-    for (name_so_far, facts), *values in itertools.product(
-        faces or [("", {})], *(r.values for r in ranges.values())
-    ):
+    combinations = list(itertools.product(*(each.values for each in ranges.values())))
+    for (name_so_far, facts), values in itertools.product(faces or [("", {})], combinations):
         more = {name: (ranges[name].kind, False, value) for name, value in zip(ranges, values, strict=True)}
         parts = [scope.things.name(kind, value) for kind, _, value in more.values()]
         combined.append((_join([name_so_far, *parts] if name_so_far else parts), facts | more))
@@ -105,7 +104,7 @@ def declare_cards(scope: Scope) -> None:
                 for _ in range(copies):
                     for column, value in facts.items():
                         columns.setdefault(column, (key.place, {}))[1][len(things.cards)] = value
-                    things.cards.append(Card(name, key.text, owner))
+                    things.cards.append(Card(name, key.text, owner, text(node, "back") or owner))
             cards = build.fixed_set(mask_of(range(first, len(things.cards))))
             declare(scope, key.text, key.place, "cards", Plain("card", cards))
     owned = {index: ("player", False, card.owner) for index, card in enumerate(things.cards)}

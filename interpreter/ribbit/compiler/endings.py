@@ -110,7 +110,7 @@ def _put_forward(
         build.and_(taken, build.not_(build.equal(build.read(winners), these))),
         "clash",
         ending.when,
-        f"Two endings hold at once: {{}}, won by {{}}, and {ending.name}, won by {{}}. Neither `beats` the other.",
+        f"Two endings hold, neither beating the other: {{}}, won by {{}}, and {ending.name}, won by {{}}.",
         Plain("ending", build.read(chosen)),
         Plain("player", build.read(winners)),
         Plain("player", these),

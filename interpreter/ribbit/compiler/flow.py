@@ -151,8 +151,10 @@ class FlowCompiler:
 
     def _entrance(self, scope: Scope, phase: Phase, to_turn: bool = False) -> None:
         code = scope.code
-        blocks = self.entrances and (self.entrances.to_turn if to_turn else self.entrances.to_phase)
-        if blocks is None or phase.name in blocks:
+        if self.entrances is None:
+            return
+        blocks = self.entrances.to_turn if to_turn else self.entrances.to_phase
+        if phase.name in blocks:
             return
         blocks[phase.name], target = code.new_block(), code.new_block()
         with code.aside() as entrance:

@@ -60,7 +60,8 @@ def _probe(
 
 def _filter(scope: Scope, name: str, things: Plain, clauses: list[Tree], passes: bool = True) -> Plain:
     """The members that pass every clause; or, with one clause, those that fail it."""
-    code, left, slow = scope.code, things.expr, []
+    code, left = scope.code, things.expr
+    slow: list[Tree] = []
     bind = binder(scope, name, things.kind)
     for clause in clauses:
         # A clause that holds a selection is not tried twice, or nested ones would cost 2**depth.
@@ -105,8 +106,8 @@ def best(scope: Scope, bind: Binder, things: Plain, highest: bool, key: Tree) ->
     keys = probe and fixed_column(*probe)
     if keys:
         groups: dict[int, int] = {}
-        for thing, value in enumerate(keys):
-            groups[value] = groups.get(value, 0) | 1 << thing
+        for thing, rank in enumerate(keys):
+            groups[rank] = groups.get(rank, 0) | 1 << thing
         if among.is_const and among.value:
             top = (max if highest else min)(keys[thing] for thing in members(among.value))
             return replace(things, expr=build.inter(among, build.fixed_set(groups[top])))

@@ -73,7 +73,7 @@ def _reads(expr: Expr, var: Var) -> bool:
 
 
 def _others(expr: Expr, var: Var) -> list[Expr] | None:
-    """The largest parts that vary but do not read `var`; None if `var` decides what is read from the state."""
+    """The largest parts that vary but do not read `var`; None if `var` picks a slot of the state."""
     if expr.is_const or expr.var is var:
         return []
     if not _reads(expr, var):

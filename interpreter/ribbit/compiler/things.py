@@ -27,7 +27,8 @@ class Cells:
 class Card:
     name: str  # copies share one, and so do the like cards of different owners
     kind: str
-    owner: int = NOTHING
+    owner: int
+    back: str | int  # what shows while it is hidden: a word, or else whose it is
 
 
 @dataclass(frozen=True)

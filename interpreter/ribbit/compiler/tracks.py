@@ -247,7 +247,8 @@ def _start(scope: Scope, piece: Piece, start: Scalar, crowds: Counter[int]) -> N
             count = piece.count if len(spaces) == 1 else 1
             crowds[space] += count
             if track.holds and crowds[space] > track.holds and not track.ends >> space & 1:
-                message = f"{crowds[space]} pieces start on space {things.name('space', space)}, which holds {track.holds}."
+                where = f"space {things.name('space', space)}, which holds {track.holds}"
+                message = f"{crowds[space]} pieces start on {where}."
                 raise spec_error(
                     "impossible", message, tree.place, "Start them on one of the track's `ends`."
                 )

@@ -1,0 +1,3 @@
+from ribbit.cli import main
+
+main()

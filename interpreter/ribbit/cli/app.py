@@ -1,0 +1,110 @@
+"""The commands, and what becomes of an error."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from ribbit.cli.output import Status, print_json
+from ribbit.errors import Diagnostic, RibbitError, RuleFault
+
+# Each is the function of that name in the module of that name. Only the one that is run is imported.
+COMMANDS = (
+    "games",
+    "play",
+    "replay",
+    "check",
+    "reach",
+    "graph",
+    "odds",
+    "simulate",
+    "compare",
+    "new",
+    "rules",
+)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"ribbit {version('ribbit')}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Write a tabletop game's rules once, as data; then play, check and measure them.
+
+    \b
+    Examples:
+      ribbit play king-frog --bot 2=search
+      ribbit new my-rule --of king-frog
+      ribbit check my-rule.yaml
+      ribbit compare king-frog --variant my-rule.yaml
+    """
+
+
+def make_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_top,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in [arguments[0]] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        app.command(name)(getattr(import_module(f"ribbit.cli.{name}"), name))
+    return app
+
+
+def _report(diagnostics: tuple[Diagnostic, ...], label: str, as_json: bool) -> None:
+    from ribbit.display.console import make_console
+    from ribbit.display.diagnostics import as_data, render
+
+    console = make_console(stderr=True)
+    for diagnostic in diagnostics:
+        console.print(render(diagnostic, label))
+    if as_json:
+        print_json({"ok": False, "errors": [as_data(each) for each in diagnostics]})
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line, and return its exit status."""
+    try:
+        make_app(arguments)(arguments, prog_name="ribbit")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except RibbitError as error:
+        broke_down = isinstance(error, RuleFault)
+        _report(error.diagnostics, "fault" if broke_down else "error", "--json" in arguments)
+        return Status.FAULT if broke_down else Status.UNUSABLE
+    except MemoryError:
+        out_of_memory = Diagnostic("out-of-memory", "The memory ran out.", None, "Give a lower --max-memory.")
+        _report((out_of_memory,), "error", "--json" in arguments)
+        return Status.UNDECIDED
+    return Status.FINE
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a name that the terminal cannot spell is no reason to stop
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = Status.INTERRUPTED
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = Status.FINE
+    sys.exit(status)

@@ -1,0 +1,19 @@
+"""What commands print, and how they exit."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    FINE = 0
+    FAULT = 1  # in the rules; or what was sought cannot happen
+    UNUSABLE = 2  # a spec, a record or an argument
+    UNDECIDED = 3  # within the budget
+    INTERRUPTED = 130
+
+
+def print_json(data: Mapping[str, object]) -> None:
+    print(json.dumps(data, indent=2))

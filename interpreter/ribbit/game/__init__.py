@@ -1,0 +1,1 @@
+"""Games, states, moves, views and records: what programs use."""

@@ -1,0 +1,162 @@
+"""Run a spec's examples: a position, moves, and what must follow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ribbit import limits
+from ribbit.compiler.convert import fixed_number, fixed_range
+from ribbit.engines.evaluator import Failure
+from ribbit.errors import (
+    Diagnostic,
+    InvalidMove,
+    MoveError,
+    Place,
+    RibbitError,
+    RuleFault,
+    nearest,
+    spec_error,
+)
+from ribbit.game.game import Game
+from ribbit.game.reasons import Inspector
+from ribbit.game.refusals import refuse
+from ribbit.game.state import State
+from ribbit.source.nodes import Scalar
+from ribbit.syntax.fields import scalars
+from ribbit.syntax.rules import Example
+
+
+@dataclass(frozen=True)
+class ExampleResult:
+    name: str
+    players: int
+    problems: tuple[Diagnostic, ...] = ()
+    skipped: bool = False  # it is for a number of players that these rules do not allow
+
+
+def run_examples(game: Game) -> list[ExampleResult]:
+    """Each runs for the game's number of players if it allows that, and with the spec's own defaults."""
+    stages: dict[tuple[object, ...], Game] = {}
+    results = []
+    for example in game.rules.examples.values():
+        players = game.players
+        try:
+            if example.players:
+                scope = game.program.scope(example.path)
+                wanted = [
+                    n
+                    for n in fixed_range(scope, example.players, 1, limits.PLAYERS)
+                    if n in game.player_counts
+                ]
+                if not wanted:
+                    results.append(ExampleResult(example.name, players, skipped=True))
+                    continue
+                players = players if players in wanted else wanted[0]
+            options = example.options.entries if example.options else {}
+            key = (
+                players,
+                *((name, *(item.text for item in scalars(node))) for name, node in options.items()),
+            )
+            if key not in stages:
+                stages[key] = Game(game.spec, game.rules, players, options, entrances=True)
+            problems = tuple(_Run(stages[key], example).problems())
+        except RibbitError as error:
+            problems = tuple(
+                replace(found, place=found.place or example.place) for found in error.diagnostics
+            )
+        results.append(ExampleResult(example.name, players, problems))
+    return results
+
+
+def _failed(message: str, place: Place, *causes: Diagnostic) -> Diagnostic:
+    """A cause may lie in a rule, far from the example."""
+    related = tuple(("the rule is here", cause.place) for cause in causes if cause.place)
+    return Diagnostic(
+        "example", " ".join([message, *(cause.message for cause in causes)]), place, "", related
+    )
+
+
+class _Run:
+    def __init__(self, game: Game, example: Example) -> None:
+        self.game, self.example = game, example
+        scope = game.program.scope(example.path)
+        self.seat = fixed_number(scope, example.player, 1, game.players) - 1 if example.player else 0
+        self.scope = game.program.scope(example.path, self.seat)
+
+    def problems(self) -> Iterator[Diagnostic]:
+        example, place = self.example, self.example.place
+        try:
+            state = self.position()
+            for move in example.moves:
+                place = move.place
+                state = state.apply(move.text)
+            place = example.place
+            yield from self.expectations(state)
+        except (MoveError, RuleFault) as error:
+            yield _failed(f"The example `{example.name}` cannot be played.", place, *error.diagnostics)
+
+    def position(self) -> State:
+        game, example, entrances = self.game, self.example, self.game.program.entrances
+        assert entrances
+        block, slots = 0, game.automaton.initial
+        if example.at:
+            name = example.at.text
+            if name not in entrances.to_phase:
+                fix = nearest(name, entrances.to_phase, "Name a phase of the flow.")
+                raise spec_error("unknown-name", f"The flow has no phase `{name}`.", example.at.place, fix)
+            block = (
+                entrances.to_turn[name]
+                if example.player and name in entrances.to_turn
+                else entrances.to_phase[name]
+            )
+        try:
+            if example.given:
+                slots = game.evaluator.set_up(game.program.steps(self.scope, example.given), slots)
+            return game.state_of(game.evaluator.run_from(block, slots, {0: (0, self.seat)}))
+        except Failure as failure:
+            raise RuleFault(game.fault(failure)) from None
+
+    def expectations(self, state: State) -> Iterator[Diagnostic]:
+        example, outcome = self.example, state.outcome
+        prefix = f"In the example `{example.name}`,"
+        for move in example.legal:
+            if error := self.refusal(state, move):
+                yield _failed(f"{prefix} `{move.text}` should be legal.", move.place, *error.diagnostics)
+        for move, cause in example.illegal:
+            error = self.refusal(state, move)
+            if error is None:
+                yield _failed(f"{prefix} `{move.text}` should be illegal, but it is allowed.", move.place)
+            elif isinstance(error, InvalidMove):
+                yield _failed(f"{prefix} `{move.text}` is no move at all.", move.place, *error.diagnostics)
+            elif cause and (not state.to_move or refuse(state, self.mover(state), move.text).cause != cause):
+                yield _failed(
+                    f"{prefix} `{cause}` should refuse `{move.text}`.", move.place, *error.diagnostics
+                )
+        inspector = Inspector(self.game, state.slots)
+        for tree in example.then:
+            self.game.program.condition(self.scope, tree)  # it must be a condition, not just any value
+            if not inspector.value(self.scope, tree).value:
+                yield _failed(f"{prefix} {inspector.why_not(self.scope, tree)}.", tree.place)
+        result = f"it ends in `{outcome.ending}`, won by {list(outcome.winners)}" if outcome else "it goes on"
+        if example.ending and (not outcome or outcome.ending != example.ending.text):
+            yield _failed(
+                f"{prefix} the game should end in `{example.ending.text}`, but {result}.",
+                example.ending.place,
+            )
+        if example.winners is not None:
+            wanted = sorted(winner.text for winner in example.winners)
+            if not outcome or sorted(map(str, outcome.winners)) != wanted:
+                yield _failed(
+                    f"{prefix} the winners should be [{', '.join(wanted)}], but {result}.", example.place
+                )
+
+    def mover(self, state: State) -> int:
+        return self.seat + 1 if self.seat + 1 in state.to_move else state.to_move[0]
+
+    def refusal(self, state: State, move: Scalar) -> MoveError | None:
+        try:
+            state.find(self.mover(state), move.text) if state.to_move else state.read(move.text)
+        except MoveError as error:
+            return error
+        return None

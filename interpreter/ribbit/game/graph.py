@@ -1,0 +1,58 @@
+"""A game's state-transition graph."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from ribbit.engines import interface
+from ribbit.game.move import Move
+from ribbit.game.state import State
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from ribbit.game.game import Game
+
+
+class Graph:
+    """Its nodes are the states where a player chooses, chance falls or the game has ended."""
+
+    def __init__(self, game: Game, search: interface.Graph) -> None:
+        self.game = game
+        self.search = search
+        self.states: int = search.states
+        self.transitions: int = search.transitions
+        self.complete: bool = search.complete  # false if a budget ended the search
+        self.seconds: float = search.seconds
+
+    def to_networkx(self) -> nx.MultiDiGraph[State]:
+        """Nodes are States. An edge has `moves`, one for each mover, and at chance a `probability`."""
+        import networkx as nx
+
+        graph: nx.MultiDiGraph[State] = nx.MultiDiGraph()
+        states = [self.game.state_of(self.search.state(index)) for index in range(self.states)]
+        graph.add_nodes_from(states)
+        offsets, targets = (array.tolist() for array in self.search.edges)
+        for state, first, last in zip(states, offsets, offsets[1:], strict=False):
+            if first < last:
+                listing = self.game.state_of(state.slots)  # so that the nodes do not keep their moves
+                for target, (moves, probability) in zip(targets[first:last], ways_on(listing), strict=True):
+                    odds = {} if probability is None else {"probability": probability}
+                    graph.add_edge(state, states[target], moves=moves, **odds)
+        return graph
+
+    def __repr__(self) -> str:
+        extent = "complete" if self.complete else "incomplete"
+        return f"<Graph of {self.game.title}: {self.states:,} states, {extent}>"
+
+
+def ways_on(state: State) -> Iterator[tuple[tuple[Move, ...], Fraction | None]]:
+    """Each transition from a state, in the engines' order, with its probability if chance decides."""
+    for move, probability in state.chances():
+        yield (move,), probability
+    if state.to_move:
+        for moves in itertools.product(*map(state.moves, state.to_move)):
+            yield moves, None

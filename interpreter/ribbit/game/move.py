@@ -1,0 +1,46 @@
+"""Moves and their notation: a verb, then its choices, such as `bid 3`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ribbit.automaton.machine import Choice, Verb
+from ribbit.compiler.things import Things
+
+JOINT = " & "  # between the moves that seats make at once
+LEFT_OUT = "-"  # an optional choice that is skipped, where a later one is made
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """`str(move)` is what the REPL, records and `State.apply` accept."""
+
+    text: str
+    seat: int | None  # from 1; None for chance
+    choice: Choice = field(compare=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Move {self.text}>"
+
+
+def write_move(things: Things, verb: Verb, choice: Choice, seat: int) -> Move:
+    """`seat` is from 0."""
+    words = [
+        LEFT_OUT if value < 0 and not verb.chance else things.name(kind, value, -1 if verb.chance else seat)
+        for kind, value in zip(verb.kinds, choice[1:], strict=False)
+    ]
+    while words and words[-1] == LEFT_OUT:
+        words.pop()
+    return Move(" ".join([verb.name, *words]), None if verb.chance else seat + 1, choice)
+
+
+def write_joint(moves: Iterable[Move | str]) -> str:
+    return JOINT.join(map(str, moves))
+
+
+def split_joint(text: str) -> list[str]:
+    return [" ".join(part.split()) for part in text.split(JOINT.strip())]

@@ -1,0 +1,195 @@
+"""Saved games. A record names its rules and holds every move, the outcomes of chance included."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
+
+from ribbit.engines.interface import Step
+from ribbit.errors import Diagnostic, MoveError, Place, RecordError, SpecError, nearest
+from ribbit.game.game import Game, load
+from ribbit.game.move import write_joint
+from ribbit.game.state import State
+from ribbit.source.nodes import Mapping, Node
+from ribbit.source.reader import read_file, read_text
+from ribbit.syntax import fields
+
+VERSION = 1
+_MARK = "ribbit-record"
+_KEYS = (_MARK, "game", "variants", "players", "options", "rules", "moves")
+_BARE = re.compile(r"[^\W_][\w@&. -]*(?<! )")  # needs no quotes in YAML
+
+
+@dataclass(frozen=True)
+class Record:
+    game: Game
+    moves: tuple[str, ...] = ()  # moves made at once are joined by " & "
+    rules: str = ""  # the fingerprint of the rules it was made under, if those are not the game's
+    places: tuple[Place, ...] = field(default=(), compare=False, repr=False)  # of each move, if it was read
+
+    @staticmethod
+    def read(path: str | Path, game: Game | None = None) -> Record:
+        """With `game`, the moves are taken to that game instead of the one that the file names."""
+        with _as_record_error():
+            return _record(read_file(Path(path)), Path(path).parent, game)
+
+    @staticmethod
+    def parse(text: str, game: Game | None = None) -> Record:
+        with _as_record_error():
+            return _record(read_text(text, "record"), Path(), game)
+
+    def states(self) -> Iterator[State]:
+        """The first state, and the one after each move. A move that does not fit is a RecordError."""
+        state = self.game.initial_state()
+        yield state
+        for index, move in enumerate(self.moves):
+            try:
+                state = state.apply(move)
+            except MoveError as error:
+                raise RecordError(self._misfit(index, error.diagnostics[0])) from None
+            yield state
+
+    def replay(self) -> State:
+        """The last state."""
+        *_, state = self.states()
+        return state
+
+    def save(self, path: str | Path, overwrite: bool = False) -> None:
+        """The file appears whole or not at all."""
+        write_whole(Path(path), str(self), overwrite)
+
+    def extended(self, steps: Iterable[Step]) -> Record:
+        """With an engine's steps added. The last of them may be one on which the rules break down."""
+        steps, moves = list(steps), list(self.moves)
+        state = self.replay() if steps else None
+        for index, step in enumerate(steps, 1):
+            assert state
+            moves.append(write_joint(self.game.moves_of(state, step)))
+            state = state.step(step) if index < len(steps) else None
+        return replace(self, moves=tuple(moves))
+
+    def __str__(self) -> str:
+        game = self.game
+        lines = [f"{_MARK}: {VERSION}", f"game: {_yaml(game.name)}"]
+        lines += [f"variants: {_yaml(list(game.variants))}"] if game.variants else []
+        lines += [f"players: {game.players}", *(["options:"] if game.options else [])]
+        lines += [f"  {name}: {_yaml(value)}" for name, value in game.options.items()]
+        lines += [f"rules: {self.rules or game.fingerprint}", "moves:" if self.moves else "moves: []"]
+        return "\n".join([*lines, *(f"  - {_yaml(str(move))}" for move in self.moves), ""])
+
+    def _misfit(self, index: int, why: Diagnostic) -> Diagnostic:
+        changed = "This game was saved under other rules. " if self.rules else ""
+        message = f"{changed}Move {index + 1}, `{self.moves[index]}`, does not fit. {why.message}"
+        related = (("the rule is here", why.place),) if why.place else ()
+        place = self.places[index] if index < len(self.places) else None
+        return Diagnostic("move-misfit", message, place, "The moves before it can still be played.", related)
+
+
+def _yaml(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_yaml, value))}]"
+    if isinstance(value, str) and _BARE.fullmatch(value):
+        return value
+    return json.dumps(value, ensure_ascii=isinstance(value, str) and not value.isprintable())
+
+
+@contextlib.contextmanager
+def _as_record_error() -> Iterator[None]:
+    try:
+        yield
+    except SpecError as error:
+        raise RecordError(*error.diagnostics) from None
+
+
+def _bad(message: str, place: Place, fix: str) -> RecordError:
+    return RecordError(Diagnostic("bad-record", message, place, fix))
+
+
+def _record(root: Node, folder: Path, game: Game | None) -> Record:
+    version = fields.scalar(root, _MARK)
+    if not isinstance(root, Mapping) or version is None:
+        raise _bad("This is not a saved game.", root.place, f"A saved game begins with `{_MARK}: {VERSION}`.")
+    if version.text != str(VERSION):
+        message = f"This game was saved in format {version.text}, but this Ribbit reads only {VERSION}."
+        raise _bad(message, version.place, "Upgrade Ribbit.")
+    for name, key in root.keys.items():
+        if name not in _KEYS:
+            raise _bad(f"A saved game has no `{name}`.", key.place, nearest(name, _KEYS, "Take it out."))
+    for name in ("game", "moves"):
+        if name not in root.entries:
+            raise _bad(
+                f"This saved game lacks its `{name}`.", root.place, "The file may have been cut short."
+            )
+    saved_under = fields.text(root, "rules")
+    game = game or _game(root, folder)
+    moves = [move for move in fields.scalars(root.get("moves")) if move.text or move is not root.get("moves")]
+    rules = "" if saved_under == game.fingerprint else saved_under
+    return Record(game, tuple(move.text for move in moves), rules, tuple(move.place for move in moves))
+
+
+def _game(root: Mapping, folder: Path) -> Game:
+    players = fields.scalar(root, "players")
+    if players and not re.fullmatch("[0-9]{1,3}", players.text):
+        raise _bad(f"`{players.text}` is no number of players.", players.place, "Write a whole number.")
+    name = _find(fields.text(root, "game"), folder)
+    variants = [
+        _find(variant.text, folder) for variant in fields.scalars(root.get("variants")) if variant.text
+    ]
+    try:
+        usual = load(name, int(players.text) if players else None, variants)
+        # An option that the rules have since dropped is no reason to refuse the moves.
+        changed = fields.text(root, "rules") not in ("", usual.fingerprint)
+        options = {
+            key.text: node
+            for key, node in fields.entries(root, "options")
+            if key.text in usual.options or not changed
+        }
+        return usual.with_settings(options=options) if options else usual
+    except SpecError as error:
+        located = (
+            replace(found, place=found.place or root.keys["game"].place) for found in error.diagnostics
+        )
+        raise RecordError(*located) from None
+
+
+def _find(name: str, folder: Path) -> str:
+    """A spec that has moved, or that was sent along with the record, is looked for beside the record."""
+    file = PureWindowsPath(name)  # which understands both kinds of slash
+    if file.suffix and not (os.path.isabs(name) and os.path.isfile(name)):
+        for beside in (folder / name, folder / file.name, folder / "variants" / file.name):
+            if os.path.isfile(beside):
+                return str(beside)
+    return name
+
+
+def write_whole(path: Path, text: str, overwrite: bool = False) -> None:
+    """Write beside the file and then move into place, so that a crash leaves no half."""
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".ribbit-") as folder:
+            draft = Path(folder, "draft")
+            with draft.open("w", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            if not overwrite:
+                try:
+                    return os.link(draft, path)  # unlike a rename, this fails if the name is taken
+                except OSError:  # or if the file system has no links
+                    path.touch(exist_ok=False)
+            draft.replace(path)
+    except FileExistsError:
+        raise RecordError(
+            Diagnostic("file-exists", f"{path} already exists.", None, "Choose another name.")
+        ) from None
+    except (OSError, ValueError) as error:
+        why = error.strerror if isinstance(error, OSError) else "that cannot be a file's name"
+        fix = "Choose a folder that exists and that you can write to."
+        raise RecordError(
+            Diagnostic("cannot-write", f"{path} cannot be written: {why}.", None, fix)
+        ) from None

@@ -1,0 +1,213 @@
+"""A position in a game."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from ribbit.automaton.expr import NOTHING, members
+from ribbit.automaton.machine import POINT, WINNERS, Choice, Point, Rest, Slots
+from ribbit.engines.evaluator import Failure, Happening
+from ribbit.errors import AmbiguousMove, Diagnostic, IllegalMove, RuleFault, spec_error
+from ribbit.game import words
+from ribbit.game.move import Move, split_joint
+from ribbit.game.reasons import Inspector
+from ribbit.game.refusals import refuse
+from ribbit.game.view import View
+from ribbit.game.words import Data
+
+if TYPE_CHECKING:
+    from ribbit.game.game import Game
+
+
+@dataclass(frozen=True)
+class Outcome:
+    winners: tuple[int, ...]  # seats, from 1; none for a draw
+    ending: str
+    scores: tuple[int, ...] | None = None  # by seat, if the spec has a `score`
+
+
+class State:
+    """Immutable and hashable. Seats count from 1."""
+
+    __slots__ = ("_moves", "_seats", "game", "slots")
+
+    def __init__(self, game: Game, slots: Slots) -> None:
+        self.game = game
+        self.slots = slots
+        self._seats: list[int] | None = None
+        self._moves: dict[int, list[tuple[Choice, int]]] = {}
+
+    @property
+    def point(self) -> Point | None:
+        """None if the rules broke down on the way here, as only a graph's states can have."""
+        return self.game.evaluator.point(self.slots)
+
+    @property
+    def to_move(self) -> tuple[int, ...]:
+        """The seats that choose now; () at chance and at the end."""
+        point = self.point
+        return tuple([seat + 1 for seat in self._asked()]) if point and point.rest is Rest.CHOICE else ()
+
+    @property
+    def phase(self) -> str | None:
+        point = self.point
+        return self.game.automaton.phases[point.phase] if point and point.phase != NOTHING else None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None until the game is over."""
+        point, game = self.point, self.game
+        if point is None or point.rest is not Rest.OVER:
+            return None
+        score = game.automaton.score
+        try:
+            scores = score and tuple(
+                game.evaluator.run(score, self.slots, seat) for seat in range(game.players)
+            )
+        except Failure as failure:
+            raise RuleFault(game.fault(failure)) from None
+        winners = tuple(seat + 1 for seat in members(self.slots[WINNERS]))
+        return Outcome(winners, game.automaton.endings[point.ending], scores)
+
+    @property
+    def dead_end(self) -> Diagnostic | None:
+        """Why play cannot go on from here although the game is not over; else None."""
+        point, automaton = self.point, self.game.automaton
+        if point is None or point.rest is Rest.STUCK:
+            site = point.site if point else self.slots[POINT] - len(automaton.points)
+            return words.fault(self.game.things, automaton.sites[site])
+        for seat in self.to_move:
+            if not self._offers(seat - 1):
+                fix = "Add an action for this case, such as a pass, or an ending."
+                message = f"Seat {seat} must move in `{self.phase}`, but has no legal move."
+                return Diagnostic("dead-end", message, automaton.sites[point.site].place, fix)
+        return None
+
+    def chances(self) -> list[tuple[Move, Fraction]]:
+        """What chance can do now, with exact probabilities. Empty unless chance must fall."""
+        point = self.point
+        offers = self._offers(0) if point and point.rest is Rest.CHANCE else []
+        total = sum(weight for _, weight in offers)
+        return [(self.game.move_of(0, choice), Fraction(weight, total)) for choice, weight in offers]
+
+    def moves(self, seat: int | None = None) -> list[Move]:
+        """A seat's legal moves; none unless it is to move. The seat may be left out where only one is."""
+        to_move = self.to_move
+        if seat is None and len(to_move) > 1:
+            raise spec_error(
+                "bad-seat", "Several seats choose at once here.", None, "Say whose moves you want."
+            )
+        if seat is not None:
+            self._check_seat(seat)
+            return self._legal(seat - 1) if seat in to_move else []
+        return self._legal(to_move[0] - 1) if to_move else []
+
+    def apply(self, *moves: Move | str) -> State:
+        """The next state. Takes one move for each seat in `to_move`, or one outcome of chance."""
+        return self.step([move.choice for move in self.read(*moves)])
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat may know; with None, what is public."""
+        if seat is not None:
+            self._check_seat(seat)
+        return View(self, seat)
+
+    def evaluate(self, expression: str, seat: int | None = None) -> Data:
+        """Any expression of the spec's language, with every secret in sight. `seat` is `me`."""
+        if seat is not None:
+            self._check_seat(seat)
+        scope = self.game.program.scope(seat=None if seat is None else seat - 1)
+        answer = Inspector(self.game, self.slots).value(scope, self.game.parse(expression))
+        return words.data(self.game.things, answer.type_name, answer.value)
+
+    def read(self, *moves: Move | str) -> list[Move]:
+        """The legal moves that these stand for, one for each seat that is asked."""
+        seats = self._asked()
+        if len(moves) == 1 and isinstance(moves[0], str):
+            moves = tuple(split_joint(moves[0]))
+        if len(moves) != len(seats) or not seats:
+            raise self._miscount(len(moves))
+        return [self._find(seat, move) for seat, move in zip(seats, moves, strict=True)]
+
+    def find(self, seat: int, move: Move | str) -> Move:
+        """One seat's part of a move."""
+        if seat not in self.to_move:
+            raise IllegalMove(Diagnostic("illegal-move", f"Seat {seat} is not to move."))
+        return self._find(seat - 1, move)
+
+    def step(self, choices: Sequence[Choice], events: list[Happening] | None = None) -> State:
+        """Apply choices that are known to be legal."""
+        try:
+            return State(self.game, self.game.evaluator.step(self.slots, choices, None, events))
+        except Failure as failure:
+            raise RuleFault(self.game.fault(failure)) from None
+
+    def _asked(self) -> list[int]:
+        if self._seats is None:
+            self._seats = self.game.evaluator.seats(self.slots)
+        return self._seats
+
+    def _offers(self, seat: int) -> list[tuple[Choice, int]]:
+        if seat not in self._moves:
+            try:
+                self._moves[seat] = self.game.evaluator.offers(self.slots, seat)
+            except Failure as failure:
+                raise RuleFault(self.game.fault(failure)) from None
+        return self._moves[seat]
+
+    def _legal(self, seat: int) -> list[Move]:
+        return [self.game.move_of(seat, choice) for choice, _ in self._offers(seat)]
+
+    def _find(self, seat: int, move: Move | str) -> Move:
+        if isinstance(move, Move) and (move.choice, 1) in self._offers(seat):
+            found_here = self.game.move_of(seat, move.choice)
+            if found_here.text == move.text:  # it may have come from another game
+                return found_here
+        legal = self._legal(seat)
+        text = " ".join(str(move).split())
+        found = [each for each in legal if each.text == text]
+        found = found or [each for each in legal if each.text.casefold() == text.casefold()]
+        if len(found) > 1:
+            fix = f"Mind the capitals: {', '.join(map(str, found))}."
+            raise AmbiguousMove(Diagnostic("ambiguous-move", f"`{text}` fits several moves.", None, fix))
+        if not found:
+            raise refuse(self, seat + 1 if self.to_move else None, text).error
+        return found[0]
+
+    def _miscount(self, given: int) -> IllegalMove:
+        if not self._asked():
+            why = "The game is over." if self.outcome else "The game is at a dead end."
+            return IllegalMove(Diagnostic("illegal-move", f"{why} No move can be made."))
+        seats = ", ".join(map(str, self.to_move))
+        who = (
+            "Chance must fall"
+            if not seats
+            else f"Seats {seats} choose at once"
+            if "," in seats
+            else f"Seat {seats} is to move"
+        )
+        fix = "Give one move for each, in seat order, as in `a & b`." if "," in seats else "Give one move."
+        return IllegalMove(
+            Diagnostic("illegal-move", f"{who}, but the number of moves given is {given}.", None, fix)
+        )
+
+    def _check_seat(self, seat: int) -> None:
+        if seat not in range(1, self.game.players + 1):
+            fix = f"Seats run from 1 to {self.game.players}."
+            raise spec_error("bad-seat", f"There is no seat {seat}.", None, fix)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and self.slots == other.slots and self.game == other.game
+
+    def __hash__(self) -> int:
+        return hash(self.slots)
+
+    def __reduce__(self) -> tuple[type[State], tuple[Game, Slots]]:
+        return State, (self.game, self.slots)
+
+    def __repr__(self) -> str:
+        where = f"in {self.phase}" if self.phase else "at its end"
+        return f"<State of {self.game.title} {where}>"

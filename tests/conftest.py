@@ -1,0 +1,44 @@
+import os
+import textwrap
+from dataclasses import dataclass
+
+import pytest
+
+
+def pytest_configure(config):
+    # Tests share one build cache, apart from the user's own.
+    os.environ.setdefault("RIBBIT_CACHE", str(config.rootpath / ".pytest_cache" / "ribbit"))
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write an indented text to a file in the test's folder, and give its path."""
+
+    def write(text, name="game.yaml"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Run a `ribbit` command line in this process, in the test's folder."""
+    from ribbit.cli.app import run
+
+    monkeypatch.chdir(tmp_path)
+
+    def cli(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return Ran(status, *capsys.readouterr())
+
+    return cli
