@@ -1,0 +1,29 @@
+ribbit: 1
+variant: heron
+of: frogger
+text: After each round, the player with fewest frogs home puts the heron on an empty path card. No frog may land there.
+ruling: Ties go to the lowest seat. There is one heron, and it must move if another card is empty.
+add:
+  pieces.heron: {track: path}
+  define.perches: path.cards except [s.card for s in stones except free]
+  actions.perch:
+    choose: card in perches
+    do: place heron on first s in stones where s.card is card
+  phases.fishing after round:
+    when: perches is not empty
+    by: first p in players with lowest count(p.frogs on home)
+    actions: [perch]
+  display.heron: {symbol: H, colour: grey}
+amend:
+  define.open: old except [beside(s) for s in spaces of heron]
+
+examples:
+  heron-blocks-a-card:
+    at: fishing
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to home
+      move 1L to my.hand
+    moves: [perch 2VL]
+    legal: [hop 1L start eL]
+    illegal: {hop 1L start cL: there}

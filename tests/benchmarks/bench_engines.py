@@ -1,0 +1,221 @@
+"""The engines beside Spin, OpenSpiel and a King Frog that is written directly in C."""
+
+import json
+import multiprocessing
+import os
+import random
+import re
+import resource
+import shutil
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import psutil
+from measure import Row, Unavailable, best, output_of, timed
+
+import ribbit
+from ribbit.engines.interface import Budget, Plan
+from ribbit.engines.native.compilers import compilers
+
+PEERS = Path(__file__).parent / "peers"
+POSITIONS = {(2, 5): 295_945, (3, 4): 6_025_677}  # by players and top card
+RIBBIT = (sys.executable, "-m", "ribbit")
+_WORKSHOP = tempfile.TemporaryDirectory()
+
+
+def native(name, players=None, **options):
+    if not compilers():
+        raise Unavailable("there is no C compiler")
+    return ribbit.load(name, players, options=options).engine("native")
+
+
+@cache
+def direct_program():
+    program = Path(_WORKSHOP.name, "king_frog")
+    output_of("cc", "-O2", "-o", program, PEERS / "king_frog.c")
+    return program
+
+
+def direct_count(players, top_card):
+    found = json.loads(output_of(direct_program(), "count", players, top_card))
+    assert found["positions"] == POSITIONS[players, top_card]
+    return found["seconds"]
+
+
+def build_spin_model():
+    shutil.copy(PEERS / "king_frog.pml", _WORKSHOP.name)
+    output_of("spin", "-a", "king_frog.pml", cwd=_WORKSHOP.name)
+    output_of("cc", "-O2", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-o", "pan", "pan.c", cwd=_WORKSHOP.name)
+
+
+def spin_search():
+    """The seconds that Spin reports, which leave out its start-up."""
+    report = output_of("./pan", "-m1000000", "-w22", "-E", cwd=_WORKSHOP.name)
+    assert f"{POSITIONS[2, 5] + 2} states, stored" in report
+    return float(re.search(r"elapsed time (\S+) seconds", report)[1])
+
+
+def whole_search(engine, threads):
+    graph = engine.explore(threads=threads)
+    assert graph.complete
+    return graph.seconds
+
+
+def against(work, seconds, peer, peer_seconds, target=None):
+    """`target` is the least ratio of the peer's time to Ribbit's."""
+    ratio = peer_seconds / seconds
+    judged = (f"{target:g}x", ratio >= target) if target else ()
+    return Row(work, f"{seconds:.2f} s", f"{peer} {peer_seconds:.2f} s", f"{ratio:.1f}x", *judged)
+
+
+def spin():
+    engine = native("king-frog", 2)
+    build_spin_model()
+    two, one, peer, direct = best(
+        lambda: whole_search(engine, 2),
+        lambda: whole_search(engine, 1),
+        spin_search,
+        lambda: direct_count(2, 5),
+    )
+    work = "King Frog, 2 players, whole graph"
+    yield against(f"{work}, two threads", two, "Spin", peer, 2)
+    yield against(f"{work}, one thread", one, "Spin", peer, 1)
+    yield against(f"{work}, one thread", one, "king_frog.c", direct)
+
+
+def cold_cache():
+    def command():
+        with tempfile.TemporaryDirectory() as empty:
+            printed = output_of(
+                *RIBBIT, "graph", "king-frog", "--json", env={**os.environ, "RIBBIT_CACHE": empty}
+            )
+        assert json.loads(printed)["complete"]
+
+    ours, peer = best(lambda: timed(command), lambda: timed(build_spin_model) + timed(spin_search), repeats=3)
+    yield against("`ribbit graph king-frog` from an empty cache, start to finish", ours, "Spin", peer, 0.5)
+
+
+def _search_with_peak(top_card, threads):
+    engine = native("king-frog", 3, top_card=top_card)
+    engine.explore(budget=Budget(max_states=1))
+    before = psutil.Process().memory_info().rss
+    graph = engine.explore(threads=threads)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return graph.stop.value, graph.states, graph.transitions, graph.seconds, peak - before
+
+
+def three_player_search(top_card, threads=None):
+    """In a process of its own, so that the peak of its memory is the search's."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_search_with_peak, top_card, threads).result()
+
+
+def three_players():
+    peer = direct_count(3, 4)
+    for threads, name in ((2, "two threads"), (1, "one thread")):
+        stop, states, _, seconds, memory = three_player_search(4, threads)
+        assert stop == "complete"
+        yield against(f"King Frog, 3 players, `top_card=4`, {name}", seconds, "king_frog.c", peer, 1)
+    each = memory / states
+    yield Row(
+        f"the same: peak memory for {states:,} states",
+        f"{each:.1f} bytes a state",
+        target="40",
+        met=each <= 40,
+    )
+
+
+def five_cards():
+    stop, states, transitions, seconds, memory = three_player_search(5)
+    found = f"{states:,} states, {transitions:,} transitions, {seconds:.0f} s, {memory / 1e9:.1f} GB"
+    yield Row(f"King Frog, 3 players, five cards ({stop})", found)
+
+
+def random_games(engine, games):
+    tally = engine.playouts(Plan(), range(games), threads=1)
+    assert tally.finished == games
+    return tally.seconds / games
+
+
+def games_a_second(work, seconds, peer, peer_seconds, target):
+    ratio = peer_seconds / seconds
+    rates = f"{1 / seconds:,.0f} a second", f"{peer} {1 / peer_seconds:,.0f}"
+    return Row(work, *rates, f"{ratio:.2f}x", f"{target:.2g}x", ratio >= target)
+
+
+def pig():
+    try:
+        import pyspiel
+    except ImportError:
+        raise Unavailable("open-spiel is not installed") from None
+    engine, peer_game = native("pig"), pyspiel.load_game("pig")
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(2)]
+
+    def peer_games(count=10_000):
+        began = time.perf_counter()
+        for seed in range(count):
+            pyspiel.evaluate_bots(peer_game.new_initial_state(), bots, seed)
+        return (time.perf_counter() - began) / count
+
+    ours, peer = best(lambda: random_games(engine, 100_000), peer_games)
+    yield games_a_second("Pig, random games, one thread", ours, "OpenSpiel", peer, 5)
+
+
+def king_frog_games(games=1_000_000):
+    engine = native("king-frog", 2)
+    ours, peer = best(
+        lambda: random_games(engine, games),
+        lambda: json.loads(output_of(direct_program(), "play", 2, 5, games))["seconds"] / games,
+    )
+    yield games_a_second("King Frog, 2 players, random games, one thread", ours, "king_frog.c", peer, 1 / 3)
+
+
+def frogger():
+    """Chance's deals take time here, but do not count as actions."""
+    game = ribbit.load("frogger")
+
+    def evaluator_action():
+        chooser, state, actions = random.Random(1), game.initial_state(), 0
+        began = time.perf_counter()
+        while actions < 10_000:
+            state = game.initial_state() if state.outcome else state
+            moves = state.moves(state.to_move[0]) if state.to_move else [move for move, _ in state.chances()]
+            actions += bool(state.to_move)
+            state = state.apply(chooser.choice(moves))
+        return (time.perf_counter() - began) / actions
+
+    def native_action():
+        tally = native("frogger").playouts(Plan(), range(2000), threads=1)
+        return tally.seconds / tally.moves
+
+    (slow,) = best(evaluator_action)
+    work = "Frogger, list the moves and apply one"
+    yield Row(f"{work}, Python API", f"{1 / slow:,.0f} a second", target="5,000", met=slow <= 1 / 5000)
+    (fast,) = best(native_action)
+    rates = f"{1 / fast:,.0f} a second", f"Python API {1 / slow:,.0f}"
+    yield Row(f"{work}, native, one thread", *rates, f"{slow / fast:.0f}x", "1,000,000", fast <= 1e-6)
+
+
+def prompt():
+    import pexpect
+
+    def wait_for_prompt():
+        began = time.perf_counter()
+        with pexpect.spawn(
+            RIBBIT[0], [*RIBBIT[1:], "play", "frogger"], env={**os.environ, "TERM": "xterm"}
+        ) as child:
+            child.expect_exact(">")
+            return time.perf_counter() - began
+
+    (seconds,) = best(wait_for_prompt)
+    yield Row(
+        "`ribbit play frogger`, to the first prompt", f"{seconds:.2f} s", target="1 s", met=seconds <= 1
+    )
+
+
+BENCHMARKS = [spin, cold_cache, three_players, pig, king_frog_games, frogger, prompt]
+LONG_BENCHMARKS = [five_cards]
