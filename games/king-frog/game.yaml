@@ -120,35 +120,47 @@ invariants:
 examples:
   first-frog:
     text: Seat 1 starts the line on any tile.
+    at: line-up
     legal: [place 1, place 15]
     illegal: {join front: line}
   starting-line:
     text: The others join at either end, and the frog in front is crowned.
     players: 3
+    at: line-up
     moves: [place 1, join back, join front]
     then:
       - player(2).frog.space is ring(15) and player(3).frog.space is ring(2)
       - crown is player(3)
   secret-cards:
     text: Everyone chooses at once, from five cards.
-    players: 2
-    moves: [place 1, join front]
+    at: planning
     legal: [play 1, play 5]
     then: phase is planning and count(my.hand) == 5
   lowest-first:
     text: The lower card hops first, so its frog is then in the way and is not counted.
     players: 2
-    moves: [place 1, join front, play 3 & play 1]
+    at: planning
+    given: |
+      for p in players: place p.frog on p.number
+    moves: [play 3 & play 1]
     then: player(2).frog.space is ring(3) and player(1).frog.space is ring(5)
   tie:
     text: With equal cards the frog at the back hops first, going by distance and not by tile number.
     players: 2
-    moves: [place 1, join back, play 1 & play 1]
+    at: planning
+    given: |
+      place player(1).frog on 1
+      place player(2).frog behind player(1).frog
+    moves: [play 1 & play 1]
     then: player(2).frog.space is ring(2) and player(1).frog.space is ring(3) and crown is player(1)
   own-colour:
     text: A card comes back on its player's colour, and is lost on another.
     players: 2
-    moves: [place 7, join back, play 2 & play 3]
+    at: planning
+    given: |
+      place player(1).frog on 7
+      place player(2).frog on 1
+    moves: [play 2 & play 3]
     then: count(player(1).hand) == 5 and lost.owner is player(2)
   wild-and-ripple:
     text: A wild lily gives the card back. The ripple does not.
@@ -164,35 +176,37 @@ examples:
     players: 3
     at: planning
     given: |
-      for p in players: place p.frog on 10 - 3 * p.number
+      for p in players: place p.frog on 16 - 5 * p.number
       move player(1).hand except 1 to lost
-    moves: [play 1 & play 1 & play 1]
-    then: count(players) == 2 and ring(8) in free and crown is player(1)
+    moves: [play 1 & play 2 & play 3]
+    then: count(players) == 2 and ring(12) in free and crown is player(1)
   last-left:
     players: 2
     at: planning
     given: |
       for p in players: place p.frog on 4 * p.number
       move player(1).hand except 1 to lost
-    moves: [play 1 & play 1]
+    moves: [play 1 & play 2]
     ending: last-left
     winners: [2]
   two-out-together:
     players: 2
     at: planning
     given: |
-      for p in players: place p.frog on 4 * p.number
-      move hand except 1 to lost
-    moves: [play 1 & play 1]
+      for p in players:
+        place p.frog on 4 * p.number
+        move p.hand except p.number to lost
+    moves: [play 1 & play 2]
     ending: crown
     winners: [2]
   three-out-together:
     players: 3
     at: planning
     given: |
-      for p in players: place p.frog on 4 * p.number
-      move hand except 1 to lost
-    moves: [play 1 & play 1 & play 1]
+      for p in players:
+        place p.frog on 4 * p.number - 1
+        move p.hand except p.number to lost
+    moves: [play 1 & play 2 & play 3]
     ending: crown
     winners: [3]
   lap-at-once:

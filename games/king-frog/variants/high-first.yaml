@@ -6,7 +6,7 @@ replace:
   phases.hopping.order.card: -my.chosen.value
   phases.hopping.text: Highest card first; on a tie, the frog at the back. Tiles that hold a frog are not counted.
 
-retire: [lowest-first]
+retire: [lowest-first, lap-at-once]
 examples:
   highest-first:
     players: 2

@@ -13,7 +13,7 @@ examples:
     at: hopping
     given: |
       for p in players: place p.frog on p.number
-      advance player(2).frog by 14
+      advance player(2).frog by 13
       move 3 from player(1).hand to player(1).chosen
       move 2 from player(2).hand to player(2).chosen
     then: phase is planning
