@@ -1,0 +1,99 @@
+"""The bots that have names, and which seat gets which."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from ribbit.errors import Diagnostic, IllegalMove, nearest, spec_error
+from ribbit.game.game import Game
+from ribbit.game.move import Move
+from ribbit.game.view import View
+
+Bot = Callable[[View, random.Random], Move]
+Bots = str | Bot | Sequence[str | Bot] | Mapping[int, str | Bot]  # for all seats, in seat order, or by seat
+
+BOTS = ("random", "search", "perfect")
+
+
+@dataclass(frozen=True)
+class NamedBot:
+    name: str  # as `make_bot` takes it
+    game: Game
+    choose: Bot
+    prepare: Callable[[], object] = lambda: None  # does now what the first move would have to wait for
+
+    def __call__(self, view: View, rng: random.Random) -> Move:
+        if view.game != self.game:
+            fix = "Make a bot for each game that you load."
+            raise spec_error("wrong-game", f"This `{self.name}` bot was made for other rules.", None, fix)
+        moves = view.moves()
+        if not moves:
+            raise IllegalMove(
+                Diagnostic("illegal-move", "A bot was asked to move where its seat has no move.")
+            )
+        return moves[0] if len(moves) == 1 else self.choose(view, rng)
+
+
+def make_bot(name: str, game: Game, engine: str | None = None) -> NamedBot:
+    """`random`, `perfect`, `search`, or `search` with a budget a move: `search:2000`, `search:0.1s`.
+
+    Nothing is compiled or solved until the bot first has a choice to make.
+    """
+    kind, colon, budget = name.strip().partition(":")
+    if kind not in BOTS:
+        fix = nearest(kind, BOTS, f"The bots are: {', '.join(BOTS)}.")
+        raise spec_error("unknown-bot", f"There is no bot called `{kind}`.", None, fix)
+    if colon:
+        raise spec_error("bad-bot", f"The `{kind}` bot takes no budget.", None, f"Write just `{kind}`.")
+    return NamedBot(kind, game, _at_random)
+
+
+def _at_random(view: View, rng: random.Random) -> Move:
+    return rng.choice(view.moves())
+
+
+def read_bots(arguments: Sequence[str] | None, players: int) -> dict[int, str]:
+    """Names by seat, from `NAME` for all seats and `SEAT=NAME` for one, which overrides it."""
+    names: dict[int | None, str] = {}
+    for argument in arguments or ():
+        seat, equals, name = argument.rpartition("=")
+        if equals and not re.fullmatch("[0-9]{1,9}", seat.strip()):
+            raise spec_error("bad-seat", f"`{seat}` is no seat.", None, "Write it like `--bot 2=search`.")
+        key = _checked(int(seat), players) if equals else None
+        if names.setdefault(key, name) != name:
+            whom = f"Seat {key} is" if key else "All seats are"
+            fix = "Give each seat one bot, like `--bot 1=search --bot 2=random`."
+            raise spec_error("bad-bot", f"{whom} given both `{names[key]}` and `{name}`.", None, fix)
+    chosen = {seat: names.get(seat, names.get(None)) for seat in range(1, players + 1)}
+    return {seat: name for seat, name in chosen.items() if name is not None}
+
+
+def seat_bots(bots: Bots, game: Game, engine: str | None = None) -> tuple[Bot, ...]:
+    """A bot for each seat. A seat that is left out plays at random, and seats with one name share a bot."""
+    seats = range(1, game.players + 1)
+    if isinstance(bots, Mapping):
+        by_seat = {_checked(seat, game.players): bot for seat, bot in bots.items()}
+        each = [by_seat.get(seat, "random") for seat in seats]
+    else:
+        each = (
+            list(bots) if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots for _ in seats]
+        )
+    if len(each) != game.players:
+        message = f"The number of bots is {len(each)}, but the number of players is {game.players}."
+        raise spec_error("bad-bot", message, None, "Give one bot for all, or one for each seat.")
+    for bot in each:
+        if not isinstance(bot, str) and not callable(bot):
+            fix = "Give a bot's name, or a function of a view and a random.Random."
+            raise spec_error("bad-bot", f"{bot!r} is no bot.", None, fix)
+    names = dict.fromkeys(bot for bot in each if isinstance(bot, str))
+    made = {name: make_bot(name, game, engine) for name in names}
+    return tuple(made[bot] if isinstance(bot, str) else bot for bot in each)
+
+
+def _checked(seat: int, players: int) -> int:
+    if seat not in range(1, players + 1):
+        raise spec_error("bad-seat", f"There is no seat {seat!r}.", None, f"Seats run from 1 to {players}.")
+    return seat

@@ -1,0 +1,76 @@
+"""What a simulation found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ribbit.errors import Diagnostic, Place
+from ribbit.game.game import Game
+
+CONFIDENCE = 0.95
+PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
+
+
+class Interval(NamedTuple):
+    """A 95% confidence interval."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class RuleUse:
+    kind: str  # an "action" was taken, a "branch" was run, or a "condition" ruled a move out
+    rule: str  # as a variant would name it, such as "actions.bid"; its branches differ in their place
+    place: Place
+    per_game: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulation:
+    """`games == finished + cut_off + broken`. A joint move is one move, and what chance does is none."""
+
+    game: Game
+    bots: tuple[str, ...]  # by seat
+    seed: int
+    max_moves: int  # the cap, which counts what chance does too
+    engine: str = field(compare=False)
+    seconds: float = field(compare=False)  # without start-up, compiling and solving
+    interrupted: bool  # by Ctrl-C; then only the first `games` of the games were played
+
+    games: int
+    finished: int
+    cut_off: int
+    broken: int  # ended in a dead end or a fault
+    faults: tuple[Diagnostic, ...]  # why
+
+    # Over the finished games. With none, shares and means are 0, and a share's interval is 0 to 1.
+    seats: tuple[float, ...]  # shares of wins; a shared win is split evenly
+    seat_intervals: tuple[Interval, ...]
+    draws: float  # the share that nobody won
+    draw_interval: Interval
+    endings: Mapping[str, float]
+    ending_intervals: Mapping[str, Interval]
+    scores: tuple[float, ...] | None  # means by seat, if the spec has a `score` and two games finished
+    score_intervals: tuple[Interval, ...] | None
+    mean_length: float  # in moves
+    length_interval: Interval | None  # of that mean, if two games finished
+    percentiles: Mapping[int, int]  # of length, for each of PERCENTILES; empty if no game finished
+    lengths: Mapping[int, int] = field(repr=False)  # moves -> games, in order
+
+    # Over all the games.
+    moves: int
+    forced: float  # the share of a seat's decisions that had only one legal move
+    mean_visits: Mapping[str, float]  # by phase
+    rule_use: tuple[RuleUse, ...] = field(repr=False)
+
+    def as_data(self) -> dict[str, object]:
+        """What `--json` prints."""
+        apart = ("game", "faults", "rule_use", "lengths")
+        return {
+            **{name: value for name, value in vars(self).items() if name not in apart},
+            "faults": [str(fault) for fault in self.faults],
+            "rule_use": [{**vars(use), "place": str(use.place)} for use in self.rule_use],
+        }

@@ -1,0 +1,70 @@
+"""`simulate`."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+
+from ribbit.bots.names import Bots, seat_bots
+from ribbit.engines.interface import Progress
+from ribbit.engines.jobs import thread_count
+from ribbit.errors import spec_error
+from ribbit.game.game import Game
+from ribbit.simulation.batches import play_in_batches
+from ribbit.simulation.result import Simulation
+from ribbit.simulation.series import Series, all_random
+from ribbit.simulation.summary import summarise
+
+# Random play can wander for many thousands of moves, but they are cheap. A bot's moves are not.
+RANDOM_GAMES, BOT_GAMES = 10_000, 200
+RANDOM_MAX_MOVES, BOT_MAX_MOVES = 200_000, 10_000
+
+
+def simulate(
+    game: Game,
+    games: int | None = None,
+    *,
+    bots: Bots = "random",
+    seed: int | None = None,
+    max_moves: int | None = None,
+    engine: str | None = None,
+    threads: int | None = None,
+    cluster: str | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Simulation:
+    """Play `games` games. A seed gives the same result on any number of threads, and on a cluster.
+
+    `bots` is a name or a function for all seats, a list in seat order, or a mapping from some seats.
+    Without a seed one is drawn, and the result has it. `progress` is told how many games are done.
+    Ctrl-C gives the games so far, marked `interrupted`.
+    """
+    _check("games", games, 2**62)
+    _check("max_moves", max_moves, 2**31 - 1)
+    _check("threads", threads, 256)
+    if not isinstance(seed, int | None):
+        raise spec_error("bad-argument", f"The seed cannot be {seed!r}.", None, "Give a whole number.")
+    player = game.engine(engine)
+    seated = seat_bots(bots, game, engine)
+    cheap = all_random(seated)
+    games = games or (RANDOM_GAMES if cheap else BOT_GAMES)
+    max_moves = max_moves or (RANDOM_MAX_MOVES if cheap else BOT_MAX_MOVES)
+    series = Series(game, seated, random.randrange(10**6) if seed is None else seed, max_moves, engine)
+
+    def report(so_far: Progress) -> None:
+        if progress:
+            progress(so_far.games)
+
+    if cheap:
+        tally = player.playouts(series.plan, range(games), threads=threads, progress=report)
+    else:
+        from ribbit.simulation.local import local_workers
+
+        with local_workers(series, min(thread_count(threads), games)) as workers:
+            tally = play_in_batches(workers, games, report)
+    return summarise(series, tally)
+
+
+def _check(name: str, value: int | None, most: int) -> None:
+    if value is not None and not (isinstance(value, int) and 1 <= value <= most):
+        fix = f"Give a whole number from 1 to {most:,}."
+        raise spec_error("bad-argument", f"`{name}` cannot be {value!r}.", None, fix)

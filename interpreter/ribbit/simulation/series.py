@@ -1,0 +1,100 @@
+"""A numbered series of games between bots. Game k depends on nothing but the series and k."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ribbit.automaton.machine import Choice
+from ribbit.bots import Bot, NamedBot
+from ribbit.engines.interface import Plan, Step, Stop, Tally
+from ribbit.engines.python_playouts import Playout
+from ribbit.engines.walker import Listing, Walker
+from ribbit.errors import Diagnostic, IllegalMove, MoveError
+from ribbit.game.game import Game
+
+
+@dataclass(frozen=True)
+class Series:
+    game: Game
+    bots: tuple[Bot, ...]  # by seat
+    seed: int
+    max_moves: int
+    engine: str | None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(
+            bot.name if isinstance(bot, NamedBot) else getattr(bot, "__name__", type(bot).__name__)
+            for bot in self.bots
+        )
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.seed, max_steps=self.max_moves, scores=True)
+
+    @cached_property
+    def walker(self) -> Walker:
+        return Walker(self.game.automaton)
+
+    def prepare(self) -> None:
+        for bot in self.bots:
+            if isinstance(bot, NamedBot):
+                bot.prepare()
+
+    def play(self, games: range, stopped: Callable[[], bool] = lambda: False) -> Tally:
+        """On the calling thread. A game that is `stopped` part way is left out."""
+        if all_random(self.bots):
+            return self.game.engine(self.engine).playouts(self.plan, games, threads=1)
+        self.prepare()
+        tally, began = Tally("python"), time.perf_counter()
+        for number in games:
+            playout = _BotPlayout(self, number)
+            if any(stopped() for _ in playout.steps()):
+                tally.stop = Stop.INTERRUPTED
+                break
+            tally.add(playout.tally)
+        tally.seconds = time.perf_counter() - began
+        return tally
+
+
+def is_random(bot: Bot) -> bool:
+    return isinstance(bot, NamedBot) and bot.name == "random"
+
+
+def all_random(bots: tuple[Bot, ...]) -> bool:
+    """Such games need no views, so an engine can play them by itself."""
+    return all(map(is_random, bots))
+
+
+class _BotPlayout(Playout):
+    """Chance and each seat have random numbers of their own, so no bot can foresee another's."""
+
+    def __init__(self, series: Series, number: int) -> None:
+        super().__init__(series.walker, series.plan, number)
+        self._series = series
+        self._rngs = [random.Random(f"{series.seed} {number} {seat}") for seat in range(len(series.bots))]
+
+    def _pick(self, listing: Listing, chance: bool) -> Step:
+        if chance:
+            return super()._pick(listing, chance)
+        return tuple(map(self._choose, listing.seats, listing.offers))
+
+    def _choose(self, seat: int, offers: list[tuple[Choice, int]]) -> Choice:
+        bot, rng = self._series.bots[seat], self._rngs[seat]
+        if len(offers) == 1:
+            return offers[0][0]
+        if is_random(bot):  # spared the making of a view
+            return rng.choice(offers)[0]
+        state = self._series.game.state_of(self.state)
+        move = bot(state.view(seat + 1), rng)
+        try:
+            return state.find(seat + 1, move).choice
+        except MoveError as error:
+            who = f"The bot `{self._series.names[seat]}` in seat {seat + 1}"
+            message = f"{who} chose `{move}`. {error.diagnostics[0].message}"
+            fix = "A bot must return one of `view.moves()`."
+            raise IllegalMove(Diagnostic("illegal-move", message, None, fix)) from None

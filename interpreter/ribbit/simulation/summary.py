@@ -1,0 +1,88 @@
+"""From an engine's tally to a Simulation."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ribbit.automaton.machine import Rest
+from ribbit.engines.interface import Stop, Tally
+from ribbit.errors import Diagnostic, Place
+from ribbit.game import words
+from ribbit.game.game import Game
+from ribbit.simulation.estimates import mean_interval, percentiles, share_interval
+from ribbit.simulation.result import RuleUse, Simulation
+from ribbit.simulation.series import Series
+
+_USES = ("action", "branch", "condition")
+
+
+def summarise(series: Series, tally: Tally) -> Simulation:
+    game, automaton = series.game, series.game.automaton
+    finished, seats = tally.finished, range(game.players)
+    by_ending: Counter[int] = Counter()
+    for (ending, _), count in tally.outcomes.items():
+        by_ending[ending] += count
+    drawn = sum(count for (_, winners), count in tally.outcomes.items() if not winners)
+    wins = tuple(float(tally.wins(seat) / (finished or 1)) for seat in seats)
+    endings = {name: by_ending[at] / (finished or 1) for at, name in enumerate(automaton.endings)}
+    length, squares = (sum(moves**power * n for moves, n in tally.lengths.items()) for power in (1, 2))
+    scored = seats if automaton.score and finished > 1 else ()
+    return Simulation(
+        game=game,
+        bots=series.names,
+        seed=series.seed,
+        max_moves=series.max_moves,
+        engine=tally.engine,
+        seconds=tally.seconds,
+        interrupted=tally.stop is Stop.INTERRUPTED,
+        games=tally.games,
+        finished=finished,
+        cut_off=tally.cut_off,
+        broken=tally.broken,
+        faults=_faults(game, tally),
+        seats=wins,
+        seat_intervals=tuple(share_interval(share, finished) for share in wins),
+        draws=drawn / (finished or 1),
+        draw_interval=share_interval(drawn / (finished or 1), finished),
+        endings=endings,
+        ending_intervals={name: share_interval(share, finished) for name, share in endings.items()},
+        scores=tuple(tally.score_sums[seat] / finished for seat in scored) or None,
+        score_intervals=tuple(
+            mean_interval(tally.score_sums[seat], tally.score_squares[seat], finished) for seat in scored
+        )
+        or None,
+        mean_length=length / (finished or 1),
+        length_interval=mean_interval(length, squares, finished) if finished > 1 else None,
+        percentiles=percentiles(tally.lengths),
+        lengths=dict(sorted(tally.lengths.items())),
+        moves=tally.moves,
+        forced=tally.forced / (tally.decisions or 1),
+        mean_visits={
+            name: tally.marks[site] / (tally.games or 1)
+            for name, site in zip(automaton.phases, automaton.phase_sites, strict=True)
+        },
+        rule_use=_rule_use(game, tally),
+    )
+
+
+def _rule_use(game: Game, tally: Tally) -> tuple[RuleUse, ...]:
+    counts: Counter[tuple[str, str, Place]] = Counter()
+    for number, site in enumerate(game.automaton.sites):
+        if site.kind in _USES:
+            counts[site.kind, site.rule, site.place] += tally.marks[number]
+    ordered = sorted(counts, key=lambda use: (_USES.index(use[0]), use[2].file, use[2].line, use[2].column))
+    return tuple(RuleUse(*use, counts[use] / (tally.games or 1)) for use in ordered)
+
+
+def _faults(game: Game, tally: Tally) -> tuple[Diagnostic, ...]:
+    automaton = game.automaton
+    found = [words.fault(game.things, automaton.sites[site]) for site in sorted(tally.faults)]
+    for point in (automaton.points[at] for at in sorted(tally.dead_ends)):
+        site = automaton.sites[point.site]
+        if point.rest is Rest.STUCK:
+            found.append(words.fault(game.things, site))
+        else:
+            message = f"A seat must move in `{automaton.phases[point.phase]}`, but has no legal move."
+            fix = "Add an action for this case, such as a pass, or an ending."
+            found.append(Diagnostic("dead-end", message, site.place, fix))
+    return tuple(dict.fromkeys(found))
