@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ribbit.engines import interface
@@ -35,14 +36,23 @@ class Graph:
         graph: nx.MultiDiGraph[State] = nx.MultiDiGraph()
         states = [self.game.state_of(self.search.state(index)) for index in range(self.states)]
         graph.add_nodes_from(states)
-        offsets, targets = (array.tolist() for array in self.search.edges)
-        for state, first, last in zip(states, offsets, offsets[1:], strict=False):
-            if first < last:
-                listing = self.game.state_of(state.slots)  # so that the nodes do not keep their moves
-                for target, (moves, probability) in zip(targets[first:last], ways_on(listing), strict=True):
-                    odds = {} if probability is None else {"probability": probability}
-                    graph.add_edge(state, states[target], moves=moves, **odds)
+        for index, state in enumerate(states):
+            for target, moves, probability in self.ways_from(index):
+                odds = {} if probability is None else {"probability": probability}
+                graph.add_edge(state, states[target], moves=moves, **odds)
         return graph
+
+    def ways_from(self, index: int) -> Iterator[tuple[int, tuple[Move, ...], Fraction | None]]:
+        """The transitions that were followed from a state, by its number: target, moves and probability."""
+        offsets, targets = self._edges
+        if followed := targets[offsets[index] : offsets[index + 1]].tolist():
+            state = self.game.state_of(self.search.state(index))
+            for target, way in zip(followed, ways_on(state), strict=True):
+                yield target, *way
+
+    @cached_property
+    def _edges(self) -> interface.Edges:
+        return self.search.edges
 
     def __repr__(self) -> str:
         extent = "complete" if self.complete else "incomplete"

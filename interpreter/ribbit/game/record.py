@@ -168,13 +168,13 @@ def _find(name: str, folder: Path) -> str:
     return name
 
 
-def write_whole(path: Path, text: str, overwrite: bool = False) -> None:
+def write_whole(path: Path, text: str | Iterable[str], overwrite: bool = False) -> None:
     """Write beside the file and then move into place, so that a crash leaves no half."""
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".ribbit-") as folder:
             draft = Path(folder, "draft")
             with draft.open("w", encoding="utf-8", newline="\n") as file:
-                file.write(text)
+                file.writelines([text] if isinstance(text, str) else text)
                 file.flush()
                 os.fsync(file.fileno())
             if not overwrite:

@@ -1,0 +1,91 @@
+"""The state graph as a diagram."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Collection, Iterator
+
+from ribbit.automaton.expr import members
+from ribbit.automaton.machine import WINNERS, Rest
+from ribbit.errors import RuleFault
+from ribbit.exports.diagram import Diagram, Edge, Kind, Node, Value
+from ribbit.exports.facts import facts
+from ribbit.game.graph import Graph
+from ribbit.game.move import write_joint
+from ribbit.game.state import State
+
+_COMPARED = 2_000  # in a graph no larger, labels leave out what is the same in every state
+_LINE = 44  # characters of a label
+
+
+def state_diagram(graph: Graph, on_state: Callable[[], None] = lambda: None) -> Diagram:
+    """The graph must have its edges. `on_state` is called twice for each state, as the diagram is read."""
+    things, search = graph.game.things, graph.search
+    first = facts(things, search.state(0))
+    telling: Collection[str] = first
+    if 1 < graph.states <= _COMPARED:
+        others = (facts(things, search.state(index)) for index in range(graph.states))
+        telling = {path for other in others for path in first if other[path] != first[path]}
+
+    def nodes() -> Iterator[Node]:
+        offsets = search.edges.offsets
+        for index in range(graph.states):
+            on_state()
+            goes_on = offsets[index] < offsets[index + 1]
+            yield _node(graph.game.state_of(search.state(index)), index, bool(goes_on), telling)
+
+    def edges() -> Iterator[Edge]:
+        for index in range(graph.states):
+            on_state()
+            for target, moves, probability in graph.ways_from(index):
+                text = write_joint(moves)
+                if probability is None:
+                    yield Edge(index, target, text, {"move": text})
+                else:
+                    data: dict[str, Value] = {"move": text, "probability": float(probability)}
+                    yield Edge(index, target, f"{text} ({probability})", data)
+
+    title = graph.game.title + ("" if graph.complete else " (part of the graph)")
+    names = ("phase", "to_move", "ending", "winners", "problem", *first)
+    node_data: dict[str, type[Value]] = dict.fromkeys(names, str)
+    return Diagram(title, nodes(), edges(), node_data, {"move": str, "probability": float}, across=True)
+
+
+def _node(state: State, index: int, goes_on: bool, telling: Collection[str]) -> Node:
+    kind, heading, data = _standing(state, goes_on)
+    # A fault state keeps nothing of the position in which the rules broke down.
+    known = facts(state.game.things, state.slots) if state.point else {}
+    lines = [heading, *textwrap.wrap(data.get("problem", ""), _LINE)]
+    for path, fact in known.items():
+        if path in telling:
+            line = f"{path.partition('.')[2]}: {fact}"
+            lines += textwrap.wrap(line, _LINE, subsequent_indent="  ") if len(line) > _LINE else [line]
+    cut_off = not goes_on and kind in (Kind.CHOICE, Kind.CHANCE)
+    return Node(kind, tuple(lines), {**data, **known}, first=index == 0, cut_off=cut_off)
+
+
+def _standing(state: State, goes_on: bool) -> tuple[Kind, str, dict[str, str]]:
+    point = state.point
+    if point and point.rest is Rest.OVER:
+        ending = state.game.automaton.endings[point.ending]
+        winners = [seat + 1 for seat in members(state.slots[WINNERS])]
+        result = f"won by {_seats(winners)}" if winners else "a draw"
+        return Kind.ENDING, f"{ending}: {result}", {"ending": ending, "winners": _listed(winners)}
+    data = {"phase": state.phase} if state.phase else {}
+    try:
+        if problem := not goes_on and state.dead_end:
+            kind = Kind.DEAD_END if point else Kind.FAULT
+            return kind, kind.value.replace("-", " "), {**data, "problem": problem.message}
+    except RuleFault as fault:
+        return Kind.FAULT, "fault", {**data, "problem": fault.diagnostics[0].message}
+    if seats := state.to_move:
+        return Kind.CHOICE, f"{state.phase}: {_seats(seats)}", {**data, "to_move": _listed(seats)}
+    return Kind.CHANCE, f"{state.phase}: chance", data
+
+
+def _listed(seats: Collection[int]) -> str:
+    return " ".join(map(str, seats))
+
+
+def _seats(seats: Collection[int]) -> str:
+    return f"seat{'s' * (len(seats) > 1)} {', '.join(map(str, seats))}"
