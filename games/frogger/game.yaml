@@ -300,7 +300,8 @@ examples:
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
-      move deck except 1V to player(2).hand
+      move deck to player(2).hand
+      move 1V to deck
     moves: [pass, deal 1V]
     then: pool is 1V and phase is turn
   refill:
@@ -309,7 +310,8 @@ examples:
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
       move my.frog from start to dS
-      move deck except [1S, 1V, 1M] to player(2).hand
+      move deck to player(2).hand
+      move 1V to deck
       move 1S to pool
       move 1M to discards
     moves: [back dS cL 1S, refill, deal 1V, deal 1M]
@@ -320,7 +322,8 @@ examples:
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
       move my.frog from start to dS
-      move deck except [1S, 1V] to player(2).hand
+      move deck to player(2).hand
+      move 1V to deck
       move 1S to pool
     moves: [back dS cV 1S, refill, deal 1V, back cV bM 1V]
     illegal: {refill: once}
@@ -330,7 +333,7 @@ examples:
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
       move my.frog from start to dS
-      move deck except 1S to player(2).hand
+      move deck to player(2).hand
       move 1S to pool
     moves: [back dS cV 1S]
     illegal: {refill: supply}
