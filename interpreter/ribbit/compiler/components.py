@@ -68,7 +68,8 @@ def declare_components(scope: Scope) -> None:
     tracks.declare_pieces(
         scope, any(tree.kind == "attribute" and tree.parts[1].text == "distance" for tree in steps)
     )
-    for section, declare_one in (("counters", _variable), ("markers", _variable), ("dice", _die)):
+    # Dice come first, since their faces may be words that a marker can hold.
+    for section, declare_one in (("dice", _die), ("counters", _variable), ("markers", _variable)):
         for key, node in entries(unit.rules.root, section):
             with unit.collecting():
                 declare_one(replace(scope, rule=f"{section}.{key.text}"), section, key, node)
