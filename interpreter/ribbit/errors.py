@@ -68,6 +68,10 @@ class RuleFault(RibbitError):
     """The rules broke down during play: a number left its range, a deck ran out."""
 
 
+class Undecided(RibbitError):
+    """An exact answer could not be reached within the budget."""
+
+
 class MoveError(RibbitError):
     """A move cannot be made."""
 

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from ribbit.cli.output import Status, print_json
-from ribbit.errors import Diagnostic, RibbitError, RuleFault
+from ribbit.errors import Diagnostic, RibbitError, RuleFault, Undecided
 
 # Each is the function of that name in the module of that name. Only the one that is run is imported.
 COMMANDS = (
@@ -86,6 +86,8 @@ def run(arguments: list[str]) -> int:
     except RibbitError as error:
         broke_down = isinstance(error, RuleFault)
         _report(error.diagnostics, "fault" if broke_down else "error", "--json" in arguments)
+        if isinstance(error, Undecided):
+            return Status.UNDECIDED
         return Status.FAULT if broke_down else Status.UNUSABLE
     except MemoryError:
         out_of_memory = Diagnostic("out-of-memory", "The memory ran out.", None, "Give a lower --max-memory.")

@@ -1,0 +1,82 @@
+"""Optimal strategies for a two-player zero-sum game, stage by stage from the last, and what they guarantee.
+
+Where play can circle, a move that keeps a win in hand looks as good as one that takes it. So strategies
+are found for a game in which each step round a cycle costs a sliver of the payoff: whoever is ahead must
+then get on with it. The guarantees come from best replies in the true game, so they do not rest on that.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ribbit.solving.arrays import Floats, square
+from ribbit.solving.contest import TIE, Contest, Mixes, Tree
+from ribbit.solving.effort import Effort
+from ribbit.solving.matrices import solve_matrices
+from ribbit.solving.replies import best_reply
+from ribbit.solving.stages import Components
+
+HASTE = 1e-9  # the share of the payoff that a step round a cycle costs
+BOLD_ROUNDS = 40
+SURE_ROUNDS = 300  # with simultaneous moves the best strategy may only be approached
+
+
+class Equilibrium(NamedTuple):
+    """Values are seat 0's, by state. The game's true value lies from `floor` to `ceiling`."""
+
+    flow: Floats  # each transition's probability
+    values: Floats
+    floor: Floats  # against seat 1's best reply
+    ceiling: Floats  # with seat 0's best reply
+
+
+def find_equilibrium(tree: Tree, payoffs: Floats, effort: Effort) -> Equilibrium:
+    """`payoffs` is by state, from -1 to 1, and counts where a state has no transitions."""
+    found = Equilibrium(np.zeros(len(tree.targets)), payoffs.copy(), payoffs.copy(), payoffs.copy())
+    places, done = np.full(len(payoffs), -1), 0
+    for stage in reversed(list(Components(square(tree.offsets, tree.targets, tree.chances)).stages())):
+        effort.check()
+        effort.tell(f"finding best play: {done / len(payoffs):.0%}")
+        contest, states = Contest(tree, stage, places, effort), stage.states
+        if stage.cycle:
+            mixes = _circle(contest, found.values)
+        else:
+            mixes, found.values[states] = _look_ahead(contest, found.values, contest.chances)
+        found.flow[contest.edges] = contest.flow(mixes, contest.chances)
+        found.floor[states] = found.values[states]  # as a first guess
+        best_reply(contest, found.floor, 1, mixes, contest.chances)
+        found.ceiling[states] = found.floor[states]
+        best_reply(contest, found.ceiling, 0, mixes, contest.chances)
+        found.values[states] = np.clip(found.values[states], found.floor[states], found.ceiling[states])
+        done += len(states)
+    return found
+
+
+def _look_ahead(contest: Contest, values: Floats, chances: Floats) -> tuple[Mixes, Floats]:
+    """The best mixes for one step, if these are the values after it, and what they give."""
+    after = chances * values[contest.targets]
+    first, second = (side.greedy(side.worth(after))[1] for side in contest.sides)
+    for height, width, states in contest.simultaneous:
+        games = after[contest.starts[states, None] + np.arange(height * width)].reshape(-1, height, width)
+        for side, mix, best in zip(contest.sides, (first, second), solve_matrices(games), strict=True):
+            mix[side.first[states, None] + np.arange(best.shape[1])] = best
+    return (first, second), np.add.reduceat(contest.flow((first, second), after), contest.starts)
+
+
+def _circle(contest: Contest, values: Floats) -> Mixes:
+    """Both seats improve at once (Pollatschek and Avi-Itzhak), which is quick but need not settle.
+
+    If it does not, seat 0 improves against a best reply (Hoffman and Karp), which is slower but must.
+    """
+    chances = contest.chances * np.where(contest.inner, 1 - HASTE, 1)
+    for done in range(BOLD_ROUNDS + SURE_ROUNDS):
+        mixes, ahead = _look_ahead(contest, values, chances)
+        if np.abs(ahead - values[contest.states]).max() <= TIE:
+            break
+        if done < BOLD_ROUNDS:
+            contest.evaluate(values, contest.flow(mixes, chances))
+        else:
+            best_reply(contest, values, 1, mixes, chances)
+    return mixes

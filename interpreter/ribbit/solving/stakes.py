@@ -1,0 +1,51 @@
+"""What two players play for, and why a game may have no best play."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ribbit.errors import RuleFault, SpecError, spec_error
+from ribbit.game.game import Game
+from ribbit.solving.arena import Arena
+from ribbit.solving.arrays import Floats
+
+NOBODY, FIRST, SECOND, BOTH = range(4)  # sets of winners
+
+
+def unsolvable(reason: str, fix: str = "") -> SpecError:
+    others = "`ribbit simulate` with `search` bots shows how skilled play goes."
+    return spec_error(
+        "no-best-play", f"Best play cannot be worked out: {reason}", None, f"{fix} {others}".strip()
+    )
+
+
+def require_two(game: Game) -> None:
+    if game.players != 2:
+        fix = "Give --players 2." if 2 in game.player_counts else ""
+        raise unsolvable(f"it needs exactly two players, and this game has {game.players}.", fix)
+
+
+def find_stakes(arena: Arena) -> tuple[str, Floats]:
+    """What is played for, "win" or "score", and seat 1's payoff in each state where the game is over."""
+    if len(arena.broken):
+        trouble = arena.trouble(int(arena.broken[0]))
+        message = f"Best play cannot be worked out while the rules have a hole. {trouble.message}"
+        fix = f"{trouble.fix} `ribbit check` shows the way there.".strip()
+        raise RuleFault(replace(trouble, message=message, fix=fix))
+    winners = set(np.unique(arena.winners).tolist())
+    contested = bool(winners & {FIRST, SECOND})
+    if arena.scores is not None and arena.scores.any():
+        first, second = arena.scores
+        totals = np.unique(first + second).tolist()
+        if totals == [0] or (len(totals) == 1 and not contested):
+            return "score", (first - second) / 2
+        if not contested:
+            raise unsolvable(
+                f"the game is not zero-sum. Nobody wins alone, and the two scores can add up to "
+                f"{totals[0]} or to {totals[-1]}."
+            )
+    if {NOBODY, BOTH} <= winners:
+        raise unsolvable("the game is not zero-sum. The players can both win, and they can both fail to.")
+    return "win", (arena.winners == FIRST).astype(np.float64) - (arena.winners == SECOND)
