@@ -1,0 +1,39 @@
+"""What happened, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ribbit.display.story.narrator import Line, Narrator
+from ribbit.display.story.passage import Passage
+from ribbit.game.move import Move
+from ribbit.game.secrets import SPECTATOR
+from ribbit.game.state import State
+
+__all__ = ["Line", "Passage", "narrate", "tell"]
+
+
+def tell(
+    before: State, moves: Sequence[Move | str], seat: int | None = None, *, secrets: bool = False
+) -> list[str]:
+    """One step: a line for each player's move, then what followed, as `seat` (from 1) may know it.
+
+    If the rules break down on the way, it tells what happened up to there.
+    """
+    return [line.text for line in narrate([Passage.of(before, before.read(*moves))], seat, secrets=secrets)]
+
+
+def narrate(
+    passages: Sequence[Passage],
+    seat: int | None = None,
+    *,
+    start: int = 0,
+    secrets: bool = False,
+    trace: bool = False,
+) -> list[Line]:
+    """The passages from `start` on, as one story. `trace` adds each rule that fires."""
+    viewer = None if secrets else seat - 1 if seat else SPECTATOR
+    narrator = Narrator(passages[0].after.game, viewer, trace)
+    for index in range(start, len(passages)):
+        narrator.hear(passages[index], passages[index - 1].turn if index else None)
+    return narrator.lines()
