@@ -70,7 +70,9 @@ def test_a_page_s_examples_run(page, tmp_path, monkeypatch):
             run_python(block, names, page)
         elif block.language == "yaml":
             assert block.title, f"the YAML at line {block.line} needs a title"
-            later = [each for block in found[index:] if block.language == "console" for each in commands(block)]
+            later = [
+                each for block in found[index:] if block.language == "console" for each in commands(block)
+            ]
             first_use = next((each for each in later if block.title in each.line), None)
             run_spec(block, meant_to_fail=first_use is not None and first_use.status in (1, 2))
         else:

@@ -30,6 +30,8 @@ class _Blocks(Indenter):
     INDENT_type = "_INDENT"
     DEDENT_type = "_DEDENT"
     tab_len = 8
+    # Names are read whole even where none can stand, or `done` would be taken for `do ne`.
+    always_accept = ("_NEWLINE", "NAME")
 
 
 @functools.cache
