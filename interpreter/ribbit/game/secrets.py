@@ -35,6 +35,14 @@ def hidden_values(things: Things, seat: int) -> list[int]:
     ]
 
 
+def following(things: Things) -> list[int]:
+    """The slots that follow a card wherever it is. A marker only names one, so it is left as it is."""
+    markers = {
+        each.cells.base + owner for each in things.variables.values() for owner in range(each.cells.size)
+    }
+    return [index for index, slot in enumerate(things.slots) if slot.kind == "card" and index not in markers]
+
+
 def hidden_cards(things: Things, slots: Slots, seat: int) -> int:
     cards = 0
     for pile in hidden_piles(things, seat):

@@ -147,19 +147,11 @@ def _by_back(things: Things, cards: list[int]) -> list[list[int]]:
     return list(groups.values())
 
 
-def _following(things: Things) -> list[int]:
-    """The slots that follow a card wherever it is. A marker only names one, so it is left as it is."""
-    markers = {
-        each.cells.base + owner for each in things.variables.values() for owner in range(each.cells.size)
-    }
-    return [index for index, slot in enumerate(things.slots) if slot.kind == "card" and index not in markers]
-
-
 def _in_order(things: Things, slots: Slots, hidden: int) -> dict[int, int]:
     """Swaps that sort the hidden cards by where they are, so that which was where is lost."""
     held = [
         slots[i] if things.slots[i].is_set else 0 if slots[i] < 0 else 1 << slots[i]
-        for i in _following(things)
+        for i in secrets.following(things)
     ]
     held = [cards for cards in held if cards & hidden]
     swaps: dict[int, int] = {}
@@ -171,7 +163,7 @@ def _in_order(things: Things, slots: Slots, hidden: int) -> dict[int, int]:
 
 def _swap_cards(things: Things, slots: Slots, swaps: dict[int, int]) -> list[int]:
     swapped, moved = list(slots), mask_of(list(swaps))
-    for index in _following(things) if swaps else ():
+    for index in secrets.following(things) if swaps else ():
         value = slots[index]
         if things.slots[index].is_set:
             swapped[index] = value & ~moved | mask_of([swaps[card] for card in members(value & moved)])

@@ -27,7 +27,7 @@ def local_workers(series: Series, count: int) -> Iterator[Workers]:
 
     Where forking is unsafe there are threads instead, on which only native code runs side by side.
     """
-    series.prepare()
+    series.play(range(0))  # so that the bots get ready once, not in each worker
     pool: Executor
     forking = count > 1 and sys.platform == "linux" and _may_fork()
     stop = multiprocessing.get_context("fork").Event() if forking else threading.Event()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable
 
-from ribbit.bots.names import Bots, seat_bots
+from ribbit.bots import Bots, seat_bots
 from ribbit.engines.interface import Progress
 from ribbit.engines.jobs import thread_count
 from ribbit.errors import spec_error

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ribbit.automaton.machine import Choice
-from ribbit.bots import Bot, NamedBot
+from ribbit.bots.named import Bot, NamedBot, RandomBot, Ready
 from ribbit.engines.interface import Plan, Step, Stop, Tally
 from ribbit.engines.python_playouts import Playout
 from ribbit.engines.walker import Listing, Walker
@@ -25,10 +25,13 @@ class Series:
     max_moves: int
     engine: str | None
 
-    @property
-    def names(self) -> tuple[str, ...]:
+    @cached_property
+    def ready(self) -> tuple[Ready, ...]:
+        """By seat. Asking for this compiles and solves what the bots need."""
         return tuple(
-            bot.name if isinstance(bot, NamedBot) else getattr(bot, "__name__", type(bot).__name__)
+            bot.prepare()
+            if isinstance(bot, NamedBot)
+            else Ready(getattr(bot, "__name__", type(bot).__name__))
             for bot in self.bots
         )
 
@@ -40,17 +43,12 @@ class Series:
     def walker(self) -> Walker:
         return Walker(self.game.automaton)
 
-    def prepare(self) -> None:
-        for bot in self.bots:
-            if isinstance(bot, NamedBot):
-                bot.prepare()
-
     def play(self, games: range, stopped: Callable[[], bool] = lambda: False) -> Tally:
         """On the calling thread. A game that is `stopped` part way is left out."""
         if all_random(self.bots):
             return self.game.engine(self.engine).playouts(self.plan, games, threads=1)
-        self.prepare()
-        tally, began = Tally("python"), time.perf_counter()
+        tally = Tally("native" if any(bot.native for bot in self.ready) else "python")
+        began = time.perf_counter()
         for number in games:
             playout = _BotPlayout(self, number)
             if any(stopped() for _ in playout.steps()):
@@ -62,7 +60,7 @@ class Series:
 
 
 def is_random(bot: Bot) -> bool:
-    return isinstance(bot, NamedBot) and bot.name == "random"
+    return isinstance(bot, RandomBot)
 
 
 def all_random(bots: tuple[Bot, ...]) -> bool:
@@ -94,7 +92,7 @@ class _BotPlayout(Playout):
         try:
             return state.find(seat + 1, move).choice
         except MoveError as error:
-            who = f"The bot `{self._series.names[seat]}` in seat {seat + 1}"
+            who = f"The bot `{self._series.ready[seat].name}` in seat {seat + 1}"
             message = f"{who} chose `{move}`. {error.diagnostics[0].message}"
             fix = "A bot must return one of `view.moves()`."
             raise IllegalMove(Diagnostic("illegal-move", message, None, fix)) from None

@@ -29,7 +29,7 @@ def summarise(series: Series, tally: Tally) -> Simulation:
     scored = seats if automaton.score and finished > 1 else ()
     return Simulation(
         game=game,
-        bots=series.names,
+        bots=tuple(bot.name for bot in series.ready),
         seed=series.seed,
         max_moves=series.max_moves,
         engine=tally.engine,

@@ -1,40 +1,17 @@
-"""The bots that have names, and which seat gets which."""
+"""Makes bots from their names, and says which seat gets which."""
 
 from __future__ import annotations
 
-import random
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
-from ribbit.errors import Diagnostic, IllegalMove, nearest, spec_error
+from ribbit.bots.named import Bot, NamedBot, PerfectBot, RandomBot
+from ribbit.errors import nearest, spec_error
 from ribbit.game.game import Game
-from ribbit.game.move import Move
-from ribbit.game.view import View
 
-Bot = Callable[[View, random.Random], Move]
 Bots = str | Bot | Sequence[str | Bot] | Mapping[int, str | Bot]  # for all seats, in seat order, or by seat
 
 BOTS = ("random", "search", "perfect")
-
-
-@dataclass(frozen=True)
-class NamedBot:
-    name: str  # as `make_bot` takes it
-    game: Game
-    choose: Bot
-    prepare: Callable[[], object] = lambda: None  # does now what the first move would have to wait for
-
-    def __call__(self, view: View, rng: random.Random) -> Move:
-        if view.game != self.game:
-            fix = "Make a bot for each game that you load."
-            raise spec_error("wrong-game", f"This `{self.name}` bot was made for other rules.", None, fix)
-        moves = view.moves()
-        if not moves:
-            raise IllegalMove(
-                Diagnostic("illegal-move", "A bot was asked to move where its seat has no move.")
-            )
-        return moves[0] if len(moves) == 1 else self.choose(view, rng)
 
 
 def make_bot(name: str, game: Game, engine: str | None = None) -> NamedBot:
@@ -46,13 +23,13 @@ def make_bot(name: str, game: Game, engine: str | None = None) -> NamedBot:
     if kind not in BOTS:
         fix = nearest(kind, BOTS, f"The bots are: {', '.join(BOTS)}.")
         raise spec_error("unknown-bot", f"There is no bot called `{kind}`.", None, fix)
+    if kind == "search":
+        from ribbit.bots.search import SearchBot
+
+        return SearchBot(game, budget if colon else None, engine)
     if colon:
         raise spec_error("bad-bot", f"The `{kind}` bot takes no budget.", None, f"Write just `{kind}`.")
-    return NamedBot(kind, game, _at_random)
-
-
-def _at_random(view: View, rng: random.Random) -> Move:
-    return rng.choice(view.moves())
+    return PerfectBot(kind, game, engine) if kind == "perfect" else RandomBot(kind, game)
 
 
 def read_bots(arguments: Sequence[str] | None, players: int) -> dict[int, str]:
@@ -85,7 +62,9 @@ def seat_bots(bots: Bots, game: Game, engine: str | None = None) -> tuple[Bot, .
         message = f"The number of bots is {len(each)}, but the number of players is {game.players}."
         raise spec_error("bad-bot", message, None, "Give one bot for all, or one for each seat.")
     for bot in each:
-        if not isinstance(bot, str) and not callable(bot):
+        if isinstance(bot, NamedBot):
+            bot.require_game(game)
+        elif not isinstance(bot, str) and not callable(bot):
             fix = "Give a bot's name, or a function of a view and a random.Random."
             raise spec_error("bad-bot", f"{bot!r} is no bot.", None, fix)
     names = dict.fromkeys(bot for bot in each if isinstance(bot, str))

@@ -1,0 +1,67 @@
+"""Drives tree.c."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ribbit.automaton.machine import Slots
+from ribbit.bots.sight import Sight
+from ribbit.bots.tree import BRANCHES, NODES, Tuning
+from ribbit.engines.native.build import ffi
+from ribbit.engines.native.compiled import CompiledGame, Struct
+from ribbit.engines.native.layout import words_for
+
+UNIT = Path(__file__).resolve().with_name("tree.c")
+
+
+class NativeForest:
+    """What all the trees of one game share."""
+
+    def __init__(self, compiled: CompiledGame, sights: Sequence[Sight], tuning: Tuning) -> None:
+        automaton = compiled.automaton
+        (self.unit,) = compiled.load(UNIT, routines=[automaton.progress, automaton.score])
+        self.compiled, self.tuning = compiled, tuning
+        self.card_words = words_for(max((s.high for s in automaton.slots if s.kind == "card"), default=0))
+        self._lists = [[(len(at), ffi.new("int32_t[]", at)) for at in vars(each).values()] for each in sights]
+        self.fields = {
+            **vars(tuning),
+            "progress": compiled.routine(automaton.progress),
+            "score": compiled.routine(automaton.score),
+            "sights": ffi.new("RbSight[]", self._lists),
+            "arguments": ffi.new("int32_t[]", [len(verb.kinds) for verb in automaton.verbs]),
+        }
+
+
+class NativeTree:
+    """It can grow for `iterations` in all."""
+
+    def __init__(self, forest: NativeForest, guesses: Sequence[Slots], seed: int, iterations: int) -> None:
+        compiled = forest.compiled
+        game = compiled.game
+        nodes = min(iterations * game.players, NODES)
+        branches, places = min(nodes * game.max_moves, BRANCHES), 2 << (nodes - 1).bit_length()
+        self._forest, self._desk = forest, compiled.desk()
+        self._struct = Struct(
+            "RbTree",
+            **forest.fields,
+            guesses=compiled.states(guesses),
+            guess_count=len(guesses),
+            nodes=ffi.new("RbNode[]", places),
+            places=places,
+            branches=ffi.new("RbBranch[]", branches),
+            max_nodes=nodes,
+            max_branches=branches,
+            path=ffi.new("RbVisit[]", forest.tuning.depth * game.players),
+            hidden=ffi.new("uint64_t[]", forest.card_words),
+            card_words=forest.card_words,
+            seed=seed,
+        )
+
+    def grow(self, iterations: int) -> None:
+        self._forest.unit.rb_tree_grow(self._desk.c, self._struct.c, iterations)
+
+    def visits(self, seat: int) -> list[int]:
+        root = self._forest.unit.rb_tree_root(self._desk.c, self._struct.c, seat)
+        moves = self._desk.c.moves
+        return [root[pick].visits for pick in range(moves.counts[list(moves.seats).index(seat)])]
