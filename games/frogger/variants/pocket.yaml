@@ -6,7 +6,7 @@ after: [advanced, courts-for-pawns]
 set: {frogs: 2, path_cards: 2, hand_size: 1, pool_size: 1, actions: 2}
 replace:
   players: 2
-  zones.deck.start: [1M, 3MV, 7SK]
+  zones.deck.start: [1M, 2MK, 3MV]
   phases.set-up.text: Two cards are shuffled into a path. Hands and the pool are dealt from three others.
 amend:
   zones.stack.start: NK + first old
@@ -14,6 +14,6 @@ amend:
 retire: [set-up, courts-for-pawns/courts-in-the-path]
 examples:
   five-cards:
-    moves: [deal NK, deal PMYK, deal 1M, deal 3MV, deal 7SK]
+    moves: [deal NK, deal PMYK, deal 1M, deal 3MV, deal 2MK]
     legal: [hop 1M start cM]
     then: deck + stack is empty
