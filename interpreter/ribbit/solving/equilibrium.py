@@ -19,6 +19,7 @@ from ribbit.solving.replies import best_reply
 from ribbit.solving.stages import Components
 
 HASTE = 1e-9  # the share of the payoff that a step round a cycle costs
+SLIVERS = 1e-7, 1e-5, 1e-3, 1e-1  # probabilities that may be no more than a trace of that haste
 BOLD_ROUNDS = 40
 SURE_ROUNDS = 300  # with simultaneous moves the best strategy may only be approached
 
@@ -44,11 +45,11 @@ def find_equilibrium(tree: Tree, payoffs: Floats, effort: Effort) -> Equilibrium
             mixes = _circle(contest, found.values)
         else:
             mixes, found.values[states] = _look_ahead(contest, found.values, contest.chances)
-        found.flow[contest.edges] = contest.flow(mixes, contest.chances)
         found.floor[states] = found.values[states]  # as a first guess
-        best_reply(contest, found.floor, 1, mixes, contest.chances)
+        mixes = _secure(contest, 0, mixes, found.values, found.floor)
         found.ceiling[states] = found.floor[states]
-        best_reply(contest, found.ceiling, 0, mixes, contest.chances)
+        mixes = _secure(contest, 1, mixes, found.values, found.ceiling)
+        found.flow[contest.edges] = contest.flow(mixes, contest.chances)
         found.values[states] = np.clip(found.values[states], found.floor[states], found.ceiling[states])
         done += len(states)
     return found
@@ -79,4 +80,30 @@ def _circle(contest: Contest, values: Floats) -> Mixes:
             contest.evaluate(values, contest.flow(mixes, chances))
         else:
             best_reply(contest, values, 1, mixes, chances)
+    return mixes
+
+
+def _secure(contest: Contest, seat: int, mixes: Mixes, values: Floats, sure: Floats) -> Mixes:
+    """Set the stage's part of `sure` to what the seat's mix guarantees, after mending the mix if need be.
+
+    Haste lets a seat that is behind take a tiny risk each time round. A patient opponent would wait for it,
+    so such slivers are dropped (Thuijsman and Vrieze), as far as that makes the guarantee better.
+    """
+    side, states = contest.sides[seat], contest.states
+    if not contest.cycle or not contest.simultaneous:
+        best_reply(contest, sure, 1 - seat, mixes, contest.chances)
+        return mixes
+    mix, exits = mixes[seat], contest.targets[~contest.inner]
+    inherited = np.abs(values[exits] - sure[exits]).max(initial=0)
+    behind = (side.sign * values[states] <= TIE)[side.states]
+    likeliest = np.maximum.reduceat(mix, side.first)[side.states]
+    tried: list[tuple[Floats, Mixes]] = []
+    for sliver in SLIVERS:
+        trimmed = side.normalised(mix * (mix > likeliest * np.where(behind, sliver, SLIVERS[0])))
+        mixes = (mixes[0], trimmed) if seat else (trimmed, mixes[1])
+        best_reply(contest, sure, 1 - seat, mixes, contest.chances)
+        tried.append((sure[states], mixes))
+        if (side.sign * (values[states] - sure[states])).max() <= inherited + SLIVERS[0]:
+            break
+    sure[states], mixes = max(tried, key=lambda each: float(side.sign * each[0].sum()))
     return mixes

@@ -12,10 +12,11 @@ from ribbit.game import secrets
 from ribbit.game.game import Game
 from ribbit.game.state import State
 from ribbit.solving.arena import Arena
+from ribbit.solving.arrays import Ints
 from ribbit.solving.stakes import unsolvable
 
 GAMES, STEPS = 4, 100  # of the glance
-WIDEST_COLUMN = 62  # the largest member of a set that a graph can give as a column
+WIDEST_COLUMN = 63  # cards that a graph can give as one number
 
 
 def glance_for_secrets(game: Game) -> None:
@@ -34,22 +35,30 @@ def glance_for_secrets(game: Game) -> None:
 
 
 def require_no_secrets(arena: Arena) -> None:
-    """Look at every way in which hidden things lie when a seat chooses."""
-    things, column = arena.game.things, arena.graph.column
-    cards = [index for index, slot in enumerate(things.slots) if slot.kind == "card" and not slot.scratch]
-    for seat in range(things.players):
-        piles, values = secrets.hidden_piles(things, seat), secrets.hidden_values(things, seat)
-        if not piles and not values:
-            continue
-        states = np.flatnonzero(arena.choosing & (arena.counts[:, seat] > 0))
-        if all(not things.slots[i].is_set or things.slots[i].high <= WIDEST_COLUMN for i in cards + values):
-            held = [column(things.piles.base + pile)[states] != 0 for pile in piles]
-            changed = [column(slot)[states] != things.initial[slot] for slot in values]
-            states = states[np.any(held + changed, axis=0)]
-            layouts = np.stack([column(slot)[states] for slot in cards + values or [0]], axis=1)
-            states = states[np.unique(layouts, axis=0, return_index=True)[1]]
-        for index in states.tolist():
+    for seat in range(arena.game.players):
+        for index in _each_layout(arena, seat).tolist():
             _require_sight(arena.state(index), seat + 1)
+
+
+def _each_layout(arena: Arena, seat: int) -> Ints:
+    """One state for each way in which the things that a seat cannot see lie when it chooses."""
+    things, column = arena.game.things, arena.graph.column
+    states = np.flatnonzero(arena.choosing & (arena.counts[:, seat] > 0))
+    piles, values = secrets.hidden_piles(things, seat), secrets.hidden_values(things, seat)
+    if piles and len(things.cards) > WIDEST_COLUMN:
+        return states
+    face_down = np.zeros(len(states), np.int64)
+    for pile in piles:
+        face_down |= column(things.piles.base + pile)[states]
+    layouts = [face_down, *(column(slot)[states] for slot in values)]
+    for index, slot in enumerate(things.slots) if face_down.any() else ():
+        if slot.kind == "card" and not slot.scratch:
+            held = column(index)[states]
+            layouts.append(face_down & (held if slot.is_set else (held >= 0) << np.maximum(held, 0)))
+    order, changes = np.lexsort(layouts), np.arange(len(states)) == 0
+    for layout in layouts:
+        changes[1:] |= np.diff(layout[order]) != 0
+    return np.sort(states[order[changes]])
 
 
 def _require_sight(state: State, seat: int) -> None:
