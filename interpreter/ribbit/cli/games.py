@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ribbit.authoring.notes import player_range, setting
 from ribbit.cli.arguments import Json
 from ribbit.cli.output import print_json
 from ribbit.display.console import make_console, safe
@@ -32,9 +33,7 @@ def games(
         return
     console = make_console()
     for name, each in loaded.items():
-        counts = each.player_counts
-        players = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else f"{counts[0]}"
-        console.print(safe(name, "bold") + safe(f": {each.title}, for {players} players"))
+        console.print(safe(name, "bold") + safe(f": {each.title}, for {player_range(each.player_counts)}"))
         for line in _in_full(each) if game else _in_short(each):
             console.print(
                 safe(
@@ -43,10 +42,6 @@ def games(
                     )
                 )
             )
-
-
-def _setting(name: str, value: object) -> str:
-    return f"{name}=[{', '.join(map(str, value))}]" if isinstance(value, list) else f"{name}={value}"
 
 
 def _in_short(game: Game) -> list[str]:
@@ -61,7 +56,7 @@ def _in_full(game: Game) -> list[str]:
         notes = [text(field(options, name), key) for key in ("text", "ruling")]
         limits = text(field(options, name), "range")
         lines.append(
-            f"  --set {_setting(name, value)}{f' ({limits})' if limits else ''}  {' '.join(notes).strip()}"
+            f"  --set {setting(name, value)}{f' ({limits})' if limits else ''}  {' '.join(notes).strip()}"
         )
     return lines + [f"  --variant {name}  {note.text}" for name, note in bundled_variants(game.name).items()]
 

@@ -24,8 +24,9 @@ _LOOKS = {
 
 def write_dot(diagram: Diagram) -> Iterator[str]:
     font = 'fontname="Helvetica,Arial,sans-serif"'
+    direction = "LR" if diagram.across else "TB"
     yield "digraph ribbit {\n"
-    yield f'  graph [label="{_text(diagram.title)}", labelloc=t, rankdir={"LR" if diagram.across else "TB"}, {font}];\n'
+    yield f'  graph [label="{_text(diagram.title)}", labelloc=t, rankdir={direction}, {font}];\n'
     yield f'  node [fontsize=11, color="#475569", {font}];\n'
     yield f'  edge [fontsize=10, color="#64748b", arrowsize=0.7, {font}];\n'
     for index, node in enumerate(diagram.nodes):

@@ -1,4 +1,4 @@
-"""GraphML, for Gephi, yEd and networkx. It is written as a stream, since a graph can have millions of edges."""
+"""GraphML, for Gephi, yEd and networkx. It is a stream, since a graph can have millions of edges."""
 
 from __future__ import annotations
 

@@ -1,0 +1,131 @@
+"""The part of a rules page that lists what a game is played with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from ribbit.authoring.markdown import bullets, code, table, words
+from ribbit.authoring.notes import in_line, names, written
+from ribbit.game.game import Game
+from ribbit.source.nodes import Mapping, Node
+from ribbit.syntax.fields import entries, field, scalars, text
+
+_SEEN_BY = {"all": "seen by all", "owner": "seen only by its owner", "nobody": "seen by nobody"}
+_HELD = {"flag": "true or false"}
+
+
+def components(game: Game) -> Iterator[str]:
+    root = game.spec.root
+    for section, describe in _DESCRIBERS.items():
+        if found := list(entries(root, section)):
+            yield f"### {section.capitalize()}"
+            yield bullets(
+                f"{code(name.text)}: {', '.join(filter(None, describe(game, name.text, node)))}."
+                + in_line(text(node, "text"), text(node, "ruling"))
+                for name, node in found
+            )
+        if section == "cards" and (listed := _card_table(root)):
+            yield listed
+
+
+def _given(node: Node, key: str, phrase: str) -> str:
+    value = field(node, key)
+    return phrase.format(code(written(value))) if value else ""
+
+
+def _each(node: Node) -> str:
+    return "one for each player" if field(node, "each") else ""
+
+
+def _attributes(node: Node) -> list[str]:
+    return [f"with {code(name.text)} from {code(written(value))}" for name, value in entries(node, "with")]
+
+
+def _track(game: Game, name: str, node: Node) -> list[str]:
+    track, ends = game.things.tracks[name], [end.text for end in scalars(field(node, "ends"))]
+    shape = "a ring" if track.ring else "a line"
+    size = (
+        f"{shape} laid from {track.laying.cards.size} cards, each with a space for every "
+        + code(text(node, "spaces"))
+        if track.laying
+        else f"{shape} of {len(track.routes[0]) - len(ends)} spaces"
+    )
+    return [
+        size,
+        f"between {names(ends)}" if ends else "",
+        "a lane for each player" if field(node, "each") else "",
+        _given(node, "shared", "shared at {}"),
+        f"at most {track.holds} on a space" if track.holds else "",
+        *_attributes(node),
+    ]
+
+
+def _piece(game: Game, name: str, node: Node) -> list[str]:
+    piece = game.things.pieces[name]
+    count = f"{piece.count}{' for each player' * piece.each}"
+    return [count, f"on {code(piece.track.name)}", _given(node, "start", "starting at {}")]
+
+
+def _cards(game: Game, name: str, node: Node) -> list[str]:
+    count = sum(card.kind == name and card.owner <= 0 for card in game.things.cards)
+    return [
+        f"{count} card{'s' * (count != 1)}{' for each player' * bool(field(node, 'each'))}",
+        *_attributes(node),
+        _given(node, "copies", "{} of each"),
+        _given(node, "start", "starting in {}"),
+    ]
+
+
+def _card_table(root: Node) -> str:
+    cards = [
+        (name.text, kind.text, card)
+        for kind, node in entries(root, "cards")
+        for name, card in entries(node, "table")
+    ]
+    keys = list(dict.fromkeys(key for *_, card in cards if isinstance(card, Mapping) for key in card.entries))
+    rows = []
+    for name, kind, card in cards:
+        values = (written(value) if (value := field(card, key)) else "" for key in keys)
+        rows.append([name + _called(root, name), kind, *values])
+    return table(["card", "kind", *keys], rows) if rows else ""
+
+
+def _zone(game: Game, name: str, node: Node) -> list[str]:
+    return [_each(node), _SEEN_BY[game.things.zones[name].seen_by], _given(node, "start", "starting with {}")]
+
+
+def _die(game: Game, name: str, node: Node) -> list[str]:
+    return [_given(node, "sides", "sides {}"), _given(node, "count", "{} rolled and added up")]
+
+
+def _variable(game: Game, name: str, node: Node) -> list[str]:
+    variable = game.things.variables[name]
+    slot, kind = variable.cells.slot, variable.kind
+    return [
+        f"from {slot.low} to {slot.high}" if kind == "number" else _HELD.get(kind, f"names a {kind}"),
+        _each(node),
+        _SEEN_BY[variable.seen_by] if variable.seen_by != "all" else "",
+        _given(node, "start", "starting at {}"),
+    ]
+
+
+def _listed(game: Game, name: str, node: Node) -> list[str]:
+    return [code(each.text) + _called(game.spec.root, each.text, words) for each in scalars(node)]
+
+
+def _called(root: Node, name: str, escape: Callable[[str], str] = str) -> str:
+    longer = text(field(field(root, "display"), name), "name")
+    return f" ({escape(longer)})" if longer else ""
+
+
+_DESCRIBERS: dict[str, Callable[[Game, str, Node], list[str]]] = {
+    "seats": _listed,
+    "tracks": _track,
+    "pieces": _piece,
+    "cards": _cards,
+    "zones": _zone,
+    "dice": _die,
+    "counters": _variable,
+    "markers": _variable,
+    "words": _listed,
+}
