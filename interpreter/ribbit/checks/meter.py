@@ -1,0 +1,52 @@
+"""How much searching is left: by the clock, by counted steps, or both."""
+
+from __future__ import annotations
+
+import math
+import time
+
+from ribbit.errors import spec_error
+
+USUAL_SECONDS = 10.0
+
+
+class Meter:
+    """Work is sized by counts, and the clock only cuts it off. So without a clock, a seed fixes all."""
+
+    def __init__(
+        self, seconds: float = math.inf, steps: float = math.inf, whole: Meter | None = None
+    ) -> None:
+        self._deadline = time.monotonic() + seconds
+        self._whole = whole
+        self.steps = steps
+
+    @property
+    def seconds(self) -> float:
+        return max(self._deadline - time.monotonic(), 0)
+
+    @property
+    def timeout(self) -> float | None:
+        """As an engine takes it."""
+        return None if self._deadline == math.inf else self.seconds
+
+    @property
+    def running(self) -> bool:
+        return self.steps > 0 and self.seconds > 0
+
+    def share(self, part: float) -> Meter:
+        """A part of what is left. What it does not use stays here."""
+        return Meter(self.seconds * part, self.steps * part, self)
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self._whole:
+            self._whole.spend(steps)
+
+
+def seconds_allowed(timeout: float | None, max_states: int | None, usual: float = USUAL_SECONDS) -> float:
+    """Whoever limits the states alone gets no clock, and so the same answer every time."""
+    if timeout is not None and not 0 <= timeout < math.inf:
+        raise spec_error("bad-argument", f"{timeout} is no number of seconds.", None, "Give one such as 30.")
+    if max_states is not None and max_states < 1:
+        raise spec_error("bad-argument", "A search needs at least one state.", None, "Allow more states.")
+    return timeout if timeout is not None else math.inf if max_states else usual

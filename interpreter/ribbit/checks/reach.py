@@ -1,0 +1,128 @@
+"""Can this happen, and how soonest?"""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import replace
+
+from ribbit.automaton.statements import Return
+from ribbit.checks import steering
+from ribbit.checks.meter import Meter, seconds_allowed
+from ribbit.checks.phases import START, phase_graph
+from ribbit.checks.results import Effort, Reach, counted
+from ribbit.checks.sampling import Sampler
+from ribbit.checks.scout import Means, Scout, Sight
+from ribbit.checks.shrinking import shrink
+from ribbit.checks.survey import survey
+from ribbit.checks.warming import Warmer
+from ribbit.compiler.endings import find_ending
+from ribbit.engines.interface import Watch
+from ribbit.errors import Place, spec_error
+from ribbit.game.game import Game
+from ribbit.game.record import Record
+from ribbit.syntax.tree import Tree
+
+_FOUND = Sight("watch")
+_SHRINKING_SECONDS = 2.0
+
+
+def reach(
+    game: Game,
+    condition: str | None = None,
+    *,
+    ending: str | None = None,
+    start: Record | None = None,
+    timeout: float | None = None,
+    max_states: int | None = None,
+    seed: int = 0,
+    engine: str | None = None,
+) -> Reach:
+    """Look for a game in which a condition comes true, or which has this ending; with both, for both at once.
+
+    It takes up to `timeout` seconds, by default ten. With `max_states` alone there is no clock: it searches
+    that many states, and then samples about as many moves. A record begins with the moves of `start`.
+    """
+    means = Means(seconds_allowed(timeout, max_states), max_states, seed=seed, engine=engine)
+    return reach_with(game, condition, ending, start, means)
+
+
+def reach_with(
+    game: Game, condition: str | None, ending: str | None, start: Record | None, means: Means
+) -> Reach:
+    tree = game.parse("true" if condition is None else condition, "condition")
+    watch, aims = _target(game, tree, condition is not None, ending)
+    if why := _impossible(game, watch, ending):
+        return Reach("unreachable", why, Effort(game.players))
+    with Warmer(means, means.seconds) as warmer:
+        warmer.warm(game, [watch.routine, *steering.guides_of(aims)], start and start.replay().slots)
+        scout = Scout(game, warmer.engine(game), [watch], start, means)
+    began, meter = time.monotonic(), Meter(means.seconds, means.max_states or math.inf)
+    complete = survey(scout, meter, cycles=False).complete
+    sampler = Sampler(scout, aims, pockets=False)
+    sampler.run(meter, done=lambda: complete or _FOUND in scout.found)
+    if _FOUND in scout.found:
+        clock = math.inf if meter.timeout is None else min(_SHRINKING_SECONDS, means.seconds / 4)
+        shrink(sampler, _FOUND, Meter(clock, meter.steps))
+    effort = replace(scout.effort, seconds=time.monotonic() - began)
+    if way := scout.found.get(_FOUND):
+        moves = counted(way.length - scout.origin.length, "more move" if scout.origin.length else "move")
+        how = (
+            "no game gets there in fewer"
+            if way.shortest
+            else "found by sampling, so there may be a shorter way"
+        )
+        return Reach("reachable", f"It can happen in {moves}; {how}.", effort, way.record(game), way.shortest)
+    hints = _hints(scout, tree)
+    if complete:
+        return Reach(
+            "unreachable", " ".join([f"It cannot happen: Ribbit searched {effort}.", *hints]), effort
+        )
+    return Reach("unknown", " ".join([f"It did not happen in {effort}, but it still may.", *hints]), effort)
+
+
+def _target(
+    game: Game, tree: Tree, has_condition: bool, ending: str | None
+) -> tuple[Watch, list[steering.Aim]]:
+    if not has_condition and ending is None:
+        fix = 'Give a condition, such as "count(players) == 1", or the name of an ending.'
+        raise spec_error("bad-argument", "There is nothing to reach.", None, fix)
+    scope = game.program.scope()
+    watch = Watch(game.program.condition(scope, tree), stop=True)
+    aims = steering.toward(game, tree) if has_condition else []
+    if ending is not None:
+        rule = find_ending(scope, ending, Place("ending", 1, 1, ending))
+        number, points = game.automaton.endings.index(ending), game.automaton.points
+        watch = replace(
+            watch, points=frozenset(at for at, point in enumerate(points) if point.ending == number)
+        )
+        aims += reversed(steering.toward(game, rule.when)) if rule.when else []
+    return watch, [*aims, *steering.to_win(game), *steering.to_extremes(game)]
+
+
+def _impossible(game: Game, watch: Watch, ending: str | None) -> str:
+    """Why no search is needed, if none is."""
+    match watch.routine.body:
+        case [Return(value)] if value.is_const and not value.value:
+            return "It cannot happen: with these players and options, the condition is false in any position."
+    if ending is not None:
+        import networkx as nx
+
+        if not nx.has_path(phase_graph(game), START, f"endings.{ending}"):
+            return f"It cannot happen: with these players and options, no rule leads to `{ending}`."
+    return ""
+
+
+def _hints(scout: Scout, tree: Tree) -> list[str]:
+    game, hints = scout.game, []
+    resting = {point.phase for point in game.automaton.points}
+    for index, phase in enumerate(game.automaton.phases):
+        if index not in resting and {"phase", phase} <= tree.names():
+            hints.append(f"Play never rests in `{phase}`, so no position is in that phase.")
+    if way := scout.found.get(Sight("failed-watch")):
+        site = game.automaton.sites[scout.walker.look(scout.watches[0], way.end)[1]]
+        why = site.message.replace("{}", "?")
+        hints.append(f"Where the condition cannot be worked out, it counts as false: {why}")
+    if any(sight.kind == "fault" for sight in scout.found):
+        hints.append("Some games break down; `ribbit check` shows how.")
+    return hints

@@ -1,0 +1,103 @@
+"""What `check` and `reach` give back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from ribbit.errors import Diagnostic
+from ribbit.game.record import Record
+
+Verdict = Literal["proved", "refuted", "unknown"]
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The searching that was done for one number of players."""
+
+    players: int
+    engine: str = ""
+    states: int = 0  # found by breadth-first search
+    complete: bool = False  # they are all that there are
+    games: int = 0  # sampled, uniformly or steered
+    steps: int = 0  # in those games
+    seconds: float = 0.0  # without compiling
+
+    def __str__(self) -> str:
+        if self.complete:
+            return f"all {counted(self.states, 'position')}"
+        sampled = f" and {counted(self.games, 'sampled game')} ({counted(self.steps, 'move')})"
+        return f"the first {counted(self.states, 'position')}{sampled if self.games else ''}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault in the rules, or only a note."""
+
+    diagnostic: Diagnostic
+    rule: str  # as a variant would name it
+    fault: bool = True
+    players: tuple[int, ...] = ()  # the numbers of players for which it was found
+    record: Record | None = None  # a game that shows it
+    shortest: bool = False  # breadth-first search has shown that no game does so in fewer moves
+    twin: Record | None = None  # for a secret: a second game, which differs only in that secret
+    loop_from: int | None = None  # for a loop: the record ends where it stood after this many moves
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    verdict: Verdict
+    summary: str
+    findings: tuple[Finding, ...] = ()
+    record: Record | None = None  # of the first finding; for an ending or a goal, a game that gets there
+
+    @property
+    def ok(self) -> bool:
+        return not any(finding.fault for finding in self.findings)
+
+
+@dataclass(frozen=True)
+class Report:
+    checks: tuple[Check, ...]
+    players: tuple[int, ...]
+    efforts: tuple[Effort, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        """No fault was found. Only the checks' verdicts say whether there can be none."""
+        return all(check.ok for check in self.checks)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Faults first. One that refutes several checks is given once."""
+        found = {id(finding): finding for check in self.checks for finding in check.findings}
+        return tuple(sorted(found.values(), key=lambda finding: not finding.fault))
+
+    def __getitem__(self, name: str) -> Check:
+        return {check.name: check for check in self.checks}[name]
+
+
+@dataclass(frozen=True)
+class Reach:
+    verdict: Literal["reachable", "unreachable", "unknown"]
+    summary: str
+    effort: Effort
+    record: Record | None = None
+    shortest: bool = False  # breadth-first search has shown that no game does so in fewer moves
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def in_a_row(words: Iterable[object], last: str = "and") -> str:
+    """2, 3 and 4."""
+    *others, final = map(str, words)
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def for_players(counts: Iterable[int], last: str = "and") -> str:
+    counts = list(counts)
+    return f"{in_a_row(counts, last)} player{'s' * (counts != [1])}"

@@ -1,0 +1,80 @@
+"""Varied games, for a graph that is too large to list."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ribbit.checks.meter import Meter
+from ribbit.checks.scout import LOOP, Scout
+from ribbit.checks.steering import Aim
+from ribbit.checks.ways import Way
+from ribbit.engines.interface import Plan, Policy
+
+FIRST_STEPS, MOST_STEPS = 1_000, 16_000  # in one batch of games; it doubles with each round
+_LENGTHS = (400, 1_600)  # at which games are cut off, and their last state looked into
+_NOISES = (0.02, 0.1, 0.3)
+_UNSTEERED_PACE = 8  # a step without a guide is about this much cheaper
+_POCKETS = 2  # looked into after one batch
+_POCKET_SIZES = (500, 500, 500, 500, 500, 500, 500, 10_000)
+_OUTPOSTS = 32
+
+
+class Sampler:
+    def __init__(self, scout: Scout, aims: Sequence[Aim], pockets: bool) -> None:
+        """With `pockets`, games that are cut off are searched for loops and traps."""
+        self.scout, self.aims, self.pockets = scout, aims, pockets
+        self.rng = random.Random(scout.means.seed)
+        self._outposts: list[Way] = []  # where games were cut off; others go on from there
+        self._lengths: dict[object, float] = {}  # of a guide's last games
+
+    def run(self, meter: Meter, done: Callable[[], bool] = lambda: False) -> None:
+        steps = FIRST_STEPS
+        for lap in itertools.count():
+            for policy in self._policies():
+                if done() or not meter.running:
+                    return
+                starts = [self.scout.origin]
+                if lap and self._outposts and self.rng.random() < 0.25:
+                    starts = self._outposts[:]
+                self.batch(
+                    self.varied(policy) if lap else policy, starts, self.rng.choice(_LENGTHS), steps, meter
+                )
+            steps = min(2 * steps, MOST_STEPS)
+
+    def _policies(self) -> list[Policy]:
+        scout, rng = self.scout, self.rng
+        open_aims = [
+            aim for aim in self.aims if aim.sight not in scout.found and aim.site not in scout.marked
+        ]
+        # Lopsided tastes in actions reach states that even-handed play all but never does.
+        tastes = tuple(rng.choice((1, 30, 1000)) for _ in scout.game.automaton.verbs)
+        unsteered = [Policy(), Policy(verb_weights=tastes or None)]
+        return [*(aim.policy for aim in open_aims[:2]), *unsteered, *(aim.policy for aim in open_aims[2:])]
+
+    def varied(self, policy: Policy) -> Policy:
+        return replace(policy, noise=self.rng.choice(_NOISES), steer_chance=self.rng.random() < 0.5)
+
+    def batch(self, policy: Policy, starts: list[Way], length: int, steps: int, meter: Meter) -> None:
+        """About so many steps' worth of games, each cut off at `length`."""
+        scout = self.scout
+        steps = int(min(steps * (1 if policy.guide else _UNSTEERED_PACE), max(meter.steps, 1)))
+        length = min(length, steps) if meter.steps < length else length
+        games = max(int(steps / min(self._lengths.get(policy.guide, length), length)), 1)
+        plan = Plan(self.rng.getrandbits(64), policy, max_steps=length)
+        tally, cut_off = scout.play(plan, starts, games, meter)
+        if tally.games:
+            self._lengths[policy.guide] = tally.steps / tally.games + 1
+        for way in itertools.islice(cut_off, _POCKETS if meter.running else 0):
+            self._outposts = [*self._outposts[1 - _OUTPOSTS :], way]
+            if self.pockets:
+                self._look_into(way, meter)
+
+    def _look_into(self, way: Way, meter: Meter) -> None:
+        scout, size = self.scout, self.rng.choice(_POCKET_SIZES)
+        graph = scout.search_from(way, size, meter, edges=True)
+        if graph.complete or LOOP not in scout.found:
+            scout.pocket_size = max(scout.pocket_size, graph.states if graph.complete else 0)
+            scout.look_for_cycles(graph, way)

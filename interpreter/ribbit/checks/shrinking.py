@@ -1,0 +1,121 @@
+"""Make a sampled game shorter, while it still shows the same thing."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Sequence
+
+from ribbit.automaton.machine import POINT, Rest, Slots
+from ribbit.checks.meter import Meter
+from ribbit.checks.sampling import FIRST_STEPS, Sampler
+from ribbit.checks.scout import TRAP, Sight
+from ribbit.checks.ways import Way, allows, states_along
+from ribbit.engines.interface import Policy, Step
+
+_PATIENCE = 40  # rounds without a gain, before giving up
+_NEARBY = 2_000  # states that are searched for a short cut
+_LOOK_AHEAD = 24  # steps that a short cut may skip
+_REPLAYS = 4  # in a round
+
+
+def shrink(sampler: Sampler, sight: Sight, meter: Meter) -> None:
+    """The scout has the result, which need not be the shortest there is."""
+    if not sampler.scout.found[sight].shortest:
+        _Shrinker(sampler, sight, meter).run()
+
+
+class _Shrinker:
+    def __init__(self, sampler: Sampler, sight: Sight, meter: Meter) -> None:
+        self.sampler, self.scout, self.rng = sampler, sampler.scout, sampler.rng
+        self.sight, self.meter = sight, meter
+        self.walker, self.fixed = self.scout.walker, self.scout.origin.length
+        self.best = self.scout.found[sight]
+        self.policy = self.best.policy or Policy()
+        self.steps: list[Step] = []
+        self.states: list[Slots] = []
+
+    def run(self) -> None:
+        self.adopt(self.best.steps)
+        idle = 0
+        while idle < _PATIENCE:
+            length = len(self.steps)
+            for attempt in (*[self.play_anew] * _REPLAYS, self.leave_out, self.cut_across):
+                if not self.meter.running or len(self.steps) == self.fixed or self.best.shortest:
+                    return
+                attempt()
+                if (found := self.scout.found[self.sight]) is not self.best:
+                    self.policy = found.policy or self.policy
+                    self.adopt(found.steps)
+            idle = idle + 1 if len(self.steps) == length else 0
+
+    def adopt(self, steps: Sequence[Step]) -> None:
+        """Keep these steps up to where the sight first shows, less any part that comes back to itself."""
+        states = states_along(self.walker, steps)
+        self.meter.spend(len(steps))
+        end = self.first_showing(states)
+        last_visit = {state: index for index, state in enumerate(states[: end + 1])}
+        self.steps, self.states, at = list(steps[: self.fixed]), states[: self.fixed + 1], self.fixed
+        while (at := last_visit[states[at]]) < end:
+            self.steps.append(steps[at])
+            self.states.append(states[at := at + 1])
+        self.scout.note(self.sight, self.up_to(len(self.steps)))
+        self.best = self.scout.found[self.sight]
+
+    def first_showing(self, states: list[Slots]) -> int:
+        """They are known to show it at their end."""
+        last = len(states) - 1
+        if self.sight == TRAP:  # whatever follows a trapped state is trapped too
+            return bisect.bisect_left(states, True, self.fixed, last, key=self.shows)
+        return next((at for at in range(self.fixed, last) if self.shows(states[at])), last)
+
+    def shows(self, state: Slots) -> bool:
+        return bool(self.scout.pocket(state)) if self.sight == TRAP else self.scout.shows(self.sight, state)
+
+    def up_to(self, length: int) -> Way:
+        return Way.of(self.steps[:length], self.states[length], self.policy)
+
+    def somewhere(self) -> int:
+        return self.rng.randrange(self.fixed, len(self.steps))
+
+    def play_anew(self) -> None:
+        """From a state on the way, play games that are cut off before they are as long as the best."""
+        at = self.somewhere()
+        room = len(self.steps) - at - 1
+        if self.sight == TRAP:  # few games can be looked into, so ask more of each
+            room = int(room * self.rng.uniform(0.5, 1))
+        others = [aim.policy for aim in self.sampler.aims if aim.sight in (None, self.sight)]
+        policy = self.rng.choice(others) if others and self.rng.random() < 0.25 else self.policy
+        if room:
+            self.sampler.batch(
+                self.sampler.varied(policy), [self.up_to(at)], room, 2 * FIRST_STEPS, self.meter
+            )
+
+    def leave_out(self) -> None:
+        """Drop a stretch of moves, and make those of the later ones that are still legal."""
+        at = self.somewhere()
+        later = self.steps[at + self.rng.randint(1, max((len(self.steps) - at) // 2, 1)) :]
+        steps, state, points = self.steps[:at], self.states[at], self.scout.game.automaton.points
+        self.meter.spend(len(later) + 1)
+        for step in later:
+            listing = self.walker.listing(state)
+            if not listing.size:
+                break
+            if not allows(listing, step):
+                if points[state[POINT]].rest is not Rest.CHANCE:
+                    continue
+                step = next(listing.steps())
+            steps.append(step)
+            state = self.walker.follow(state, step)
+        if self.shows(state):
+            self.adopt(steps)
+
+    def cut_across(self) -> None:
+        """Search round a state on the way, for the sight itself or for a later state that is nearer."""
+        near_the_end = max(self.fixed, len(self.steps) - self.rng.randint(2, _LOOK_AHEAD))
+        at = self.rng.choice((self.somewhere(), near_the_end))
+        graph = self.scout.search_from(self.up_to(at), _NEARBY, self.meter)
+        for later in range(min(at + _LOOK_AHEAD, len(self.steps)), at + 1, -1):
+            state = graph.index(self.states[later])
+            if state is not None and at + graph.depth(state) < later:
+                self.adopt([*self.steps[:at], *graph.trail(state).steps, *self.steps[later:]])
+                return

@@ -1,0 +1,73 @@
+"""An engine for each number of players. Tiny graphs stay in Python; others are built while work goes on."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from types import TracebackType
+
+from ribbit.automaton.machine import Routine, Slots
+from ribbit.checks.scout import Means
+from ribbit.engines.interface import Budget, Engine, Plan, Stop, Watch
+from ribbit.engines.jobs import thread_count
+from ribbit.errors import SpecError, plain
+from ribbit.game.game import Game
+
+_TINY = 3_000  # states
+_TINY_SECONDS = 0.25
+_WORTH_A_BUILD = 0.75  # seconds of searching
+
+
+class Warmer:
+    def __init__(self, means: Means, seconds_each: float) -> None:
+        self._name, self._seconds = means.engine, seconds_each
+        self._pool = ThreadPoolExecutor(max(thread_count(means.threads) // 2, 1))
+        self._builds: dict[int, Future[Engine]] = {}
+        self._large = self._warned = False
+
+    def __enter__(self) -> Warmer:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def warm(self, game: Game, routines: Sequence[Routine], start: Slots | None = None) -> None:
+        """Give the games in order of players: once one is not tiny, the later ones are not tried."""
+        if self._name:
+            game.engine(self._name)  # refuses a name that is unknown, or cannot be had
+        if self._name == "native" or (self._name is None and self._worth_building(game, start)):
+            self._builds[game.players] = self._pool.submit(_build, game, routines)
+
+    def engine(self, game: Game) -> Engine:
+        if game.players in self._builds:
+            try:
+                return self._builds[game.players].result()
+            except SpecError as error:
+                if self._name:
+                    raise
+                if not self._warned:
+                    reason, self._warned = error.diagnostics[0], True
+                    print(
+                        plain(f"{reason.message} Using the slower Python engine. {reason.fix}"),
+                        file=sys.stderr,
+                    )
+        return game.engine("python")
+
+    def _worth_building(self, game: Game, start: Slots | None) -> bool:
+        if not self._large:
+            budget = Budget(max_states=_TINY, timeout=min(_TINY_SECONDS, self._seconds / 4))
+            graph = game.engine("python").explore(start and [start], budget=budget)
+            if graph.stop is Stop.INTERRUPTED:
+                raise KeyboardInterrupt
+            self._large = not graph.complete
+        return self._large and self._seconds >= _WORTH_A_BUILD
+
+
+def _build(game: Game, routines: Sequence[Routine]) -> Engine:
+    engine = game.engine("native")
+    engine.prepare(routines)
+    watches = [Watch(routine) for routine in routines[:1]]
+    engine.explore(budget=Budget(max_states=1), watches=watches)
+    engine.playouts(Plan(max_steps=0), range(1))
+    return engine
