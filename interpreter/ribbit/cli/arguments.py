@@ -53,6 +53,7 @@ EngineName = Annotated[
     typer.Option("--engine", metavar="python|native", help="By default, whichever will finish first."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Ascii = Annotated[bool, typer.Option("--ascii", help="Draw the board with plain letters and signs only.")]
 MaxStates = Annotated[
     int | None, typer.Option("--max-states", metavar="N", min=1, help="Stop searching at this many states.")
 ]

@@ -7,7 +7,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
@@ -16,13 +16,23 @@ from ribbit.errors import Diagnostic, MoveError, Place, RecordError, SpecError, 
 from ribbit.game.game import Game, load
 from ribbit.game.move import write_joint
 from ribbit.game.state import State
-from ribbit.source.nodes import Mapping, Node
+from ribbit.source import nodes
+from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.reader import read_file, read_text
+from ribbit.source.spec import read_spec
 from ribbit.syntax import fields
 
 VERSION = 1
 _MARK = "ribbit-record"
-_KEYS = (_MARK, "game", "variants", "players", "options", "rules", "moves")
+_SHAPES: dict[str, tuple[type | tuple[type, ...], str]] = {
+    _MARK: (Scalar, f"`{_MARK}: {VERSION}`"),
+    "game": (Scalar, "`game: NAME`"),
+    "variants": ((Scalar, nodes.Sequence), "`variants: [NAME, NAME]`"),
+    "players": (Scalar, "`players: 2`"),
+    "options": (Mapping, "`options: {NAME: VALUE}`"),
+    "rules": (Scalar, "`rules: FINGERPRINT`, or leave it out"),
+    "moves": (nodes.Sequence, "`- MOVE`, one to a line"),
+}
 _BARE = re.compile(r"[^\W_][\w@&. -]*(?<! )")  # needs no quotes in YAML
 
 
@@ -37,12 +47,14 @@ class Record:
     def read(path: str | Path, game: Game | None = None) -> Record:
         """With `game`, the moves are taken to that game instead of the one that the file names."""
         with _as_record_error():
-            return _record(read_file(Path(path)), Path(path).parent, game)
+            root = _checked(read_file(Path(path)))
+            return _record(root, game or _game(root, Path(path).parent))
 
     @staticmethod
     def parse(text: str, game: Game | None = None) -> Record:
         with _as_record_error():
-            return _record(read_text(text, "record"), Path(), game)
+            root = _checked(read_text(text, "record"))
+            return _record(root, game or _game(root, Path()))
 
     def states(self) -> Iterator[State]:
         """The first state, and the one after each move. A move that does not fit is a RecordError."""
@@ -52,7 +64,7 @@ class Record:
             try:
                 state = state.apply(move)
             except MoveError as error:
-                raise RecordError(self._misfit(index, error.diagnostics[0])) from None
+                raise RecordError(self.misfit(index, error.diagnostics[0])) from None
             yield state
 
     def replay(self) -> State:
@@ -81,14 +93,29 @@ class Record:
         lines += [f"players: {game.players}", *(["options:"] if game.options else [])]
         lines += [f"  {name}: {_yaml(value)}" for name, value in game.options.items()]
         lines += [f"rules: {self.rules or game.fingerprint}", "moves:" if self.moves else "moves: []"]
-        return "\n".join([*lines, *(f"  - {_yaml(str(move))}" for move in self.moves), ""])
+        return "\n".join([*lines, ""]) + "".join(move_line(str(move)) for move in self.moves)
 
-    def _misfit(self, index: int, why: Diagnostic) -> Diagnostic:
+    def misfit(self, index: int, why: Diagnostic) -> Diagnostic:
+        """That the move at `index`, from 0, cannot be made."""
         changed = "This game was saved under other rules. " if self.rules else ""
         message = f"{changed}Move {index + 1}, `{self.moves[index]}`, does not fit. {why.message}"
         related = (("the rule is here", why.place),) if why.place else ()
         place = self.places[index] if index < len(self.places) else None
         return Diagnostic("move-misfit", message, place, "The moves before it can still be played.", related)
+
+
+def read_under(
+    path: Path, game: str | None, players: int | None, variants: Sequence[str], options: dict[str, Node]
+) -> Record:
+    """A record with some of its settings overridden. What is not given stays as the record has it."""
+    with _as_record_error():
+        root = _checked(read_file(path))
+    return _record(root, _game(root, path.parent, game, players, variants, options))
+
+
+def move_line(move: str) -> str:
+    """A record's text ends with its moves, so a line like this extends it."""
+    return f"  - {_yaml(move)}\n"
 
 
 def _yaml(value: object) -> str:
@@ -111,7 +138,7 @@ def _bad(message: str, place: Place, fix: str) -> RecordError:
     return RecordError(Diagnostic("bad-record", message, place, fix))
 
 
-def _record(root: Node, folder: Path, game: Game | None) -> Record:
+def _checked(root: Node) -> Mapping:
     version = fields.scalar(root, _MARK)
     if not isinstance(root, Mapping) or version is None:
         raise _bad("This is not a saved game.", root.place, f"A saved game begins with `{_MARK}: {VERSION}`.")
@@ -119,43 +146,78 @@ def _record(root: Node, folder: Path, game: Game | None) -> Record:
         message = f"This game was saved in format {version.text}, but this Ribbit reads only {VERSION}."
         raise _bad(message, version.place, "Upgrade Ribbit.")
     for name, key in root.keys.items():
-        if name not in _KEYS:
-            raise _bad(f"A saved game has no `{name}`.", key.place, nearest(name, _KEYS, "Take it out."))
+        if name not in _SHAPES:
+            raise _bad(f"A saved game has no `{name}`.", key.place, nearest(name, _SHAPES, "Take it out."))
     for name in ("game", "moves"):
         if name not in root.entries:
             raise _bad(
                 f"This saved game lacks its `{name}`.", root.place, "The file may have been cut short."
             )
+    for name, node in root.entries.items():
+        shape, example = _SHAPES[name]
+        empty = isinstance(node, Scalar) and not node.text
+        if not isinstance(node, shape) and not empty:
+            raise _bad(
+                f"The `{name}` of this saved game cannot be read.", node.place, f"Write it like {example}."
+            )
+        for item in node.items if isinstance(node, nodes.Sequence) else ():
+            if not isinstance(item, Scalar) or not item.text.strip():
+                raise _bad(f"This is not one of the `{name}`.", item.place, f"Write them like {example}.")
+    return root
+
+
+def _record(root: Mapping, game: Game) -> Record:
     saved_under = fields.text(root, "rules")
-    game = game or _game(root, folder)
-    moves = [move for move in fields.scalars(root.get("moves")) if move.text or move is not root.get("moves")]
+    moves = [move for move in fields.scalars(root.get("moves")) if move.text]
     rules = "" if saved_under == game.fingerprint else saved_under
     return Record(game, tuple(move.text for move in moves), rules, tuple(move.place for move in moves))
 
 
-def _game(root: Mapping, folder: Path) -> Game:
-    players = fields.scalar(root, "players")
-    if players and not re.fullmatch("[0-9]{1,3}", players.text):
-        raise _bad(f"`{players.text}` is no number of players.", players.place, "Write a whole number.")
+def _game(
+    root: Mapping,
+    folder: Path,
+    game: str | None = None,
+    players: int | None = None,
+    variants: Sequence[str] = (),
+    options: dict[str, Node] | None = None,
+) -> Game:
+    """The game that a record names, with any settings that are given in place of its own."""
+    count = fields.scalar(root, "players")
+    if count and not re.fullmatch("[0-9]{1,3}", count.text):
+        raise _bad(f"`{count.text}` is no number of players.", count.place, "Write a whole number.")
     name = _find(fields.text(root, "game"), folder)
-    variants = [
-        _find(variant.text, folder) for variant in fields.scalars(root.get("variants")) if variant.text
-    ]
+    own = [_find(each.text, folder) for each in fields.scalars(root.get("variants")) if each.text]
+    if game:
+        given = read_spec(game, variants)
+        # A variant that is given stands in for the record's of that name, which may have moved.
+        stems = {PureWindowsPath(each).stem for each in given.variants}
+        own = [each for each in own if PureWindowsPath(each).stem not in stems]
+        own = own if PureWindowsPath(given.game).parts[-1:] == PureWindowsPath(name).parts[-1:] else []
+        name, variants = given.game, given.variants
     try:
-        usual = load(name, int(players.text) if players else None, variants)
+        usual = load(name, players or (int(count.text) if count else None), [*own, *variants])
         # An option that the rules have since dropped is no reason to refuse the moves.
         changed = fields.text(root, "rules") not in ("", usual.fingerprint)
-        options = {
+        saved = {
             key.text: node
             for key, node in fields.entries(root, "options")
             if key.text in usual.options or not changed
         }
-        return usual.with_settings(options=options) if options else usual
+        settings = saved | (options or {})
+        as_usual = all(_is_setting(node, usual.options.get(key)) for key, node in settings.items())
+        return usual if as_usual else usual.with_settings(options=settings)
     except SpecError as error:
         located = (
             replace(found, place=found.place or root.keys["game"].place) for found in error.diagnostics
         )
         raise RecordError(*located) from None
+
+
+def _is_setting(node: Node, value: object) -> bool:
+    """Saves compiling the game a second time, where a record only repeats the defaults."""
+    if isinstance(node, nodes.Sequence) and isinstance(value, list):
+        return len(node.items) == len(value) and all(map(_is_setting, node.items, value))
+    return isinstance(node, Scalar) and isinstance(value, int | str) and node.text == _yaml(value)
 
 
 def _find(name: str, folder: Path) -> str:

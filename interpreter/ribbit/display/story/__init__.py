@@ -20,7 +20,8 @@ def tell(
 
     If the rules break down on the way, it tells what happened up to there.
     """
-    return [line.text for line in narrate([Passage.of(before, before.read(*moves))], seat, secrets=secrets)]
+    passage = Passage.at(before).then(before.read(*moves))
+    return [line.text for line in narrate([passage], seat, secrets=secrets)]
 
 
 def narrate(
@@ -28,12 +29,17 @@ def narrate(
     seat: int | None = None,
     *,
     start: int = 0,
+    stop: int | None = None,
     secrets: bool = False,
+    notes: bool = False,
     trace: bool = False,
 ) -> list[Line]:
-    """The passages from `start` on, as one story. `trace` adds each rule that fires."""
+    """The passages from `start` up to `stop`, as one story.
+
+    `notes` adds the text of each phase when it first begins, and `trace` each rule that fires.
+    """
     viewer = None if secrets else seat - 1 if seat else SPECTATOR
-    narrator = Narrator(passages[0].after.game, viewer, trace)
-    for index in range(start, len(passages)):
-        narrator.hear(passages[index], passages[index - 1].turn if index else None)
+    narrator = Narrator(passages[0].after.game, viewer, notes, trace)
+    for index in range(start, len(passages) if stop is None else stop):
+        narrator.hear(passages[index], passages[index - 1] if index else None)
     return narrator.lines()

@@ -19,7 +19,7 @@ from ribbit.syntax.tree import Tree
 @dataclass(frozen=True)
 class Line:
     text: str
-    kind: str = "event"  # or move, ending, trace
+    kind: str = "event"  # or move, ending, note
 
 
 @dataclass
@@ -48,10 +48,11 @@ def _hidden_cards(count: int) -> list[str]:
 class Narrator:
     """`viewer` is a seat from 0, a spectator, or None to be told every secret."""
 
-    def __init__(self, game: Game, viewer: int | None, trace: bool = False) -> None:
+    def __init__(self, game: Game, viewer: int | None, notes: bool, trace: bool) -> None:
         self.game, self.things, self.viewer, self.looks = game, game.things, viewer, Looks(game)
         self._told: list[Line | _Cards] = []
         self._roller: int | None = None
+        self._begun: frozenset[int] = frozenset()
         self._bid = 0  # the cards that were just named in moves made at once
         self._hidden_piles = [] if viewer is None else secrets.hidden_piles(self.things, viewer)
         self._hidden_values = [] if viewer is None else secrets.hidden_values(self.things, viewer)
@@ -67,12 +68,13 @@ class Narrator:
             "eliminate": self._eliminate,
             "say": self._say,
             "ending": self._ending,
+            **({"phase": self._phase} if notes else {}),
             **({"mark": self._mark} if trace else {}),
         }
 
-    def hear(self, passage: Passage, turn: int | None = None) -> None:
-        """`turn` is whose it was before the passage."""
-        self._roller, self._bid = turn, 0
+    def hear(self, passage: Passage, previous: Passage | None) -> None:
+        self._roller, self._begun = (previous.turn, previous.phases) if previous else (None, frozenset())
+        self._bid = 0
         for move in passage.moves:
             if move.seat:
                 self._add(f"Seat {move.seat}: {self._move(move, passage)}", "move")
@@ -255,7 +257,13 @@ class Narrator:
         result = f"{capital(seats_named(seats))} win{'s' * (len(seats) == 1)}" if seats else "Nobody wins"
         self._add(" ".join(f"{result}, by the ending `{ending.name}`. {ending.text}".split()), "ending")
 
+    def _phase(self, slots: Slots, index: int) -> None:
+        phase = self.game.rules.phases[self.game.automaton.phases[index]]
+        if phase.text and index not in self._begun and not self._names_a_secret(phase.when):
+            self._add(" ".join(f"{capital(self.looks.title(phase.name))}: {phase.text}".split()), "note")
+        self._begun |= {index}
+
     def _mark(self, slots: Slots, index: int) -> None:
         site = self.game.automaton.sites[index]
         line = f": {site.place.excerpt.strip()}" if site.kind == "branch" else ""
-        self._add(f"[{site.rule}, line {site.place.line}{line}]", "trace")
+        self._add(f"[{site.rule}, line {site.place.line}{line}]", "note")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ribbit.engines.evaluator import Happening
 from ribbit.errors import Diagnostic, RuleFault
@@ -21,34 +21,39 @@ class Passage:
     after: State  # the same as `before` if the rules broke down
     fault: Diagnostic | None = None
     turn: int | None = None  # whose turn it is afterwards, from 1, if that is known
+    phases: frozenset[int] = frozenset()  # those that have begun, here or earlier
 
     @staticmethod
     def opening(game: Game) -> Passage:
         events: list[Happening] = []
         after = game.start(events)
-        return Passage(None, (), tuple(events), after, None, _turn(game, events, None))
+        return Passage(None, (), (), after)._with(events)
 
     @staticmethod
-    def of(before: State, moves: Sequence[Move], turn: int | None = None) -> Passage:
-        """The moves must be legal."""
+    def at(state: State) -> Passage:
+        """Stands for whatever led to a state."""
+        return Passage(None, (), (), state)
+
+    def then(self, moves: Sequence[Move]) -> Passage:
+        """The next passage. The moves must be legal."""
+        before = self.after
         events: list[Happening] = []
         try:
             after, fault = before.step([move.choice for move in moves], events), None
         except RuleFault as error:
             after, fault = before, error.diagnostics[0]
-        return Passage(before, tuple(moves), tuple(events), after, fault, _turn(before.game, events, turn))
+        return replace(self, before=before, moves=tuple(moves), after=after, fault=fault)._with(events)
 
-    def then(self, moves: Sequence[Move]) -> Passage:
-        return Passage.of(self.after, moves, self.turn)
-
-
-def _turn(game: Game, events: list[Happening], turn: int | None) -> int | None:
-    for what, values, _ in events:
-        if what == "turn":
-            turn = values[0] + 1
-        elif what == "phase" and game.automaton.phases[values[0]] in _phases(game.rules.flow):
-            turn = None  # a phase of the flow itself lies in nobody's turn
-    return turn
+    def _with(self, events: list[Happening]) -> Passage:
+        game, turn, phases = self.after.game, self.turn, self.phases
+        for what, values, _ in events:
+            if what == "turn":
+                turn = values[0] + 1
+            elif what == "phase":
+                phases = phases if values[0] in phases else phases | {values[0]}
+                if game.automaton.phases[values[0]] in _phases(game.rules.flow):
+                    turn = None  # a phase of the flow itself lies in nobody's turn
+        return replace(self, events=tuple(events), turn=turn, phases=phases)
 
 
 def _phases(flow: Flow) -> Iterator[str]:

@@ -1,0 +1,135 @@
+"""The rules, short enough for a terminal: an outline, or one rule by its name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+
+from ribbit.display.board.looks import Looks
+from ribbit.display.console import safe
+from ribbit.display.story.narrator import listed
+from ribbit.errors import nearest, spec_error
+from ribbit.game.game import Game
+from ribbit.game.refusals import form_of
+from ribbit.repl.screen import Screen
+from ribbit.source.nodes import Mapping, Node, Scalar
+from ribbit.source.schema import bare
+from ribbit.source.writer import write_spec
+from ribbit.syntax import fields
+
+_NOT_RULES = ("examples", "display")
+
+
+def heading(game: Game) -> str:
+    names = [PureWindowsPath(variant).stem for variant in game.variants]
+    variants = f", with {listed(names)}" if names else ""
+    return f"{game.title} for {game.players} player{'s' * (game.players != 1)}{variants}"
+
+
+def introduce(screen: Screen, game: Game) -> None:
+    screen.say(heading(game), "bold")
+    if text := fields.text(game.spec.root, "text"):
+        screen.say(_one_line(text))
+    for note in game.spec.notes:
+        if note.kind == "variant" and note.text:
+            screen.define(note.name, _one_line(note.text))
+    endings = [(each.name, each.text or each.when.text) for each in game.rules.endings.values()]
+    _section(screen, "How it ends", endings)
+
+
+def describe_action(screen: Screen, game: Game, name: str) -> None:
+    action = game.rules.actions[name]
+    screen.define(form_of(action), _one_line(action.text or action.ruling))
+
+
+def outline(screen: Screen, game: Game) -> None:
+    introduce(screen, game)
+    tracks = [(key.text, _note(node, "text")) for key, node in fields.entries(game.spec.root, "tracks")]
+    _section(screen, "The board", tracks)
+    _section(screen, "Phases", [(each.name, each.text or each.ruling) for each in game.rules.phases.values()])
+    if game.rules.actions:
+        screen.say("Actions:")
+    for name, action in game.rules.actions.items():
+        describe_action(screen, game, name)
+        for condition in action.conditions:
+            if condition.text:
+                screen.say(_one_line(condition.text), indent=6)
+    screen.say("`rules NAME` shows one rule in full, or what is on a card.", "dim")
+
+
+def rule_names(game: Game) -> list[str]:
+    return list(dict.fromkeys(bare(keys[-1].text) for keys, _ in _rules(game)))
+
+
+def show_rule(screen: Screen, game: Game, name: str) -> None:
+    """Every rule or card of that name, or the rule at a path such as `actions.bid`."""
+    wanted, found = name.casefold(), False
+    for card in {each.name: index for index, each in enumerate(game.things.cards)}.values():
+        if game.things.cards[card].name.casefold() == wanted:
+            found = True
+            screen.say(_card(game, card), hanging=2)
+    for keys, node in _rules(game):
+        path = ".".join(bare(key.text) for key in keys)
+        if wanted in (path.casefold(), bare(keys[-1].text).casefold()):
+            found = True
+            screen.say(path, "bold")
+            _in_full(screen, keys, node)
+    if not found:
+        fix = nearest(name, rule_names(game), "Type `rules` for an outline.")
+        raise spec_error("unknown-name", f"No rule or card is called `{name}`.", None, fix)
+
+
+def _in_full(screen: Screen, keys: list[Scalar], node: Node) -> None:
+    for key, label in (("text", ""), ("ruling", "Ruling: ")):
+        if note := _note(node, key):
+            screen.say(label + _one_line(note), indent=2)
+    if isinstance(node, Mapping):
+        node = Mapping.of(
+            (pair for pair in node.pairs() if pair[0].text not in ("text", "ruling")), node.place
+        )
+        if not node.entries:
+            return
+    section = Mapping.of([(keys[0], Mapping.of([(keys[-1], node)], node.place))], node.place)
+    written = write_spec(section).strip().removeprefix(f"{keys[0].text}:").strip("\n")
+    screen.show(safe(f"  {written[2:-1]}" if written.startswith(" {") else written, "cyan"))
+
+
+def _rules(game: Game) -> Iterator[tuple[list[Scalar], Node]]:
+    """Each named rule, with the keys that lead to it."""
+    root = game.spec.root
+    for section, _ in root.pairs():
+        for key, node in () if section.text in _NOT_RULES else fields.entries(root, section.text):
+            yield [section, key], node
+            for part in ("require", "order", "do", "then"):
+                for inner, rule in fields.entries(node, part):
+                    yield [section, key, Scalar(part, key.place), inner], rule
+
+
+def _card(game: Game, card: int) -> str:
+    looks, face, facts = Looks(game), game.things.cards[card], []
+    for (whose, name), attribute in game.things.attributes.items():
+        if whose == "card" and name != "owner":
+            values = looks.value(attribute.kind, attribute.values[card], attribute.is_set).plain.split()
+            if values and values != ["nothing"]:
+                named = (
+                    f"{each} ({looks.title(each)})" if looks.hint(each, "name") else each for each in values
+                )
+                facts.append(f"{name} {' '.join(named)}")
+    return f"{face.name}: {'; '.join([looks.hint(face.name, 'name') or looks.title(face.kind), *facts])}"
+
+
+def _section(screen: Screen, title: str, entries: list[tuple[str, str]]) -> None:
+    if any(text for _, text in entries):
+        screen.say(f"{title}:")
+    for name, text in entries:
+        if text:
+            screen.define(name, _one_line(text))
+
+
+def _note(node: Node, key: str) -> str:
+    found = fields.field(node, key)
+    return found.text.strip() if isinstance(found, Scalar) else ""
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

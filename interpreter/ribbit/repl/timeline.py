@@ -1,0 +1,87 @@
+"""A game in progress: its moves so far, those taken back, and how chance will fall."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from ribbit.display.story import Passage
+from ribbit.errors import Diagnostic, MoveError, RuleFault
+from ribbit.game.game import Game
+from ribbit.game.move import Move, write_joint
+from ribbit.game.record import Record
+from ribbit.game.state import State
+
+
+class Timeline:
+    def __init__(self, game: Game, seed: int = 0) -> None:
+        self.game, self.seed = game, seed
+        self.passages = [Passage.opening(game)]
+        self._undone: list[Passage] = []
+        self._falls = 0  # how often chance has fallen
+        # What fell before, by its number and its odds. This also holds for a loaded game, which has no seed.
+        self._fallen: dict[tuple[int, tuple[tuple[Move, Fraction], ...]], Move] = {}
+
+    @property
+    def state(self) -> State:
+        return self.passages[-1].after
+
+    def __len__(self) -> int:
+        """The number of moves, as a record counts them."""
+        return len(self.passages) - 1
+
+    def record(self) -> Record:
+        return Record(self.game, tuple(write_joint(each.moves) for each in self.passages[1:]))
+
+    def follow(self, record: Record) -> Diagnostic | None:
+        """Play a record's moves as far as they fit, and say why the next one does not."""
+        for index, text in enumerate(record.moves):
+            try:
+                if breakdown := self.passages[-1].fault:
+                    return record.misfit(index, breakdown)
+                self.play(self.state.read(text))
+            except (MoveError, RuleFault) as error:
+                return record.misfit(index, error.diagnostics[0])
+        return None
+
+    def play(self, moves: Sequence[Move]) -> None:
+        if not self.state.to_move:
+            self._fallen[self._falls, tuple(self.state.chances())] = moves[0]
+        self._undone.clear()
+        self._push(self.passages[-1].then(moves))
+
+    def fall(self) -> Move:
+        """What chance does now. Taking moves back does not change it."""
+        chances = self.state.chances()
+        if known := self._fallen.get((self._falls, tuple(chances))):
+            return known
+        moves, weights = zip(*chances, strict=True)
+        drawn: Move = random.Random(f"{self.seed} chance {self._falls}").choices(moves, weights)[0]
+        return drawn
+
+    def rng(self, seat: int) -> random.Random:
+        """For a bot's choice here. It too is the same after an undo."""
+        return random.Random(f"{self.seed} seat {seat} {len(self)}")
+
+    def undo(self, stops_at: Callable[[Passage], bool]) -> bool:
+        """Go back to the last passage before this one that `stops_at` accepts, if there is one."""
+        earlier = (index for index in reversed(range(len(self))) if stops_at(self.passages[index]))
+        if (target := next(earlier, None)) is None:
+            return False
+        while len(self) > target:
+            self._undone.append(self.passages.pop())
+            self._falls -= self._undone[-1].moves[0].seat is None
+        return True
+
+    def redo(self, stops_at: Callable[[Passage], bool]) -> bool:
+        could = bool(self._undone)
+        while self._undone:
+            self._push(self._undone.pop())
+            if stops_at(self.passages[-1]):
+                break
+        return could
+
+    def _push(self, passage: Passage) -> None:
+        self._falls += passage.moves[0].seat is None
+        self.passages.append(passage)
