@@ -179,11 +179,21 @@ goals:
 
 examples:
   set-up:
-    text: The path takes the three-suit cards and random others. Then hands and the pool are dealt.
-    players: 2
-    options: {path_cards: 5, hand_size: 1, pool_size: 1}
+    text: The path takes the four three-suit cards, and random others from the 36 basic cards.
+    options: {path_cards: 5}
     moves: [deal 1M]
-    then: count(stack) == 5 and 1M in stack
+    then: count(stack) == 5 and 1M in stack and count(deck) == 35
+  first-turn:
+    text: The path is laid from left to right, then hands and the pool are dealt. Seat 1 starts.
+    players: 2
+    options: {path_cards: 2, hand_size: 1, pool_size: 1}
+    given: |
+      remove stack
+      move [2MK, 2VL] to stack
+      move ace to deck
+    moves: [deal 2VL, deal 2MK, deal 1M, deal 1V, deal 1S]
+    legal: [hop 1M start cM]
+    then: player(2).hand is 1V and pool is 1S and count(my.frogs on start) == frogs
   hop:
     text: A hop goes to the next space of the card's suit, and the card is discarded.
     at: turn
@@ -192,6 +202,14 @@ examples:
       move 1V to my.hand
     moves: [hop 1V start cV]
     then: my.frogs on cV is not empty and 1V in discards
+  either-suit:
+    text: A card with two suits may be played as either.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move 3MV to my.hand
+    legal: [hop 3MV start bM, hop 3MV start cV]
+    illegal: {hop 3MV start eV: there}
   shared-spaces:
     text: A space that holds anyone's frog is passed over.
     at: turn
@@ -211,14 +229,14 @@ examples:
     moves: [hop 1V eV home]
     illegal: {hop 1M home home: here, back home eV: here}
   bounce:
-    text: An Ace sends other players' frogs in its column to start.
+    text: An Ace sends other players' frogs in its column to start. A Crown does the same.
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
-      move player(2).frog from start to bK
-      move 1M to my.hand
-    moves: [hop 1M start bM]
-    then: count(player(2).frogs on start) == frogs
+      for s in [bK, cL, dY]: move player(2).frog from start to s
+      move [1M, NV] to my.hand
+    moves: [hop 1M start bM, hop NV start cV]
+    then: spaces of player(2).frogs is [start, dY]
   no-own-bounce:
     text: A Crown, like an Ace, spares your own frogs.
     at: turn
@@ -240,32 +258,40 @@ examples:
     moves: [hop 3MV start bM, hop 1V eV home]
     then: count(player(2).frogs on [bK, home]) == 2
   back:
-    text: A frog steps back to the nearest column that has a free space, or to start.
+    text: A frog steps back to any free space of the nearest column that has one.
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
-      for s in [bM, cV, cL, dS]: move my.frog from start to s
-    legal: [back dS bK, back bM start]
+      for s in [cV, cL, dS]: move my.frog from start to s
+    legal: [back dS bM, back dS bK]
     illegal: {back dS start: there, back start start: here}
+  back-to-start:
+    text: With no free space behind it, a frog steps back to start.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      for s in [bM, bK, cV]: move my.frog from start to s
+    legal: [back cV start, back bM start]
   claim:
-    text: A claimed card has the suit of the space that was left.
+    text: A claimed card has the suit of the space that was left. You need not claim one.
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
       move my.frog from start to cV
       move [1V, 1Y] to pool
-    legal: [back cV bM 1V]
+    legal: [back cV bM 1V, back cV bM]
     illegal: {back cV bM 1Y: claim}
   three-actions:
-    text: The third action ends the turn, and a pool that is empty then is refilled.
+    text: The third action ends the turn, even if it empties the pool. An empty pool is then refilled.
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
       move my.frog from start to dS
-    moves: [back dS cV, back cV bM, back bM start]
-    then: phase is restock
+      move 1M to pool
+    moves: [back dS cV, back cV bM, back bM start 1M]
+    then: phase is restock and my.hand is 1M
   end-early:
-    text: A turn may end after one action, but not before.
+    text: A turn may end after one action, but not before. A pool that has a card is not topped up.
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
@@ -273,18 +299,27 @@ examples:
       move 1Y to pool
     moves: [hop 1V start cV, end]
     illegal: {end: acted}
-    then: actions_left == actions
+    then: actions_left == actions and pool is 1Y
   blocked:
-    text: A blocked player takes any card, and that is their turn.
+    text: A blocked player takes any card, and that is their turn. Frogs at home do not count.
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to home
       move [1V, 1Y] to pool
       move 1M to player(2).hand
     moves: [draw 1Y]
     legal: [hop 1M start bM]
     illegal: {draw 1V: blocked}
     then: 1Y in my.hand
+  not-blocked:
+    text: A player with no cards but a frog on the path must step back.
+    at: turn
+    given: |
+      move [2MK, 2VL, 2SY, 4VL] to path
+      move my.frog from start to bM
+      move 1V to pool
+    illegal: {draw 1V: blocked, pass: blocked, end: acted}
   blocked-too-late:
     text: Running out of cards in the middle of a turn does not allow a draw.
     at: turn
@@ -318,6 +353,7 @@ examples:
     illegal: {refill: emptied}
     then: count(pool) == 2 and actions_left == 2
   refill-once:
+    text: A pool that is emptied again in the same turn waits for the turn's end.
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path
@@ -338,6 +374,7 @@ examples:
     moves: [back dS cV 1S]
     illegal: {refill: supply}
   all-home:
+    text: The last frog home wins, in the middle of a turn.
     at: turn
     given: |
       move [2MK, 2VL, 2SY, 4VL] to path

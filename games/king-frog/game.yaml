@@ -118,6 +118,12 @@ invariants:
   out-means-no-cards: all p in seats except players have p.hand is empty
 
 examples:
+  components:
+    text: There are fifteen tiles, three of each colour. Seat 1 is red and seat 2 is blue.
+    at: line-up
+    then:
+      - count(ring) == 15 and count(tile in ring where tile.lily is my.colour) == 3
+      - player(1).colour is red and player(2).colour is blue
   first-frog:
     text: Seat 1 starts the line on any tile.
     at: line-up
@@ -131,6 +137,12 @@ examples:
     then:
       - player(2).frog.space is ring(15) and player(3).frog.space is ring(2)
       - crown is player(3)
+  one-line:
+    text: Nobody may start a second line.
+    at: line-up
+    moves: [place 1]
+    legal: [join front, join back]
+    illegal: {place 8: opener}
   secret-cards:
     text: Everyone chooses at once, from five cards.
     at: planning
@@ -181,6 +193,7 @@ examples:
     moves: [play 1 & play 2 & play 3]
     then: count(players) == 2 and ring(12) in free and crown is player(1)
   last-left:
+    text: One player is left, and wins.
     players: 2
     at: planning
     given: |
@@ -190,6 +203,7 @@ examples:
     ending: last-left
     winners: [2]
   two-out-together:
+    text: The last two go out together, and the one in front has the crown.
     players: 2
     at: planning
     given: |
@@ -200,6 +214,7 @@ examples:
     ending: crown
     winners: [2]
   three-out-together:
+    text: The crown also decides when more than two go out together.
     players: 3
     at: planning
     given: |
@@ -208,6 +223,25 @@ examples:
         move p.hand except p.number to lost
     moves: [play 1 & play 2 & play 3]
     ending: crown
+    winners: [3]
+  not-lapped:
+    text: A leader who only catches up with the last frog has not lapped it.
+    players: 2
+    at: planning
+    given: |
+      for p in players: place p.frog on p.number
+      advance player(2).frog by 12
+    moves: [play 2 & play 1]
+    then: lead == 12 and ending is nothing
+  lap:
+    text: Passing the last frog wins. The frog in between does not matter.
+    players: 3
+    at: planning
+    given: |
+      for p in players: place p.frog on 4 * p.number - 3
+      advance player(3).frog by 5
+    moves: [play 1 & play 2 & play 4]
+    ending: lap
     winners: [3]
   lap-at-once:
     text: The leader wins on passing the last frog, before that frog can hop away.

@@ -10,13 +10,9 @@ tracks:
     with:
       ladder: {1: 38, 4: 14, 9: 31, 21: 42, 28: 84, 36: 44, 51: 67, 71: 91, 80: 100}
       snake: {16: 6, 47: 26, 49: 11, 56: 53, 62: 19, 64: 60, 87: 24, 93: 73, 95: 75, 98: 78}
-pieces:
-  token: {each: player, track: board, start: 0}
-dice:
-  die: {sides: 6}
-
-define:
-  square: my.token.space
+pieces: {token: {each: player, track: board, start: 0}}
+dice: {die: {sides: 6}}
+define: {square: my.token.space}
 
 phases:
   round: {by: players, phases: [turn]}

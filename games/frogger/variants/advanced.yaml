@@ -10,6 +10,7 @@ set: {path_cards: 10}
 amend:
   define.landings: old if count(card.suits) == 3 else (s in old with lowest s.column)
 
+retire: [either-suit]
 examples:
   nearest-column:
     at: turn

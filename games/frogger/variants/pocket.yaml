@@ -14,6 +14,5 @@ amend:
 retire: [set-up, courts-for-pawns/courts-in-the-path]
 examples:
   five-cards:
-    moves: [deal NK, deal PMYK, deal 1M, deal 3MV, deal 2MK]
-    legal: [hop 1M start cM]
-    then: deck + stack is empty
+    legal: [deal NK]
+    then: count(stack) == 2 and count(deck) == 3 and count(my.frogs) == 2

@@ -16,4 +16,4 @@ examples:
       advance player(2).frog by 13
       move 3 from player(1).hand to player(1).chosen
       move 2 from player(2).hand to player(2).chosen
-    then: phase is planning
+    then: lead == 13 and ending is nothing
