@@ -60,17 +60,13 @@ class Arena:
         ends[self.over] = False
         return np.flatnonzero(ends)
 
-    @cached_property
-    def stuck(self) -> Flags:
-        """For each state in `broken`: whether it is a dead end rather than a fault."""
-        waiting = self._resting(Rest.CHOICE)[self.broken]
-        if waiting.any() and self.graph.faults:  # then listing the moves may be what failed
-            waiting[waiting] = [self.trouble(index).code == "dead-end" for index in self.broken[waiting]]
-        stuck: Flags = waiting | self._resting(Rest.STUCK)[self.broken]
-        return stuck
+    def troubles(self) -> tuple[Diagnostic, ...]:
+        """The soonest of each kind."""
+        by_point = self.broken[np.unique(self.points[self.broken], return_index=True)[1]]
+        states = {*by_point.tolist(), *self.graph.dead_ends.values(), *self.graph.faults.values()}
+        return tuple(dict.fromkeys(map(self._trouble, sorted(states))))
 
-    def trouble(self, index: int) -> Diagnostic:
-        """What is wrong with a state in `broken`."""
+    def _trouble(self, index: int) -> Diagnostic:
         state = self.state(index)
         try:
             if state.point is None:  # play the last step again, for the values that it failed on

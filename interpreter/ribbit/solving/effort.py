@@ -20,7 +20,7 @@ class Effort:
     budget: Budget = field(default_factory=Budget)
     engine: str | None = None
     threads: int | None = None
-    progress: Callable[[str], None] | None = None  # is told what is being done
+    progress: Callable[[str], object] | None = None  # is told what is being done
     _began: float = field(default_factory=time.perf_counter, init=False)
     _next_report: float = field(default=0.0, init=False)
 

@@ -87,7 +87,8 @@ def _secure(contest: Contest, seat: int, mixes: Mixes, values: Floats, sure: Flo
     """Set the stage's part of `sure` to what the seat's mix guarantees, after mending the mix if need be.
 
     Haste lets a seat that is behind take a tiny risk each time round. A patient opponent would wait for it,
-    so such slivers are dropped (Thuijsman and Vrieze), as far as that makes the guarantee better.
+    so such slivers are dropped (Thuijsman and Vrieze), as far as that makes the guarantee better. A seat that
+    is ahead may need its slivers to break a stand-off, but is tried without them first.
     """
     side, states = contest.sides[seat], contest.states
     if not contest.cycle or not contest.simultaneous:
@@ -98,8 +99,8 @@ def _secure(contest: Contest, seat: int, mixes: Mixes, values: Floats, sure: Flo
     behind = (side.sign * values[states] <= TIE)[side.states]
     likeliest = np.maximum.reduceat(mix, side.first)[side.states]
     tried: list[tuple[Floats, Mixes]] = []
-    for sliver in SLIVERS:
-        trimmed = side.normalised(mix * (mix > likeliest * np.where(behind, sliver, SLIVERS[0])))
+    for sliver in (SLIVERS[0], *(behind * each for each in SLIVERS)):
+        trimmed = side.normalised(mix * (mix > likeliest * sliver))
         mixes = (mixes[0], trimmed) if seat else (trimmed, mixes[1])
         best_reply(contest, sure, 1 - seat, mixes, contest.chances)
         tried.append((sure[states], mixes))

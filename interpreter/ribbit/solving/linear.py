@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
-from scipy.sparse.linalg import bicgstab, splu
+from scipy.sparse.linalg import bicgstab, lgmres, splu
 
 from ribbit.solving.arrays import Floats
 from ribbit.solving.effort import Effort, too_fine
 
 DIRECT = 2_000  # states in one component; the factors of a larger one can fill the memory
+AS_GIVEN = 500  # up to this size, finding a better order takes longer than it saves
 RESIDUAL = 1e-14  # as a share of the largest unknown
 ROUNDS, STEPS = 12, 250  # of iteration, before factoring is tried after all
 
@@ -27,7 +28,13 @@ def settle(
             return found
     try:
         # The diagonal dominates, so there is no need to pivot. Small panels are best for so sparse a matrix.
-        factors = splu(system.tocsc(), diag_pivot_thresh=0, relax=1, panel_size=1)
+        factors = splu(
+            system.tocsc(),
+            "NATURAL" if cycle <= AS_GIVEN else "COLAMD",
+            diag_pivot_thresh=0,
+            relax=1,
+            panel_size=1,
+        )
     except RuntimeError:
         raise too_fine() from None
     solution: Floats = factors.solve(given)
@@ -39,19 +46,22 @@ def _is_solved(residual: Floats, solution: Floats) -> bool:
 
 
 def _iterate(system: csr_array, given: Floats, solution: Floats, effort: Effort) -> Floats | None:
-    """BiCGSTAB can break down, so each round starts afresh from the true residual."""
+    """Each round starts afresh from the true residual. BiCGSTAB is quick, and LGMRES cannot break down."""
+    # BiCGSTAB steers by its first residual, which is no use if that is zero nearly everywhere.
+    start = np.random.default_rng(0).random(len(given)) / len(given)
     for _ in range(ROUNDS):
         residual = given - system @ solution
         if _is_solved(residual, solution):
             return solution
         size = np.linalg.norm(residual)
-        # Its second direction is its first residual, which is no use if that is zero nearly everywhere.
-        start = np.random.default_rng(0).random(len(given)) / len(given)
+        residual /= size
         with np.errstate(all="ignore"):
             change, _ = bicgstab(
-                system, residual / size, start, rtol=1e-8, maxiter=STEPS, callback=lambda _: effort.check()
+                system, residual, start, rtol=1e-8, maxiter=STEPS, callback=lambda _: effort.check()
             )
-            if not np.linalg.norm(residual / size - system @ change) < 1:
-                return None
+            if not np.linalg.norm(residual - system @ change) < 1 / 2:
+                change, _ = lgmres(
+                    system, residual, rtol=1e-8, maxiter=STEPS // 25, callback=lambda _: effort.check()
+                )
         solution = solution + size * change
     return None

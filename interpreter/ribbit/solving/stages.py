@@ -15,7 +15,7 @@ from ribbit.solving.arrays import Flags, Ints, entries
 class Stage(NamedTuple):
     """Strongly connected components, none of which leads to another."""
 
-    states: Ints
+    states: Ints  # within a component, the deepest first
     cycle: int  # the size of the largest; 0 if play leaves each of these states at once and for good
 
 
@@ -45,7 +45,7 @@ class Components:
         while len(ready):
             circles = self._circles[ready]
             passing = members[offsets[ready[~circles & self._has_way_out[ready]]]]
-            circling = members[entries(offsets, ready[circles])[0]]
+            circling = members[entries(offsets, ready[circles])[0][::-1]]
             if len(passing):
                 yield Stage(passing, 0)
             if len(circling):

@@ -30,7 +30,7 @@ def require_two(game: Game) -> None:
 def find_stakes(arena: Arena) -> tuple[str, Floats]:
     """What is played for, "win" or "score", and seat 1's payoff in each state where the game is over."""
     if len(arena.broken):
-        trouble = arena.trouble(int(arena.broken[0]))
+        trouble = arena.troubles()[0]
         message = f"Best play cannot be worked out while the rules have a hole. {trouble.message}"
         fix = f"{trouble.fix} `ribbit check` shows the way there.".strip()
         raise RuleFault(replace(trouble, message=message, fix=fix))

@@ -1,0 +1,38 @@
+"""`odds`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ribbit.engines.interface import Budget
+from ribbit.errors import nearest, spec_error
+from ribbit.game.game import Game
+from ribbit.solving.effort import Effort
+from ribbit.solving.result import Odds
+
+PLAYS = ("random", "best")
+
+
+def odds(
+    game: Game,
+    *,
+    play: str = "random",
+    max_states: int | None = None,
+    max_memory: int | None = None,
+    timeout: float | None = None,
+    engine: str | None = None,
+    threads: int | None = None,
+    progress: Callable[[str], object] | None = None,
+) -> Odds:
+    """Exact results from the complete graph, when every seat plays at "random", or at its "best".
+
+    Raises Undecided if the game does not fit the budget (states, bytes, seconds). Where there is no best
+    play, raises SpecError, or RuleFault if a hole in the rules is why. `progress` is told what is being done.
+    """
+    if play not in PLAYS:
+        fix = nearest(str(play), PLAYS, "Use random or best.")
+        raise spec_error("bad-argument", f"There is no way to play called `{play}`.", None, fix)
+    from ribbit.solving.figures import under_best_play, under_random_play
+
+    effort = Effort(Budget(max_states, max_memory, timeout), engine, threads, progress)
+    return under_best_play(game, effort) if play == "best" else under_random_play(game, effort)
