@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from ribbit.authoring import play
 from ribbit.authoring.components import components
-from ribbit.authoring.markdown import bullets, code, words
+from ribbit.authoring.markdown import block, bullets, code, words
 from ribbit.authoring.notes import RULING, in_line, names, paragraphs, player_range, setting
+from ribbit.exports.phases import phase_table
 from ribbit.game.game import Game
 from ribbit.source.library import Note, bundled_variants
 from ribbit.syntax.fields import entries, field, scalars, text
@@ -66,8 +67,8 @@ def _options(game: Game) -> Iterator[str]:
 
 
 def _order_of_play(game: Game, picture: str | None) -> Iterator[str]:
-    yield f"Play {play.in_order(game.rules.flow)}."
-    yield f"![The phases of the game]({picture})" if picture else ""
+    yield f"Play {play.in_order(game.rules.flow)}. These are the ways on that the rules provide for:"
+    yield f"![The phases of the game]({picture})" if picture else block(phase_table(game))
     for rule in game.rules.phases.values():
         yield from play.phase(rule)
 

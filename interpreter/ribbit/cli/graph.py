@@ -16,15 +16,16 @@ from ribbit.display.progress import progress_bar
 from ribbit.engines.interface import Budget, Progress, Stop
 from ribbit.errors import spec_error
 from ribbit.exports.formats import format_of
+from ribbit.exports.phases import phase_diagram, phase_table
 from ribbit.exports.states import state_diagram
 from ribbit.game.game import Game
 from ribbit.game.graph import Graph
 from ribbit.game.record import Record, write_whole
 
 _STOPPED = {
-    Stop.STATES: "it reached its limit of states. Raise --max-states to go further",
+    Stop.STATES: "more would pass the limit on states. Give a higher --max-states to go further",
     Stop.DEPTH: "it reached --depth",
-    Stop.MEMORY: "it reached its limit of memory. Raise --max-memory to go further",
+    Stop.MEMORY: "more would pass the limit on memory. Give a higher --max-memory to go further",
     Stop.TIME: "it reached --timeout",
     Stop.INTERRUPTED: "it was interrupted",
 }
@@ -69,6 +70,9 @@ def graph(
             "bad-argument", "--from and --depth do not apply to --phases.", None, "Leave them out."
         )
     loaded = shared.load_game(game, players, variants, settings)
+    if phases:
+        _phases(loaded, out, as_json)
+        return
     record = Record.read(start, loaded) if start else None
     budget = replace(shared.read_budget(max_states, max_memory, timeout), max_depth=depth)
     if form and max_states is None:
@@ -86,6 +90,18 @@ def graph(
         make_console().print(safe("\n".join(_in_words(found, start, written))))
     if interrupted:
         raise typer.Exit(Status.INTERRUPTED)
+
+
+def _phases(game: Game, out: Path | None, as_json: bool) -> None:
+    diagram = phase_diagram(game)
+    if out:
+        write_whole(out, format_of(out).write(diagram), overwrite=True)
+    if as_json:
+        paths = [node.data["path"] for node in diagram.nodes]
+        edges = [[paths[edge.source], paths[edge.target]] for edge in diagram.edges]
+        print_json({"nodes": paths, "edges": edges, "out": out and str(out)})
+    else:
+        make_console().print(safe(f"Wrote {out}." if out else phase_table(game)))
 
 
 def _search(

@@ -16,7 +16,7 @@ class Kind(Enum):
 
     CHOICE = "choice"
     CHANCE = "chance"
-    AUTOMATIC = "automatic"  # a phase in which nobody chooses
+    AUTOMATIC = "automatic"  # a phase with no choice and no chance
     START = "start"  # of the phase diagram
     ENDING = "ending"
     DEAD_END = "dead-end"
@@ -42,7 +42,7 @@ class Edge:
 
 @dataclass(frozen=True)
 class Diagram:
-    """Nodes and edges may be made as they are read, and so can be read only once."""
+    """A state graph's nodes and edges are made as they are read, and so can be read only once."""
 
     title: str
     nodes: Iterable[Node]
