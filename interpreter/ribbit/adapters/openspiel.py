@@ -1,0 +1,196 @@
+"""A game as an OpenSpiel game. Importing this lets `pyspiel.load_game` find the name `ribbit`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import quote, unquote
+
+import numpy as np
+import pyspiel  # type: ignore[import-not-found]
+
+from ribbit import limits
+from ribbit.adapters import MAX_STEPS
+from ribbit.adapters.history import History, Table
+from ribbit.adapters.payoffs import payoffs, stakes
+from ribbit.display.board import draw_board
+from ribbit.errors import spec_error
+from ribbit.game import secrets
+from ribbit.game.game import Game, load
+from ribbit.game.record import Record
+
+# OpenSpiel saves a game as its name and parameters, and in those some characters have meanings of their own.
+_PARAMETERS = {"game": "", "players": 0, "variants": "", "options": "", "max_steps": MAX_STEPS}
+_Type = pyspiel.GameType
+
+
+def _parameters(game: Game, max_steps: int) -> dict[str, str | int]:
+    given: dict[str, str | int] = {
+        "game": quote(game.name),
+        "players": game.players,
+        "variants": "+".join(map(quote, game.variants)),
+        "options": quote(json.dumps(dict(game.options))) if game.options else "",
+        "max_steps": max_steps,
+    }
+    return {name: value for name, value in given.items() if value}
+
+
+def _from_parameters(given: Mapping[str, Any]) -> SpielGame:
+    values = {**_PARAMETERS, **given}
+    variants = [unquote(name) for name in str(values["variants"]).split("+") if name]
+    options = json.loads(unquote(str(values["options"])) or "{}")
+    game = load(unquote(str(values["game"])), values["players"] or None, variants, options)
+    return SpielGame(game, values["max_steps"])
+
+
+def _game_type(
+    title: str, players: range, *, together: bool, chance: bool, hidden: bool, zero_sum: bool
+) -> Any:
+    return _Type(
+        short_name="ribbit",
+        long_name=title,
+        dynamics=_Type.Dynamics.SIMULTANEOUS if together else _Type.Dynamics.SEQUENTIAL,
+        chance_mode=_Type.ChanceMode.EXPLICIT_STOCHASTIC if chance else _Type.ChanceMode.DETERMINISTIC,
+        information=_Type.Information.IMPERFECT_INFORMATION
+        if hidden
+        else _Type.Information.PERFECT_INFORMATION,
+        utility=_Type.Utility.ZERO_SUM if zero_sum else _Type.Utility.GENERAL_SUM,
+        reward_model=_Type.RewardModel.TERMINAL,
+        max_num_players=players[-1],
+        min_num_players=players[0],
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_PARAMETERS,
+        default_loadable=False,
+    )
+
+
+def _has_secrets(game: Game) -> bool:
+    hidden = (secrets.hidden_piles, secrets.hidden_values)
+    return any(find(game.things, secrets.SPECTATOR) for find in hidden) or any(
+        verb.secret for verb in game.automaton.verbs
+    )
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    """Player 0 is seat 1."""
+
+    def __init__(self, game: Game, max_steps: int) -> None:
+        table = Table(game, max_steps)
+        at_stake = stakes(game)
+        kind = _game_type(
+            game.title,
+            game.player_counts,
+            together=game.players > 1 and any(phase.together for phase in game.rules.phases.values()),
+            chance=table.chances.size > 0,
+            hidden=_has_secrets(game),
+            zero_sum=at_stake.zero_sum,
+        )
+        info = pyspiel.GameInfo(
+            num_distinct_actions=max(table.moves.size, 1),
+            max_chance_outcomes=table.chances.size,
+            num_players=game.players,
+            min_utility=at_stake.least,
+            max_utility=at_stake.most,
+            utility_sum=0.0 if at_stake.zero_sum else None,
+            max_game_length=max_steps,
+        )
+        super().__init__(kind, info, _parameters(game, max_steps))
+        self.table = table
+
+    def new_initial_state(self) -> SpielState:
+        return SpielState(self, self.table.start)
+
+    def make_py_observer(self, kind: Any = None, params: Mapping[str, object] | None = None) -> _Observer:
+        private = kind.private_info if kind else pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if params or private == pyspiel.PrivateInfoType.ALL_PLAYERS or (kind and not kind.public_info):
+            message = "An observer sees what one seat sees, or only what is public."
+            raise spec_error("bad-argument", message, None, "Ask for public_info, and give no parameters.")
+        return _Observer(
+            self.table, bool(kind and kind.perfect_recall), private != pyspiel.PrivateInfoType.NONE
+        )
+
+    def __reduce__(self) -> tuple[type[SpielGame], tuple[Game, int]]:
+        return SpielGame, (self.table.game, self.table.max_steps)
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    def __init__(self, game: SpielGame, played: History) -> None:
+        super().__init__(game)
+        self.played = played
+
+    def current_player(self) -> int:
+        if self.played.over:
+            return int(pyspiel.PlayerId.TERMINAL)
+        seats = self.played.state.to_move
+        if len(seats) == 1:
+            return seats[0] - 1
+        return int(pyspiel.PlayerId.SIMULTANEOUS if seats else pyspiel.PlayerId.CHANCE)
+
+    def is_terminal(self) -> bool:
+        return self.played.over
+
+    def returns(self) -> list[float]:
+        return payoffs(self.played.state)
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return [(number, odds) for number, (_, odds) in self.played.chances().items()]
+
+    def record(self) -> Record:
+        """The game so far, secrets included, for `ribbit replay`."""
+        return self.played.record()
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return list(self.played.legal(player + 1))
+
+    def _apply_action(self, action: int) -> None:
+        seats = self.played.state.to_move
+        self.played = self.played.after([self.played.move(seats[0] if seats else None, action)])
+
+    def _apply_actions(self, actions: Sequence[int]) -> None:
+        """The actions of seats that are not asked are passed over."""
+        played = self.played
+        self.played = played.after([played.move(seat, actions[seat - 1]) for seat in played.state.to_move])
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        table, seat = self.played.table, None if player == pyspiel.PlayerId.CHANCE else player + 1
+        numbering = table.moves if seat else table.chances
+        if numbering.fixed and 0 <= action < numbering.size:
+            return str(table.game.move_of(max(player, 0), numbering.choice(action)))
+        return str(self.played.move(seat, action))
+
+    def __str__(self) -> str:
+        return ", ".join(self.record().moves)
+
+
+class _Observer:
+    """What OpenSpiel calls a PyObserver. With perfect recall it has only a string."""
+
+    def __init__(self, table: Table, recall: bool, private: bool) -> None:
+        self._encoding, self._recall, self._private = table.encoding, recall, private
+        self.tensor = None if recall else np.zeros(table.encoding.size, np.float32)
+        self.dict = {} if recall else {"observation": self.tensor}
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        if self.tensor is not None:
+            self.tensor[:] = self._encoding.tensor(state.played.state.view(self._seat(player)))
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        seat, position = self._seat(player), state.played.state
+        if self._recall:
+            return state.played.recall(seat)
+        return f"{draw_board(position, seat).plain}\n[{self._encoding.digest(position.view(seat))}]"
+
+    def _seat(self, player: int) -> int | None:
+        return player + 1 if self._private else None
+
+
+pyspiel.register_game(
+    _game_type(
+        "Ribbit", range(1, limits.PLAYERS + 1), together=True, chance=True, hidden=True, zero_sum=False
+    ),
+    _from_parameters,
+)
