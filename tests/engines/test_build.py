@@ -86,6 +86,18 @@ def test_a_missing_or_broken_compiler_is_a_plain_error(cache, monkeypatch, comma
     assert not list(cache.iterdir())
 
 
+def test_ctrl_c_in_one_compiler_does_not_start_the_next(cache, monkeypatch, tmp_path):
+    interrupted = "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); s.raise_signal(s.SIGINT)"
+    second = f"open({str(tmp_path / 'tried')!r}, 'w')"
+    monkeypatch.setattr(
+        compilers, "compilers", lambda: [[sys.executable, "-c", each] for each in (interrupted, second)]
+    )
+    with pytest.raises(KeyboardInterrupt):
+        build.library(SOURCE)
+    assert not (tmp_path / "tried").exists()
+    assert not list(cache.iterdir())
+
+
 @needs_compiler
 def test_a_unit_can_be_added_beside_the_runtime(write):
     write('#include "desk.h"\nint32_t toy_first_moves(RbDesk *desk);', "toy.h")

@@ -23,7 +23,7 @@ from ribbit.engines.native.compilers import BuildError, compile_library, flags
 from ribbit.errors import Diagnostic
 from ribbit.resources import cache_folder
 
-__all__ = ["RUNTIME", "BuildError", "declare", "ffi", "is_cached", "library", "unit", "unit_source"]
+__all__ = ["RUNTIME", "BuildError", "declare", "ffi", "is_cached", "library", "unit", "unit_library"]
 
 RUNTIME = Path(__file__).resolve().parent / "runtime"
 CACHE_BYTES = 200_000_000  # beyond this, the libraries that were used longest ago are deleted
@@ -39,14 +39,17 @@ _loaded: dict[str, Any] = {}
 @cache
 def unit(path: Path) -> Any:
     """The functions of the runtime unit in this C file, as the header of the same name declares them."""
-    loaded = library(unit_source(path))
+    loaded = unit_library(path)
     declare(path.with_suffix(".h"))
     return loaded
 
 
 @cache
-def unit_source(path: Path) -> str:
-    return _with_headers(path.read_text(encoding="utf-8"), path.parent, set())
+def unit_library(path: Path) -> Any:
+    """A runtime unit, loaded but not yet declared."""
+    return _library(
+        _with_headers(path.read_text(encoding="utf-8"), path.parent, set()), flags(generated=False)
+    )
 
 
 def declare(header: Path) -> None:
@@ -61,19 +64,23 @@ def declare(header: Path) -> None:
 
 
 def is_cached(source: str) -> bool:
-    key = _key(source)
+    key = _key(source, flags(generated=True))
     return key in _loaded or _cached(key) is not None
 
 
 def library(source: str) -> Any:
-    """This C, loaded. It may include the runtime's headers."""
-    key = _key(source)
+    """This generated C, loaded. It may include the runtime's headers."""
+    return _library(source, flags(generated=True))
+
+
+def _library(source: str, options: list[str]) -> Any:
+    key = _key(source, options)
     if key not in _loaded:
         if path := _cached(key):
             with contextlib.suppress(OSError):  # another run pruned it, or it was made for another system
                 _loaded[key] = ffi.dlopen(str(path))
         if key not in _loaded:
-            _loaded[key] = _build(source, key)
+            _loaded[key] = _build(source, options, key)
     return _loaded[key]
 
 
@@ -96,8 +103,8 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
-def _key(source: str) -> str:
-    parts = [sys.platform, platform.machine(), *flags(), _with_headers(source, RUNTIME, set())]
+def _key(source: str, options: list[str]) -> str:
+    parts = [sys.platform, platform.machine(), *options, _with_headers(source, RUNTIME, set())]
     return _digest("\0".join(parts).encode())
 
 
@@ -116,23 +123,23 @@ def _cached(key: str) -> Path | None:
     return None
 
 
-def _build(source: str, key: str) -> Any:
+def _build(source: str, options: list[str], key: str) -> Any:
     try:
         try:
             _folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-            return _build_in(_folder(), source, key)
+            return _build_in(_folder(), source, options, key)
         except OSError:  # the cache is read-only or full, or forbids running code
-            return _build_in(None, source, key)
+            return _build_in(None, source, options, key)
     except OSError as error:
         fix = "Set RIBBIT_CACHE to a folder where programs may be written and run."
         raise BuildError(Diagnostic("no-cache", f"The game cannot be compiled ({error}).", fix=fix)) from None
 
 
-def _build_in(folder: Path | None, source: str, key: str) -> Any:
+def _build_in(folder: Path | None, source: str, options: list[str], key: str) -> Any:
     with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as workshop:
         c_file, built = Path(workshop, "source.c"), Path(workshop, key + _SUFFIX)
         c_file.write_text(_with_headers(source, RUNTIME, set()), encoding="utf-8")
-        compile_library(c_file, built, flags())
+        compile_library(c_file, built, options)
         if folder:
             _prune(folder)
             built = built.replace(folder / f"{key}-{_digest(built.read_bytes())}{_SUFFIX}")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ribbit import limits
+from ribbit.automaton.expr import Expr, Op, Var
 from ribbit.automaton.machine import Automaton
 from ribbit.automaton.statements import (
     Assign,
@@ -26,6 +27,11 @@ from ribbit.automaton.statements import (
 )
 from ribbit.engines.native.c_expressions import Expressions, Source, width
 
+_FEW = 4  # members of a loop that is written out
+# Operations that are defined whatever their operands are.
+_TOTAL = {Op.CONST, Op.VAR, Op.EQ, Op.LT, Op.LE, Op.AND, Op.OR, Op.NOT, Op.ANY, Op.COUNT}
+_TOTAL |= {Op.UNION, Op.INTER, Op.MINUS}
+
 
 def move_size(automaton: Automaton) -> int:
     """The int32_t in a move: its weight, verb and arguments."""
@@ -34,10 +40,32 @@ def move_size(automaton: Automaton) -> int:
 
 def _worth_unrolling(loop: ForEach) -> bool:
     """A short loop over a few members, such as the players: written out, it reads slots at fixed places."""
-    if loop.over.high >= 4:
+    if loop.over.high >= _FEW:
         return False
     inside = list(walk(loop.body))
     return len(inside) <= 12 and not any(isinstance(each, ForEach | Loop) for each in inside)
+
+
+def _harmless(expr: Expr, var: Var) -> bool:
+    """Whether it can be worked out for a `var` that the loop would skip."""
+    if expr.op is Op.LOAD:
+        (index,) = expr.args
+        plain = all(part.is_const or part.var is var or part.op is Op.ADD for part in index.walk())
+        return index.is_const or (plain and index.high - index.low == var.high - var.low)
+    return expr.op in _TOTAL and all(_harmless(arg, var) for arg in expr.args)
+
+
+def _as_filter(loop: ForEach) -> tuple[Expr, Var] | None:
+    """If a loop only gathers those of a few members that pass a test: the test, and the set that they join."""
+    match loop.body:
+        case [
+            If(test, [Assign(found, Expr(op=Op.UNION, args=(so_far, Expr(op=Op.SINGLE, args=(new,)))))], [])
+        ]:
+            gathers = so_far.var is found and new.var is loop.var and width(found) == 1
+            looks_back = any(part.var is found for part in test.walk())
+            if gathers and not looks_back and loop.over.high < _FEW and _harmless(test, loop.var):
+                return test, found
+    return None
 
 
 class Function:
@@ -134,7 +162,14 @@ class Function:
         over, var = self.expressions.value(loop.over, words), self.expressions.name(loop.var)
         left, whole, k = f"left{number}", f"whole{number}", f"k{number}"
         each_bit = f"for (uint64_t {left} = {{}}; {left}; {left} &= {left} - 1)"
-        if _worth_unrolling(loop):
+        if gathering := _as_filter(loop):
+            # Without branches, the C compiler sees when a definition has been worked out already.
+            test, found = self.expressions.number(gathering[0]), self.expressions.name(gathering[1])
+            self.line(f"uint64_t {whole} = {over}, passing = 0;")
+            for member in range(loop.over.high + 1):
+                self.line(f"{var} = {member}, passing |= (uint64_t)!!{test} << {member};")
+            self.line(f"{found} |= {whole} & passing;")
+        elif _worth_unrolling(loop):
             self.line(f"uint64_t {whole} = {over};")
             for member in range(loop.over.high + 1):
                 with self.braces(f"if ({whole} >> {member} & 1)"):

@@ -63,7 +63,7 @@ class CompiledGame:
             missing = [each for each in dict.fromkeys(self._expected + missing) if each not in self._routines]
         if missing or self._game is None:
             with ThreadPoolExecutor() as pool:
-                builds = [pool.submit(build.library, build.unit_source(unit)) for unit in units]
+                builds = [pool.submit(build.unit_library, unit) for unit in units]
                 game = pool.submit(build.library, self.source)
                 extra = missing and pool.submit(build.library, routines_source(self.layout, missing))
                 build.declare(RUNTIME / "desk.h")

@@ -7,6 +7,7 @@ import os
 import platform
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from functools import cache
@@ -43,10 +44,10 @@ def require_compiler() -> None:
         raise BuildError(Diagnostic("no-compiler", "No C compiler was found.", fix=_HOW))
 
 
-def flags() -> list[str]:
+def flags(generated: bool) -> list[str]:
     return [
         "-std=gnu11",
-        "-O2",
+        "-O1" if generated else "-O2",  # a game's code runs as fast at -O1, and compiles in half the time
         "-g0",
         "-w",
         "-shared",
@@ -93,6 +94,8 @@ def compile_library(source: Path, library: Path, options: list[str]) -> None:
         else:
             if done.returncode == 0 and library.is_file():
                 return
+            if done.returncode == -signal.SIGINT:  # Ctrl-C reaches the compiler too, so try no other
+                raise KeyboardInterrupt
             lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
             reason = next((line for line in lines if "error" in line), lines[0])
     raise BuildError(Diagnostic("compiler-failed", f"The C compiler failed ({reason[-200:]}).", fix=_HOW))

@@ -11,7 +11,9 @@
 #define SPECIALISED static inline __attribute__((always_inline))
 
 enum { DEAD_END = -2 };                 /* a source's problem, besides RB_FINE and a site */
-enum { AHEAD = 12 };                    /* how many successors ahead memory is fetched */
+enum { AHEAD = 16 };                    /* how many successors ahead memory is fetched */
+enum { NEAR = 4 };                      /* entries from its home where a key most often is */
+enum { HUGE_PAGE = 2 << 20, HEADER = 64 };
 enum { FIRST_BITS = 10, LAST_BITS = 31 };
 static const double PATIENCE = 0.05;    /* seconds in one call, so that the caller can act on Ctrl-C */
 
@@ -53,11 +55,16 @@ SPECIALISED int32_t intern(RbSearch *search, const uint64_t *key, uint32_t hash,
     return (int32_t)(*entry ^ tag) - 1;
 }
 
-/* Most of a large search's time goes in reaching memory, and huge pages shorten that. */
+/* Much of a large search's time goes in reaching memory, and huge pages shorten that. A block keeps them
+ * as it grows only if, with malloc's header, it fills a whole number of them. */
+static size_t padded(size_t size) {
+    return size < 2 * HUGE_PAGE ? size : (size + HEADER + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE - HEADER;
+}
+
 static void *on_huge_pages(void *memory, size_t size) {
 #ifdef MADV_HUGEPAGE
     size_t before = (uintptr_t)memory % 4096;
-    if (memory && size >= 4 << 20) madvise((char *)memory - before, size + before, MADV_HUGEPAGE);
+    if (memory && size >= 2 * HUGE_PAGE) madvise((char *)memory - before, size + before, MADV_HUGEPAGE);
 #else
     (void)size;
 #endif
@@ -68,14 +75,14 @@ static void *on_huge_pages(void *memory, size_t size) {
 static bool resize(void *array, int64_t count, size_t item_size) {
     void *memory;
     memcpy(&memory, array, sizeof memory);
-    size_t size = (size_t)count * item_size;
+    size_t size = padded((size_t)count * item_size);
     memory = on_huge_pages(realloc(memory, size), size);
     if (memory) memcpy(array, &memory, sizeof memory);
     return memory;
 }
 
 static bool rebuild_table(RbSearch *search, int32_t bits) {
-    size_t size = sizeof(uint32_t) << bits;
+    size_t size = padded(sizeof(uint32_t) << bits);
     uint32_t *table = on_huge_pages(calloc(size, 1), size), mask = (1u << bits) - 1, hashes[16];
     if (!table) return false;
     free(search->table); /* before the new one is touched, so that the two never take memory at once */
@@ -178,11 +185,19 @@ int32_t rb_search_start(RbSearch *search, const uint64_t *key) {
     return search->found ? RB_FOUND : RB_GO_ON;
 }
 
+/* Fetch the home of one later successor, and the stored key that a nearer one will be compared with. */
 SPECIALISED void fetch_ahead(const RbSearch *search, const uint32_t *hash, int32_t words) {
     int32_t bits = search->table_bits;
     __builtin_prefetch(&search->table[hash[2 * AHEAD] >> (32 - bits)]);
-    uint32_t number = search->table[hash[AHEAD] >> (32 - bits)] ^ hash[AHEAD] << bits;
-    __builtin_prefetch(search->keys + (int64_t)(number - 1 < search->states ? number - 1 : 0) * words);
+    uint32_t mask = (1u << bits) - 1, home = hash[AHEAD] >> (32 - bits), tag = hash[AHEAD] << bits;
+    uint32_t least = UINT32_MAX; /* an entry with the same tag leaves the least number */
+    for (uint32_t step = 0; step < NEAR; step++) {
+        uint32_t number = (search->table[(home + step) & mask] ^ tag) - 1;
+        least = number < least ? number : least;
+    }
+    const uint64_t *stored = search->keys + (int64_t)(least < search->states ? least : 0) * words;
+    for (int32_t k = 0; k < words; k += 8) __builtin_prefetch(stored + k);
+    __builtin_prefetch(stored + words - 1);
 }
 
 SPECIALISED void intern_all(RbSearch *search, const RbBatch *batch, int32_t from, int32_t to, int32_t words) {
@@ -206,6 +221,7 @@ static inline int32_t commit_source(RbSearch *search, const RbBatch *batch, int3
     if (!reserve(search, to - from, search->max_memory)) return RB_MAX_MEMORY;
     if (words == 1) intern_all(search, batch, from, to, 1);
     else if (words == 2) intern_all(search, batch, from, to, 2);
+    else if (words == 3) intern_all(search, batch, from, to, 3);
     else intern_all(search, batch, from, to, words);
     bool too_deep = search->depth >= search->max_depth;
     if ((too_deep || search->states > search->max_states) && search->states > before) {
