@@ -56,7 +56,7 @@ def _harmless(expr: Expr, var: Var) -> bool:
 
 
 def _as_filter(loop: ForEach) -> tuple[Expr, Var] | None:
-    """If a loop only gathers those of a few members that pass a test: the test, and the set that they join."""
+    """If a loop only gathers those of a few members that pass a test: the test, and the set they join."""
     match loop.body:
         case [
             If(test, [Assign(found, Expr(op=Op.UNION, args=(so_far, Expr(op=Op.SINGLE, args=(new,)))))], [])
