@@ -12,7 +12,7 @@ EXPANDED_DEPTH = 120  # the same, with definitions written out
 STEP_DEPTH = 80  # steps, conditions and phases within one another
 LOOP_DEPTH = 16
 LAP_GAP = 15  # laps between two pieces, on a ring that does not state its `laps`
-CODE_SIZE = 400_000  # expressions and steps, with definitions written out
+CODE_SIZE = 150_000  # expressions and steps, with definitions written out
 
 FILE_BYTES = 4_000_000  # in one spec file or record
 FILES = 128  # games, parts and variants read for one spec

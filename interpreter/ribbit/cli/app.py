@@ -27,6 +27,7 @@ COMMANDS = (
     "new",
     "rules",
 )
+_MOST_SHOWN = 25  # errors; past that, they mostly repeat one cause
 
 
 def _version(wanted: bool) -> None:
@@ -71,8 +72,10 @@ def _report(diagnostics: tuple[Diagnostic, ...], label: str, as_json: bool) -> N
     from ribbit.display.diagnostics import as_data, render
 
     console = make_console(stderr=True)
-    for diagnostic in diagnostics:
+    for diagnostic in diagnostics[:_MOST_SHOWN]:
         console.print(render(diagnostic, label))
+    if len(diagnostics) > _MOST_SHOWN:
+        console.print(f"There are {len(diagnostics) - _MOST_SHOWN} more, which --json lists too.")
     if as_json:
         print_json({"ok": False, "errors": [as_data(each) for each in diagnostics]})
 

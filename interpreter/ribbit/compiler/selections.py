@@ -203,6 +203,9 @@ _JOINS: dict[str, Callable[[Expr, Expr], Expr]] = {
 
 def sized(scope: Scope, expr: Expr, tree: Tree) -> Expr:
     message = f"{{it}} comes to {{}}, but numbers stay within {limits.NUMBER:,} either side of 0."
+    if expr.is_const and abs(expr.value) > limits.NUMBER:
+        message = message.format(f"{expr.value:,}", it=f"`{tree.text}`")
+        raise spec_error("out-of-range", message, tree.place, "Use smaller numbers.")
     return bounded(scope, expr, -limits.NUMBER, limits.NUMBER, tree, message)
 
 

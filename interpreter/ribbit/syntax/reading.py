@@ -128,6 +128,7 @@ class _Reader:
             elif len(found) == limits.CHOICES:
                 message = f"An action has at most {limits.CHOICES} choices."
                 self.complain("too-large", message, selection.place, "Split it in two with `ask`.")
+                break
             else:
                 found[name] = Choosing(name, bool(optional), selection)
         return tuple(found.values())

@@ -1,0 +1,50 @@
+"""Rules that the project keeps about itself."""
+
+import ast
+import re
+
+import pytest
+
+from docs.pages import ROOT, blocks
+
+PACKAGE = ROOT / "interpreter" / "ribbit"
+# The pipeline. A module may import from its own package and from those before it.
+ORDER = [
+    *["errors", "limits", "resources", "source", "syntax", "automaton", "compiler", "engines", "game"],
+    *["checks", "solving", "bots", "simulation", "comparison"],
+    *["display", "exports", "authoring", "reports", "adapters", "repl", "cli", "__main__", "__init__"],
+]
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.module == "ribbit":
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module.startswith("ribbit."):
+            yield node.module.split(".")[1]
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.stem for path in PACKAGE.iterdir() if path.name != "__pycache__")
+)
+def test_imports_run_one_way_along_the_pipeline(name):
+    for path in [*PACKAGE.glob(f"{name}.py"), *PACKAGE.glob(f"{name}/**/*.py")]:
+        assert set(imported_packages(path)) <= set(ORDER[: ORDER.index(name) + 1]), path
+
+
+def test_the_interpreter_knows_no_game():
+    files = [path for path in PACKAGE.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    found = [
+        line
+        for path in files
+        for line in path.read_text(encoding="utf-8").splitlines()
+        if re.search("frog|lily|decktet|suit|crown", line, re.IGNORECASE)
+    ]
+    assert found, "the examples in --help should have been seen"
+    assert [line for line in found if not re.match(r" +(.*\| )?ribbit ", line)] == []
+
+
+def test_ci_runs_the_readme_s_test_command():
+    lines = [line for block in blocks(ROOT / "README.md") for line in block.text.splitlines()]
+    (command,) = [line for line in lines if "pytest" in line]
+    assert command in (ROOT / ".ci" / "run").read_text(encoding="utf-8").splitlines()
