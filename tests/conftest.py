@@ -8,6 +8,8 @@ import pytest
 def pytest_configure(config):
     # Tests share one build cache, apart from the user's own.
     os.environ.setdefault("RIBBIT_CACHE", str(config.rootpath / ".pytest_cache" / "ribbit"))
+    # Nor do their games turn up among the user's unfinished ones.
+    os.environ["RIBBIT_STATE"] = str(config.rootpath / ".pytest_cache" / "ribbit-state")
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from ribbit.source.reader import read_text
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
 
 
-def _games(incomplete: str) -> list[str]:
+def complete_game(incomplete: str) -> list[str]:
     return [name for name in bundled_games() if name.startswith(incomplete)]
 
 
@@ -33,7 +33,7 @@ def _variants(context: typer.Context, incomplete: str) -> list[str]:
 
 GameName = Annotated[
     str,
-    typer.Argument(metavar="GAME", help="A bundled game, or a game or variant file.", autocompletion=_games),
+    typer.Argument(metavar="GAME", help="A bundled game, or a game or variant file.", autocompletion=complete_game),
 ]
 Players = Annotated[
     int | None, typer.Option("--players", metavar="N", help="How many play. By default, the fewest.")

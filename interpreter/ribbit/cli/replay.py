@@ -11,7 +11,7 @@ from ribbit.cli.arguments import Ascii, Json, Settings, Variants, read_settings
 from ribbit.cli.output import Status, print_json
 from ribbit.display.diagnostics import as_data
 from ribbit.game.record import read_under
-from ribbit.repl.replaying import replay_record, show_replay
+from ribbit.repl.replaying import replay_record, result_data, show_replay
 from ribbit.repl.screen import Screen
 
 
@@ -43,13 +43,10 @@ def replay(
     """
     result = replay_record(read_under(record, game, None, variants or (), read_settings(settings)), seat)
     if as_json:
-        outcome = result.outcome
         print_json(
             {
                 "ok": not result.faults,
-                "winners": list(outcome.winners) if outcome else [],
-                "ending": outcome and outcome.ending,
-                "scores": outcome and outcome.scores,
+                **result_data(result.outcome),
                 "moves": len(result.timeline),
                 "other_rules": result.other_rules,
                 "faults": [as_data(fault) for fault in result.faults],

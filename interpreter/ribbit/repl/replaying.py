@@ -9,7 +9,7 @@ from ribbit.display.story.narrator import seats_named
 from ribbit.errors import Diagnostic, RecordError
 from ribbit.game.record import Record
 from ribbit.game.state import Outcome
-from ribbit.repl.rulebook import heading
+from ribbit.repl.rulebook import heading, result
 from ribbit.repl.screen import Screen
 from ribbit.repl.timeline import Timeline
 from ribbit.repl.trouble import breakdown, broken_invariants, without_secrets
@@ -56,9 +56,7 @@ def show_replay(screen: Screen, replay: Replay, seat: int | None, boards: bool, 
         screen.report(fault, "fault")
     moves = f"{len(replay.timeline):,} move{'s' * (len(replay.timeline) != 1)}"
     if outcome := replay.outcome:
-        winners = f"won by {seats_named(outcome.winners)}" if outcome.winners else "with no winner"
-        scores = f" Scores: {', '.join(map(str, outcome.scores))}." if outcome.scores else ""
-        screen.say(f"The game ends in `{outcome.ending}` after {moves}, {winners}.{scores}", "bold")
+        screen.say(f"Game over after {moves}: {result(outcome)}", "bold")
     elif breakdown(passages[-1]):
         screen.say(f"Play cannot go on after {moves}.", "bold")
     else:
@@ -67,3 +65,12 @@ def show_replay(screen: Screen, replay: Replay, seat: int | None, boards: bool, 
     if replay.repeats is not None:
         when = f"after move {replay.repeats}" if replay.repeats else "at the start"
         screen.say(f"This position also stood {when}, so play could go round for ever.")
+
+
+def result_data(outcome: Outcome | None) -> dict[str, object]:
+    """For `--json`. The ending is null until the game is over."""
+    return {
+        "winners": outcome.winners if outcome else [],
+        "ending": outcome and outcome.ending,
+        "scores": outcome and outcome.scores,
+    }

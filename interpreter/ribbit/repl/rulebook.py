@@ -7,10 +7,11 @@ from pathlib import PureWindowsPath
 
 from ribbit.display.board.looks import Looks
 from ribbit.display.console import safe
-from ribbit.display.story.narrator import listed
+from ribbit.display.story.narrator import listed, who_wins
 from ribbit.errors import nearest, spec_error
 from ribbit.game.game import Game
 from ribbit.game.refusals import form_of
+from ribbit.game.state import Outcome
 from ribbit.repl.screen import Screen
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.schema import bare
@@ -24,6 +25,11 @@ def heading(game: Game) -> str:
     names = [PureWindowsPath(variant).stem for variant in game.variants]
     variants = f", with {listed(names)}" if names else ""
     return f"{game.title} for {game.players} player{'s' * (game.players != 1)}{variants}"
+
+
+def result(outcome: Outcome) -> str:
+    scores = [f"seat {seat} scores {score}" for seat, score in enumerate(outcome.scores or (), 1)]
+    return "; ".join([f"{who_wins(outcome.winners)} ({outcome.ending})", *scores]) + "."
 
 
 def introduce(screen: Screen, game: Game) -> None:

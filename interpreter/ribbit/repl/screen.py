@@ -27,8 +27,8 @@ class Screen:
     def __init__(self, ascii: bool = False, stderr: bool = False) -> None:
         self.console = make_console(stderr)
         self.ascii = ascii or not self.console.encoding.startswith("utf")
-        self._typed = bool(sys.stdin and sys.stdin.isatty())
-        self.interactive = self._typed and self.console.file.isatty()
+        self.typed = bool(sys.stdin and sys.stdin.isatty())
+        self.interactive = self.typed and self.console.file.isatty()
 
     @property
     def width(self) -> int:
@@ -67,12 +67,12 @@ class Screen:
 
     def ask(self, prompt: str, seat: int | None, hidden: bool, complete: Completer | None) -> str:
         """One line, or EOFError. What is typed at a `hidden` prompt is never shown."""
-        if hidden and self._typed:
+        if hidden and self.typed:
             return getpass.getpass(prompt, self.console.file)
         self.console.print(safe(prompt), end="", soft_wrap=True)
         line = sys.stdin.readline(_LONGEST_LINE) if sys.stdin else ""
         typed = line.lstrip("\ufeff").strip()
-        if not (self.interactive and line):
+        if prompt and not (self.interactive and line):
             self.show(safe("" if hidden else typed))
         if not line:
             raise EOFError

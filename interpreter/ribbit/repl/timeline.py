@@ -46,8 +46,6 @@ class Timeline:
         return None
 
     def play(self, moves: Sequence[Move]) -> None:
-        if not self.state.to_move:
-            self._fallen[self._falls, tuple(self.state.chances())] = moves[0]
         self._undone.clear()
         self._push(self.passages[-1].then(moves))
 
@@ -82,6 +80,15 @@ class Timeline:
                 break
         return could
 
+    def foresee(self, moves: Sequence[str]) -> None:
+        """Make these legal moves the ones that `redo` makes."""
+        ahead = [self.passages[-1]]
+        for move in moves:
+            ahead.append(ahead[-1].then(ahead[-1].after.read(move)))
+        self._undone = ahead[:0:-1]
+
     def _push(self, passage: Passage) -> None:
-        self._falls += passage.moves[0].seat is None
+        if passage.moves[0].seat is None:
+            self._fallen[self._falls, tuple(self.state.chances())] = passage.moves[0]
+            self._falls += 1
         self.passages.append(passage)

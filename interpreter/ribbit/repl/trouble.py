@@ -16,7 +16,7 @@ def breakdown(passage: Passage) -> Diagnostic | None:
     """Why play cannot go on after this passage although the game is not over."""
     state = passage.after
     try:
-        state.chances(), state.outcome  # noqa: B018 - working either out can break down
+        _ = state.chances(), state.outcome  # working either out can break down
         return passage.fault or state.dead_end
     except RuleFault as error:
         return error.diagnostics[0]

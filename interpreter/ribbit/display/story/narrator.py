@@ -41,6 +41,10 @@ def seats_named(seats: Sequence[int]) -> str:
     return f"seat{'s' * (len(seats) > 1)} {listed([str(seat) for seat in seats])}"
 
 
+def who_wins(seats: Sequence[int]) -> str:
+    return f"{seats_named(seats)} win{'s' * (len(seats) == 1)}" if seats else "nobody wins"
+
+
 def _hidden_cards(count: int) -> list[str]:
     return ["a hidden card" if count == 1 else f"{count} hidden cards"] * (count > 0)
 
@@ -253,8 +257,7 @@ class Narrator:
 
     def _ending(self, slots: Slots, index: int, winners: int) -> None:
         ending = self.game.rules.endings[self.game.automaton.endings[index]]
-        seats = [seat + 1 for seat in members(winners)]
-        result = f"{capital(seats_named(seats))} win{'s' * (len(seats) == 1)}" if seats else "Nobody wins"
+        result = capital(who_wins([seat + 1 for seat in members(winners)]))
         self._add(" ".join(f"{result}, by the ending `{ending.name}`. {ending.text}".split()), "ending")
 
     def _phase(self, slots: Slots, index: int) -> None:

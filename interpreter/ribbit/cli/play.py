@@ -1,0 +1,83 @@
+"""`ribbit play`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ribbit.cli.arguments import (
+    Ascii,
+    EngineName,
+    Json,
+    Players,
+    Seed,
+    Settings,
+    Variants,
+    complete_game,
+    read_settings,
+)
+from ribbit.cli.output import Status, print_json
+from ribbit.errors import spec_error
+from ribbit.repl.opening import Wishes, new_game, saved_game, unfinished_game
+from ribbit.repl.replaying import result_data
+from ribbit.repl.screen import open_screen
+from ribbit.repl.session import Session
+
+
+def play(
+    game: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[GAME]", help="A bundled game, or a game or variant file.", autocompletion=complete_game
+        ),
+    ] = None,
+    players: Players = None,
+    variants: Variants = None,
+    settings: Settings = None,
+    bots: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--bot",
+            metavar="[SEAT=]NAME",
+            help="Give a seat, or all, to random, search or perfect. Repeatable.",
+        ),
+    ] = None,
+    load: Annotated[
+        Path | None, typer.Option("--load", metavar="RECORD", help="Go on from a saved game.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the last unfinished game.")] = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="See every secret, and get commands for testing rules.")
+    ] = False,
+    ascii: Ascii = False,
+    seed: Seed = None,
+    engine: EngineName = None,
+    as_json: Json = False,
+) -> None:
+    """Play a game, against bots or taking turns at one keyboard.
+
+    Type `help` at the prompt for the commands. Moves can also be piped in, one to a line.
+
+    \b
+    Examples:
+      ribbit play king-frog --bot 2=search
+      ribbit play frogger --players 3 --variant crocodiles
+      ribbit play --resume
+      ribbit play my-rule.yaml --debug --load counterexample.yaml
+    """
+    if load and resume:
+        raise spec_error("bad-argument", "--load and --resume each name a game.", None, "Give one of them.")
+    wishes = Wishes(game, players, variants or (), read_settings(settings), bots or (), seed, engine)
+    screen = open_screen(ascii, stderr=as_json)
+    if load:
+        table, notes = saved_game(wishes, load, lenient=screen.interactive)
+    else:
+        table, notes = unfinished_game(wishes) if resume else new_game(wishes)
+    session = Session(screen, table, debug)
+    session.run(notes)
+    if as_json:
+        print_json({**result_data(session.outcome), "record": str(session.table.timeline.record())})
+    if session.fault or session.too_long:
+        raise typer.Exit(Status.FAULT if session.fault else Status.UNDECIDED)

@@ -1,0 +1,88 @@
+"""Setting a table: for a new game, a saved one, or the last one that was left unfinished."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ribbit.errors import Diagnostic, MoveError, RecordError, RuleFault, spec_error
+from ribbit.game.game import load
+from ribbit.game.record import Record, read_under
+from ribbit.repl.autosave import Autosave
+from ribbit.repl.replaying import OTHER_RULES
+from ribbit.repl.table import Table
+from ribbit.repl.timeline import Timeline
+from ribbit.source.library import bundled_games
+from ribbit.source.nodes import Node
+from ribbit.source.spec import read_spec
+
+Notes = list[Diagnostic]  # warnings to show before play
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the command line asks for. For a saved game, whatever is left out stays as it was."""
+
+    game: str | None
+    players: int | None
+    variants: Sequence[str]
+    options: dict[str, Node]
+    bots: Sequence[str]
+    seed: int | None
+    engine: str | None
+
+    def read(self, path: Path) -> Record:
+        return read_under(path, self.game, self.players, self.variants, self.options)
+
+    def seed_or(self, saved: int | None = None) -> int:
+        return next(seed for seed in (self.seed, saved, random.getrandbits(48)) if seed is not None)
+
+
+def new_game(wishes: Wishes) -> tuple[Table, Notes]:
+    if wishes.game is None:
+        fix = f"Give a file or one of {', '.join(bundled_games())}; or use --resume or --load."
+        raise spec_error("bad-argument", "Which game?", None, fix)
+    game = load(wishes.game, wishes.players, wishes.variants, wishes.options)
+    return Table(Timeline(game, wishes.seed_or()), wishes.bots, wishes.engine), []
+
+
+def saved_game(wishes: Wishes, path: Path, lenient: bool) -> tuple[Table, Notes]:
+    timeline, notes = take_up(wishes.read(path), wishes.seed_or(), lenient)
+    return Table(timeline, wishes.bots, wishes.engine), notes
+
+
+def unfinished_game(wishes: Wishes) -> tuple[Table, Notes]:
+    autosave = Autosave.latest(read_spec(wishes.game).game if wishes.game else None)
+    try:
+        setting, record, chosen = autosave.setting, wishes.read(autosave.path), autosave.chosen
+        timeline = Timeline(record.game, wishes.seed_or(setting.seed))
+        misfit = timeline.follow(record)
+        table = Table(timeline, wishes.bots or setting.bots, wishes.engine)
+    except BaseException:
+        autosave.close(finished=False)
+        raise
+    if misfit:
+        fix = f"Play goes on from before it. The whole game is in {autosave.close(finished=True)}"
+        return table, [replace(misfit, place=None, fix=fix)]
+    table.autosave = autosave
+    with contextlib.suppress(MoveError, RuleFault):  # then they choose again
+        for move in chosen:
+            if seat := table.asked:
+                table.chosen[seat] = table.state.find(seat, move)
+    return table, _other_rules(record)
+
+
+def take_up(record: Record, seed: int, lenient: bool) -> tuple[Timeline, Notes]:
+    """If `lenient`, play goes on from before a move that does not fit. A script could not cope with that."""
+    timeline = Timeline(record.game, seed)
+    misfit = timeline.follow(record)
+    if misfit and not (lenient and len(timeline)):
+        raise RecordError(replace(misfit, fix="Mend that move, or take it and the later ones out."))
+    return timeline, [replace(misfit, fix="Play goes on from before it.")] if misfit else _other_rules(record)
+
+
+def _other_rules(record: Record) -> Notes:
+    return [Diagnostic("other-rules", OTHER_RULES)] if record.rules else []

@@ -1,0 +1,114 @@
+"""A game and those who play it. Every move is saved as it is made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from ribbit.automaton.machine import Rest
+from ribbit.bots import make_bot, read_bots
+from ribbit.display.story import Passage
+from ribbit.errors import RecordError
+from ribbit.game.move import Move, write_joint
+from ribbit.game.state import State
+from ribbit.repl.autosave import Autosave, Setting
+from ribbit.repl.timeline import Timeline
+
+
+class Table:
+    def __init__(self, timeline: Timeline, bots: Sequence[str], engine: str | None) -> None:
+        self.timeline, self.game, self.engine = timeline, timeline.game, engine
+        self.bot_names = read_bots(bots, self.game.players)
+        made = {name: make_bot(name, self.game, engine) for name in self.bot_names.values()}
+        self.bots = {seat: made[name] for seat, name in self.bot_names.items()}
+        self.people = [seat for seat in range(1, self.game.players + 1) if seat not in self.bots]
+        self.chosen: dict[int, Move] = {}  # by those who wait for others to choose at the same time
+        self.autosave = Autosave.new(self.game)
+        self.unsaved = ""  # why the autosave is behind, if it is
+        self.picks_chance = False  # an author chooses what chance does
+        self.paced = False  # in a game without choices, people are asked to let chance fall
+
+    @property
+    def state(self) -> State:
+        return self.timeline.state
+
+    @property
+    def bot_arguments(self) -> list[str]:
+        return [f"{seat}={name}" for seat, name in self.bot_names.items()]
+
+    @property
+    def asked(self) -> int | None:
+        """The person who chooses next."""
+        waiting = (seat for seat in self.state.to_move if seat in self.people and seat not in self.chosen)
+        return next(waiting, None)
+
+    @cached_property
+    def has_choices(self) -> bool:
+        return any(point.rest is Rest.CHOICE for point in self.game.automaton.points)
+
+    @cached_property
+    def names(self) -> set[str]:
+        things = self.game.things
+        names = [*things.words, *(each.name for each in things.cards), *(each.name for each in things.spaces)]
+        return {name.casefold() for name in names}
+
+    def waits(self, passage: Passage) -> bool:
+        """Whether play rests for a person after this passage."""
+        point = passage.after.point
+        if passage.fault:
+            return False
+        if point and point.rest is Rest.CHANCE:
+            return self.picks_chance or (self.paced and passage.turn in (None, *self.people))
+        return any(seat in self.people for seat in passage.after.to_move)
+
+    def choose(self, move: Move) -> None:
+        """One person's move, or an outcome of chance."""
+        if move.seat is None:
+            self._play([move])
+            return
+        self.chosen[move.seat] = move
+        if len(self.state.to_move) > 1:
+            self._keep(lambda: self.autosave.add_choice(move.text))
+        else:
+            self.step()
+
+    def step(self) -> None:
+        """Let chance fall; or let the bots choose, and carry out what everyone has chosen."""
+        state, timeline = self.state, self.timeline
+        moves = [
+            self.chosen.get(seat) or self.bots[seat](state.view(seat), timeline.rng(seat))
+            for seat in state.to_move
+        ]
+        self._play(moves or [timeline.fall()])
+
+    def undo(self) -> bool:
+        """Call `save` afterwards, as for `redo`."""
+        return bool(self.chosen.popitem()) if self.chosen else self.timeline.undo(self.waits)
+
+    def redo(self) -> bool:
+        if could := self.timeline.redo(self.waits):
+            self.chosen.clear()
+        return could
+
+    def save(self) -> None:
+        setting = Setting(self.game.name, self.timeline.seed, self.bot_arguments)
+        try:
+            self.autosave.write(self.timeline.record(), setting)
+            for move in self.chosen.values():
+                self.autosave.add_choice(move.text)
+            self.unsaved = ""
+        except (OSError, RecordError) as error:
+            self.unsaved = f"{self.autosave.path.parent.parent} cannot be written"
+            self.unsaved += f" ({error.strerror})" if isinstance(error, OSError) else ""
+
+    def _play(self, moves: Sequence[Move]) -> None:
+        self.timeline.play(moves)
+        self.chosen.clear()
+        self._keep(lambda: self.autosave.add_move(write_joint(moves)))
+
+    def _keep(self, append: Callable[[], None]) -> None:
+        if not self.unsaved:
+            try:
+                append()
+            except OSError:
+                self.save()
