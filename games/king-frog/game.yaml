@@ -256,6 +256,7 @@ examples:
 
 display:
   frog: {symbol: F}
-  crown: {symbol: ♛}
+  crown: {symbol: ♛, colour: gold}
+  lost: {name: lost pile}
   wild: {colour: magenta}
   ripple: {colour: grey}

@@ -68,3 +68,5 @@ display:
   L: {name: Leaves, colour: brown}
   Y: {name: Wyrms, colour: green}
   K: {name: Knots, colour: yellow}
+  ace: {name: Ace}
+  crown: {name: Crown}

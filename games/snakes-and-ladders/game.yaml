@@ -41,3 +41,7 @@ examples:
     players: 1
     moves: [roll 4, roll 6, roll 6, roll 2, roll 6, roll 6, roll 4]
     winners: [1]
+
+display:
+  ladder: {symbol: ↑, colour: green}
+  snake: {symbol: ↓, colour: red}
