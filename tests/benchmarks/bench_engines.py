@@ -13,12 +13,14 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 from measure import Row, Unavailable, best, output_of, timed
 
 import ribbit
-from ribbit.engines.interface import Budget, Plan
+from ribbit.display.progress import progress_bar
+from ribbit.engines.interface import Budget, Plan, Stop
 from ribbit.engines.native.compilers import compilers
 
 PEERS = Path(__file__).parent / "peers"
@@ -27,9 +29,13 @@ RIBBIT = (sys.executable, "-m", "ribbit")
 _WORKSHOP = tempfile.TemporaryDirectory()
 
 
-def native(name, players=None, **options):
+def require_compiler():
     if not compilers():
         raise Unavailable("there is no C compiler")
+
+
+def native(name, players=None, **options):
+    require_compiler()
     return ribbit.load(name, players, options=options).engine("native")
 
 
@@ -84,55 +90,89 @@ def spin():
     work = "King Frog, 2 players, whole graph"
     yield against(f"{work}, two threads", two, "Spin", peer, 2)
     yield against(f"{work}, one thread", one, "Spin", peer, 1)
-    yield against(f"{work}, one thread", one, "king_frog.c", direct)
+    yield against(f"{work}, one thread, beside direct C", one, "king_frog.c", direct)
+
+
+def installed():
+    """Settings under which Python keeps its bytecode, as it does once Ribbit is installed."""
+    settings = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    settings["PYTHONPYCACHEPREFIX"] = str(Path(_WORKSHOP.name, "bytecode"))
+    settings["RIBBIT_CACHE"] = str(Path(_WORKSHOP.name, "cache"))
+    return settings
+
+
+def graph_command(*arguments, edited=False):
+    """Seconds from start to finish, and what it prints. After an edit, only the game is new to the cache."""
+    settings = installed()
+    with tempfile.TemporaryDirectory() as folder:
+        if edited:
+            shutil.copytree(settings["RIBBIT_CACHE"], folder, dirs_exist_ok=True)
+        began = time.perf_counter()
+        printed = output_of(*RIBBIT, "graph", *arguments, "--json", env={**settings, "RIBBIT_CACHE": folder})
+        return time.perf_counter() - began, json.loads(printed)
 
 
 def cold_cache():
-    def command():
-        with tempfile.TemporaryDirectory() as empty:
-            printed = output_of(
-                *RIBBIT, "graph", "king-frog", "--json", env={**os.environ, "RIBBIT_CACHE": empty}
-            )
-        assert json.loads(printed)["complete"]
+    require_compiler()
+    output_of(*RIBBIT, "graph", "pig", "--engine", "native", env=installed())
 
-    ours, peer = best(lambda: timed(command), lambda: timed(build_spin_model) + timed(spin_search), repeats=3)
-    yield against("`ribbit graph king-frog` from an empty cache, start to finish", ours, "Spin", peer, 0.5)
+    def king_frog(edited):
+        seconds, found = graph_command("king-frog", edited=edited)
+        assert (found["engine"], found["complete"]) == ("native", True)
+        return seconds
+
+    cold, edited, peer, other = best(
+        lambda: king_frog(edited=False),
+        lambda: king_frog(edited=True),
+        lambda: timed(build_spin_model) + timed(spin_search),
+        lambda: graph_command("frogger", "--max-states", 100_000, edited=True)[0],
+    )
+    yield against("`ribbit graph king-frog`, from an empty cache", cold, "Spin", peer, 0.5)
+    yield against("`ribbit graph king-frog`, after an edit", edited, "Spin", peer)
+    yield Row("`ribbit graph frogger --max-states 100000`, after an edit", f"{other:.2f} s")
 
 
-def _search_with_peak(top_card, threads):
+def _search_with_peak(top_card, threads, budget):
     engine = native("king-frog", 3, top_card=top_card)
     engine.explore(budget=Budget(max_states=1))
     before = psutil.Process().memory_info().rss
-    graph = engine.explore(threads=threads)
+    with progress_bar("Searching") as update:
+        graph = engine.explore(
+            budget=budget, threads=threads, progress=lambda so_far: update(0, f"{so_far.states:,} states")
+        )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return graph.stop.value, graph.states, graph.transitions, graph.seconds, peak - before
-
-
-def three_player_search(top_card, threads=None):
-    """In a process of its own, so that the peak of its memory is the search's."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_search_with_peak, top_card, threads).result()
-
-
-def three_players():
-    peer = direct_count(3, 4)
-    for threads, name in ((2, "two threads"), (1, "one thread")):
-        stop, states, _, seconds, memory = three_player_search(4, threads)
-        assert stop == "complete"
-        yield against(f"King Frog, 3 players, `top_card=4`, {name}", seconds, "king_frog.c", peer, 1)
-    each = memory / states
-    yield Row(
-        f"the same: peak memory for {states:,} states",
-        f"{each:.1f} bytes a state",
-        target="40",
-        met=each <= 40,
+    return SimpleNamespace(
+        **{fact: getattr(graph, fact) for fact in ("stop", "states", "expanded", "transitions", "seconds")},
+        depth=graph.depth(graph.states - 1),
+        memory=peak - before,
     )
 
 
-def five_cards():
-    stop, states, transitions, seconds, memory = three_player_search(5)
-    found = f"{states:,} states, {transitions:,} transitions, {seconds:.0f} s, {memory / 1e9:.1f} GB"
-    yield Row(f"King Frog, 3 players, five cards ({stop})", found)
+def three_player_search(top_card, threads=None, budget=None):
+    """In a process of its own, so that the peak of its memory is the search's."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_search_with_peak, top_card, threads, budget).result()
+
+
+def three_players():
+    work, peer, each = "King Frog, 3 players, `top_card=4`", direct_count(3, 4), 0
+    for threads, name in ((2, "two threads"), (1, "one thread")):
+        found = three_player_search(4, threads)
+        assert found.stop is Stop.COMPLETE
+        each = max(each, found.memory / found.states)
+        yield against(f"{work}, {name}", found.seconds, "king_frog.c", peer, 1)
+    figure = f"{each:.1f} bytes for each of {found.states:,} states"
+    yield Row(f"{work}, peak memory", figure, target="40 bytes", met=each <= 40)
+
+
+def five_cards(budget):
+    found = three_player_search(5, budget=budget)
+    extent = found.stop.value
+    if found.stop is not Stop.COMPLETE:
+        extent = f"stopped by {extent} with {found.states - found.expanded:,} states left to expand"
+    counts = f"{found.states:,} states, {found.transitions:,} transitions, depth {found.depth}"
+    cost = f"{found.seconds:.0f} s, {found.memory / 1e9:.1f} GB"
+    yield Row("King Frog, 3 players, five cards", f"{extent}: {counts}, {cost}")
 
 
 def random_games(engine, games):
@@ -194,10 +234,10 @@ def frogger():
 
     (slow,) = best(evaluator_action)
     work = "Frogger, list the moves and apply one"
-    yield Row(f"{work}, Python API", f"{1 / slow:,.0f} a second", target="5,000", met=slow <= 1 / 5000)
+    yield Row(f"{work}, evaluator", f"{1 / slow:,.0f} a second", target="5,000", met=slow <= 1 / 5000)
     (fast,) = best(native_action)
-    rates = f"{1 / fast:,.0f} a second", f"Python API {1 / slow:,.0f}"
-    yield Row(f"{work}, native, one thread", *rates, f"{slow / fast:.0f}x", "1,000,000", fast <= 1e-6)
+    rates = f"{1 / fast:,.0f} a second", "the evaluator's target, 5,000"
+    yield Row(f"{work}, native, one thread", *rates, f"{1 / fast / 5000:,.0f}x", "200x", fast <= 1e-6)
 
 
 def prompt():
@@ -206,11 +246,12 @@ def prompt():
     def wait_for_prompt():
         began = time.perf_counter()
         with pexpect.spawn(
-            RIBBIT[0], [*RIBBIT[1:], "play", "frogger"], env={**os.environ, "TERM": "xterm"}
+            RIBBIT[0], [*RIBBIT[1:], "play", "frogger"], env={**installed(), "TERM": "xterm"}
         ) as child:
             child.expect_exact(">")
             return time.perf_counter() - began
 
+    wait_for_prompt()  # once, to compile the Python that only `play` imports
     (seconds,) = best(wait_for_prompt)
     yield Row(
         "`ribbit play frogger`, to the first prompt", f"{seconds:.2f} s", target="1 s", met=seconds <= 1
@@ -218,4 +259,3 @@ def prompt():
 
 
 BENCHMARKS = [spin, cold_cache, three_players, pig, king_frog_games, frogger, prompt]
-LONG_BENCHMARKS = [five_cards]

@@ -25,9 +25,9 @@ class Row:
         return self.work, self.ribbit, self.peer, self.ratio, self.target, met
 
 
-def best(*jobs, repeats=REPEATS):
+def best(*jobs):
     """The least seconds that each job reports. They take turns, so that a busy spell hits them alike."""
-    rounds = [[job() for job in jobs] for _ in range(repeats)]
+    rounds = [[job() for job in jobs] for _ in range(REPEATS)]
     return [min(times) for times in zip(*rounds, strict=True)]
 
 

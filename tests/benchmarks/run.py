@@ -1,61 +1,89 @@
 """Time Ribbit beside its peers, and print the table in docs/benchmarks.md.
 
-    python tests/benchmarks/run.py                  all but the long benchmarks
-    python tests/benchmarks/run.py spin pig         only these
-
-Every bench_*.py in this folder may have BENCHMARKS and LONG_BENCHMARKS: lists of functions that take
-nothing and yield measure.Row.
+python tests/benchmarks/run.py                 every benchmark
+python tests/benchmarks/run.py spin pig        only these
+python tests/benchmarks/run.py --write         and put the figures in the docs
+python tests/benchmarks/run.py --five-cards --max-memory 16G --timeout 1800
 """
 
 import argparse
-import importlib
 import os
 import platform
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
-from measure import Unavailable
+import measure
+from bench_engines import BENCHMARKS, five_cards
 
+from ribbit.cli.arguments import read_budget
+from ribbit.errors import RibbitError
 
-def gather(listing):
-    modules = [
-        importlib.import_module(path.stem) for path in sorted(Path(__file__).parent.glob("bench_*.py"))
-    ]
-    return {
-        each.__name__.replace("_", "-"): each for module in modules for each in getattr(module, listing, [])
-    }
+PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
+KNOWN = {each.__name__.replace("_", "-"): each for each in BENCHMARKS}
+HEADINGS = ["work", "Ribbit", "peer", "ratio", "target", "met"]
 
 
 def machine():
     details = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
     processor = named[1] if named else platform.machine()
-    return f"{processor}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
+    system = f"{platform.system()}, Python {platform.python_version()}"
+    return f"Measured on {processor}, {os.cpu_count()} cores, {system}."
 
 
-def print_row(cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
+def table_line(cells):
+    return f"| {' | '.join(cells)} |"
+
+
+def write_row(page, row):
+    """Replace the page's row for the same work, or else add one to the end of its table."""
+    lines = page.read_text(encoding="utf-8").splitlines()
+    at = lines.index(table_line(HEADINGS))
+    while at < len(lines) and lines[at].startswith("|") and not lines[at].startswith(table_line([row.work])):
+        at += 1
+    replaced = at < len(lines) and lines[at].startswith("|")
+    lines[at : at + replaced] = [table_line(row.cells())]
+    lines = [machine() if line.startswith("Measured on ") else line for line in lines]
+    page.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def read_command_line():
+    """The benchmarks to run, by name, and the page to write."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    option = parser.add_argument
+    option("names", nargs="*", help=", ".join(KNOWN))
+    option("--repeats", type=int, default=measure.REPEATS, metavar="N", help="take the best of N short runs")
+    option("--write", nargs="?", type=Path, const=PAGE, metavar="PAGE", help="update the table on this page")
+    option("--five-cards", action="store_true", help="search three-player King Frog with all five cards")
+    option("--max-memory", metavar="SIZE", help="for --five-cards; by default, most of what is free")
+    option("--timeout", type=float, default=1800, metavar="SECONDS", help="for --five-cards; default 1800")
+    asked = parser.parse_args()
+    if unknown := [name for name in asked.names if name not in KNOWN]:
+        parser.error(f"there is no benchmark called {unknown[0]}; choose from {', '.join(KNOWN)}")
+    if asked.write and not asked.write.is_file():
+        parser.error(f"there is no page at {asked.write}; put the names of benchmarks before --write")
+    measure.REPEATS = max(asked.repeats, 1)
+    chosen = {name: KNOWN[name] for name in asked.names}
+    if asked.five_cards:
+        try:
+            chosen["five-cards"] = partial(five_cards, read_budget(None, asked.max_memory, asked.timeout))
+        except RibbitError as error:
+            parser.error(error.diagnostics[0].message)
+    return chosen or KNOWN, asked.write
 
 
 def main():
-    usual, long = gather("BENCHMARKS"), gather("LONG_BENCHMARKS")
-    known = usual | long
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("names", nargs="*", help=f"{', '.join(usual)}; and only if named: {', '.join(long)}")
-    names = parser.parse_args().names or usual
-    if unknown := [name for name in names if name not in known]:
-        parser.error(f"there is no benchmark called {unknown[0]}; choose from {', '.join(known)}")
-    print(f"Measured on {machine()}.\n")
-    print_row(["work", "Ribbit", "peer", "ratio", "target", "met"])
-    print_row(["---"] * 6)
-    for name in names:
+    benchmarks, page = read_command_line()
+    print(machine(), "", table_line(HEADINGS), table_line(["---"] * len(HEADINGS)), sep="\n")
+    for name, benchmark in benchmarks.items():
         try:
-            for row in known[name]():
-                print_row(row.cells())
-        except Unavailable as reason:
+            for row in benchmark():
+                print(table_line(row.cells()), flush=True)
+                if page:
+                    write_row(page, row)
+        except measure.Unavailable as reason:
             print(f"{name} is skipped: {reason}", file=sys.stderr)
 
 
