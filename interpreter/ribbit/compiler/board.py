@@ -43,6 +43,24 @@ def spaces_of(pieces: Pieces) -> Expr:
     return spaces if pieces.on is None else build.inter(spaces, pieces.on)
 
 
+def spaces_made_by(scope: Scope, cards: Expr) -> Expr:
+    """The spaces that these cards make, if they are laid on a track."""
+    cards, found = scope.code.keep(cards, "card"), []
+    for track in scope.things.tracks.values():
+        if laying := track.laying:
+            first_column = (1 << laying.width) - 1 << track.spaces[0] + bool(track.ends)
+            columns = (
+                build.cond(
+                    build.has(cards, laying.cards.load(build.number(column))),
+                    build.fixed_set(first_column << column * laying.width),
+                    build.EMPTY,
+                )
+                for column in range(laying.cards.size)
+            )
+            found.append(build.inter(build.combine(build.union, columns, build.EMPTY), laying.spaces.load()))
+    return build.combine(build.union, found, build.EMPTY)
+
+
 def stack_index(piece: Piece, owner: Expr, space: Expr) -> Expr:
     roomy = members(piece.track.roomy)
     places = dict(zip(roomy, range(len(roomy)), strict=True))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 from ribbit import limits
 from ribbit.automaton import build
-from ribbit.automaton.expr import Expr, mask_of
+from ribbit.automaton.expr import Expr, mask_of, members
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.values import (
     ANY,
@@ -123,13 +125,16 @@ def something(scope: Scope, value: Plain, tree: Tree) -> Expr:
 
 
 def cards_called(scope: Scope, value: Plain) -> Plain | None:
-    """A number or a word also names the cards that are called by it."""
-    if value.kind not in ("number", "word") or value.expr.is_set:
+    """A number or a word, or a fixed collection of them, also names the cards that are called so."""
+    if value.kind not in ("number", "word") or (value.expr.is_set and not value.expr.is_const):
         return None
     named: dict[str, int] = {}
     for index, card in enumerate(scope.things.cards):
         for name in {card.name, card.name.removeprefix(card.kind).lstrip("-")}:
             named[name] = named.get(name, 0) | 1 << index
+    if value.expr.is_set:
+        masks = [named.get(scope.things.name(value.kind, each), 0) for each in members(value.expr.value)]
+        return Plain("card", build.fixed_set(reduce(or_, masks))) if masks and all(masks) else None
     low, high = value.expr.low, min(value.expr.high, value.expr.low + limits.THINGS)
     masks = [named.get(scope.things.name(value.kind, each), 0) for each in range(low, high + 1)]
     if high < value.expr.high or not any(masks):

@@ -21,7 +21,7 @@ from ribbit.compiler.convert import (
 )
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.selections import same_kind, sized
-from ribbit.compiler.values import ANY, Pieces, Pile, Plain, Span, Value, a_kind, describe
+from ribbit.compiler.values import ANY, Listed, Pieces, Pile, Plain, Span, Value, a_kind, describe
 from ribbit.errors import spec_error
 from ribbit.syntax.tree import Tree
 
@@ -100,6 +100,10 @@ def _compare(scope: Scope, tree: Tree) -> Expr:
         found = build.and_(build.at_most(right.low, number), build.at_most(number, right.high))
         return build.not_(found) if negated else found
     one, other = _alike(scope, left, right, tree)
+    for value, cards, side in ((left, one, tree.parts[0]), (right, other, tree.parts[2])):
+        if _names_cards(value, cards) and _is_several(value) and symbol not in ("in", "not in", "has"):
+            fix = "To ask for any of those cards, write `has`. To compare, list an attribute of each card."
+            raise wrong_type(side, value, a_kind("card", many=True), fix)
     if symbol == "has":
         one, other = other, one
     if not one.expr.is_set and not other.expr.is_set:
@@ -124,7 +128,14 @@ def _compare(scope: Scope, tree: Tree) -> Expr:
 
 
 def _names_cards(before: Value, after: Plain) -> bool:
-    return isinstance(before, Plain) and before.kind in ("number", "word") and after.kind == "card"
+    by_name = isinstance(before, Span) or (
+        isinstance(before, Plain | Listed) and before.kind in ("number", "word")
+    )
+    return by_name and after.kind == "card"
+
+
+def _is_several(value: Value) -> bool:
+    return not isinstance(value, Plain) or value.expr.is_set
 
 
 def _order(scope: Scope, left: Value, right: Value, tree: Tree) -> Expr:
@@ -156,6 +167,9 @@ def _spaces_of(scope: Scope, tree: Tree) -> Value:
     value = scope.value(tree.parts[0])
     if isinstance(value, Pieces):
         return Plain("space", board.spaces_of(value))
+    laid = any(track.laying for track in scope.things.tracks.values())
+    if laid and isinstance(value, Plain) and value.kind == "card":
+        return Plain("space", board.spaces_made_by(scope, many(scope, value, tree).expr))
     return many(scope, as_kind(scope, value, "space", tree.parts[0], "a piece or a track"), tree)
 
 
