@@ -180,7 +180,6 @@ goals:
 examples:
   set-up:
     text: The path takes the four three-suit cards, and random others from the 36 basic cards.
-    options: {path_cards: 5}
     moves: [deal 1M]
     then: count(stack) == 5 and 1M in stack and count(deck) == 35
   first-turn:

@@ -38,8 +38,8 @@ flow: [{repeat: [offering, bidding]}]
 
 endings:
   most-points:
-    text: When the cards are gone, the player with more points wins.
-    when: hand is empty
+    text: When the last prize is gone, the player with more points wins.
+    when: deck + table is empty
     winner: p in players where p.points > p.next.points
 
 progress: my.points - my.next.points
@@ -47,4 +47,8 @@ progress: my.points - my.next.points
 examples:
   higher-bid: {moves: [deal prize7, bid 9 & bid 8], then: my.points == 7 and count(my.hand) == 12}
   tied-bid: {moves: [deal prize7, bid 9 & bid 9], then: my.points == 0 and my.next.points == 0}
+  last-prize:
+    options: {cards: 2}
+    moves: [deal prize1, bid 2 & bid 1, deal prize2, bid 1 & bid 2]
+    winners: [2]
   draw: {options: {cards: 1}, moves: [deal prize1, bid 1 & bid 1], winners: []}

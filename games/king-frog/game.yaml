@@ -154,8 +154,8 @@ examples:
     at: planning
     given: |
       for p in players: place p.frog on p.number
-    moves: [play 3 & play 1]
-    then: player(2).frog.space is ring(3) and player(1).frog.space is ring(5)
+    moves: [play 1 & play 3]
+    then: player(1).frog.space is ring(3) and player(2).frog.space is ring(6)
   tie:
     text: With equal cards the frog at the back hops first, going by distance and not by tile number.
     players: 2

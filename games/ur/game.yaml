@@ -23,6 +23,7 @@ dice:
 
 define:
   target(here): board(here.number + throw)
+  finished: p in players where count(p.stones on home) == pieces
 
 actions:
   move:
@@ -50,8 +51,8 @@ flow: [{repeat: [round]}]
 endings:
   all-home:
     text: The first player with every stone home wins.
-    when: some p in players where count(p.stones on home) == pieces
-    winner: the p in players where count(p.stones on home) == pieces
+    when: finished is not empty
+    winner: the finished
 
 progress: sum(s.number * count(my.stones on s) for s in spaces of my.stones)
 

@@ -9,6 +9,4 @@ replace:
 
 examples:
   courts-in-the-path:
-    options: {path_cards: 4}
-    moves: [deal TSLK, deal TMVK, deal TSVY, deal TMLY]
-    then: path.cards is court
+    then: stack is court

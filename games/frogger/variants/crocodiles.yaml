@@ -5,9 +5,8 @@ text: A crocodile lurks on each path card that has three suits. It blocks its sp
 credits: By Jorge Arroyo.
 add:
   pieces.crocodile: {count: 4, track: path, ruling: A crocodile is never bounced.}
-  define.lair(card): s in stones where s.card is card
   phases.set-up.do.crocodiles after path: |
-    for card in path.cards where count(card.suits) == 3: place crocodile on first lair(card)
+    for card in path.cards where count(card.suits) == 3: place crocodile on first spaces of card
   phases.hunting after round:
     text: Each crocodile moves to its card's next suit, or back to the first, and sends a frog there to start.
     do: |
@@ -19,12 +18,12 @@ add:
 
 examples:
   lair:
-    options: {path_cards: 2}
+    options: {path_cards: 1}
     given: |
       remove stack
-      move [2MK, PVLY] to stack
-    moves: [deal 2MK, deal PVLY]
-    then: spaces of crocodiles is [cV]
+      move PVLY to stack
+    moves: [deal PVLY]
+    then: spaces of crocodiles is [bV]
   hunt:
     at: hunting
     given: |

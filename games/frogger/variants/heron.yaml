@@ -5,10 +5,8 @@ text: After each round, the player with fewest frogs home puts the heron on an e
 ruling: Ties go to the lowest seat. There is one heron, and it must move if another card is empty.
 add:
   pieces.heron: {track: path}
-  define.perches: path.cards except [s.card for s in stones except free]
-  actions.perch:
-    choose: card in perches
-    do: place heron on first s in stones where s.card is card
+  define.perches: card in path.cards where all s in spaces of card have s in free
+  actions.perch: {choose: card in perches, do: place heron on first spaces of card}
   phases.fishing after round:
     when: perches is not empty
     by: first p in players with lowest count(p.frogs on home)

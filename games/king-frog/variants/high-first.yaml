@@ -13,5 +13,5 @@ examples:
     at: planning
     given: |
       for p in players: place p.frog on p.number
-    moves: [play 2 & play 1]
-    then: player(1).frog.space is ring(4) and player(2).frog.space is ring(3)
+    moves: [play 1 & play 3]
+    then: player(1).frog.space is ring(2) and player(2).frog.space is ring(5)

@@ -16,6 +16,6 @@ examples:
     at: planning
     given: |
       for p in players: place p.frog on 4 * p.number
-      move card in my.hand where card.value > 2 to lost
+      move my.hand except [1, 2] to lost
     moves: [play 2 & play 1, recover 4]
     then: "[card.value for card in my.hand] is [1, 2, 4]"
