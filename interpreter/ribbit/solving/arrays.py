@@ -26,6 +26,14 @@ def entries(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return np.repeat(first - starts_of(sizes), sizes) + np.arange(sizes.sum()), sizes
 
 
+def places_among(states: Ints, sought: Ints, scratch: Ints) -> Ints:
+    """Where each sought state is in `states`, or -1. `scratch` is -1 for every state, before and after."""
+    scratch[states] = np.arange(len(states))
+    found = scratch[sought]
+    scratch[states] = -1
+    return found
+
+
 def sums(groups: Ints, values: Floats | Flags, count: int) -> Floats:
     return np.bincount(groups, values, count).astype(np.float64, copy=False)
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from ribbit.solving.arrays import Flags, Floats, Ints, entries, square
+from ribbit.solving.arrays import Flags, Floats, Ints, entries, places_among, square
 from ribbit.solving.effort import Effort, too_fine
 from ribbit.solving.linear import settle
 from ribbit.solving.stages import Components
@@ -16,46 +13,51 @@ from ribbit.solving.stages import Components
 LEAK = 1e-7  # how far the chances of all outcomes may be from adding up to 1
 
 
-class Traffic(NamedTuple):
-    """By state, for play that begins in state 0."""
+class Chain:
+    """Play that begins in state 0. Arrays are by state."""
 
-    visits: Floats  # on average; for an end, the chance of ending there; for a trap, of entering it there
-    trapped: Flags  # play can come here, and then comes back for ever
+    def __init__(self, offsets: Ints, targets: Ints, flow: Floats, effort: Effort) -> None:
+        links = square(offsets, targets, flow)
+        size = links.shape[0]
+        self._effort = effort
+        self._reached = np.sort(breadth_first_order(links, 0, return_predecessors=False))
+        self._links = links[self._reached][:, self._reached] if len(self._reached) < size else links
+        self._components = Components(self._links)
+        self.trapped = np.zeros(size, np.bool_)  # play can come here, and then comes back for ever
+        self.trapped[self._reached] = self._components.trapped
+        # On average. For an end that is the chance of ending there, and for a trap of entering it there.
+        self.visits = self._carry((np.arange(size) == 0).astype(np.float64))
+        if not abs(self.visits[self.trapped | (np.diff(offsets) == 0)].sum() - 1) < LEAK:
+            raise too_fine()
 
-    def total(self, each_visit: Floats | Ints | Flags) -> float:
-        """The mean, over all games, of something that adds up in each state."""
+    def mean(self, each_visit: Floats | Ints | Flags) -> float:
+        """Of something that adds up with each visit to a state, over all games."""
         return np.inf if each_visit[self.trapped].any() else float(self.visits @ each_visit)
 
+    def mean_until(self, ends: Ints, each_visit: Flags) -> float | None:
+        """The same over the games that come to one of these ends, if any do."""
+        chance = self.visits[ends].sum()
+        if not self.trapped.any() and chance > 1 - LEAK / 100:
+            return self.mean(each_visit)
+        return float(self._carry(self.visits * each_visit)[ends].sum() / chance) if chance else None
 
-def follow(offsets: Ints, targets: Ints, flow: Floats, effort: Effort) -> Traffic:
-    links = square(offsets, targets, flow)
-    found = Traffic(np.zeros(links.shape[0]), np.zeros(links.shape[0], np.bool_))
-    reached = np.sort(breadth_first_order(links, 0, return_predecessors=False))
-    if len(reached) < links.shape[0]:
-        links = links[reached][:, reached]
-    found.visits[reached], found.trapped[reached] = _push_forward(links, effort)
-    return found
-
-
-def _push_forward(links: csr_array, effort: Effort) -> Traffic:
-    components, size, done = Components(links), links.shape[0], 0
-    visits, trapped, places = np.zeros(size), components.trapped, np.full(size, -1)
-    visits[0] = 1
-    for stage in components.stages():
-        effort.check()
-        effort.tell(f"adding up the odds: {done / size:.0%}")
-        states = stage.states[~trapped[stage.states]]
-        edges, sizes = entries(links.indptr, states)
-        targets, chances = links.indices[edges], links.data[edges]
-        if stage.cycle and len(states):
-            places[states] = np.arange(len(states))
-            inner = places[targets]
-            places[states] = -1
-            moves = square(np.append(0, np.cumsum(sizes)), np.maximum(inner, 0), chances * (inner >= 0))
-            visits[states] = np.maximum(settle(moves.T.tocsr(), visits[states], stage.cycle, effort), 0)
-            chances *= inner < 0
-        np.add.at(visits, targets, np.repeat(visits[states], sizes) * chances)
-        done += len(states)
-    if not abs(visits[trapped | (np.diff(links.indptr) == 0)].sum() - 1) < LEAK:
-        raise too_fine()
-    return Traffic(visits, trapped)
+    def _carry(self, starting: Floats) -> Floats:
+        """How much passes through each state, if this much sets out from each."""
+        links, effort, trapped = self._links, self._effort, self.trapped[self._reached]
+        passing, places, done = starting[self._reached], np.full(len(trapped), -1), 0
+        for stage in self._components.stages():
+            effort.check()
+            effort.tell(f"adding up the odds: {done / len(trapped):.0%}")
+            states = stage.states[~trapped[stage.states]]
+            edges, sizes = entries(links.indptr, states)
+            targets, chances = links.indices[edges], links.data[edges]
+            if stage.cycle and passing[states].any():
+                inner = places_among(states, targets, places)
+                moves = square(np.append(0, np.cumsum(sizes)), np.maximum(inner, 0), chances * (inner >= 0))
+                passing[states] = np.maximum(settle(moves.T.tocsr(), passing[states], stage.cycle, effort), 0)
+                chances *= inner < 0
+            np.add.at(passing, targets, np.repeat(passing[states], sizes) * chances)
+            done += len(states)
+        found = np.zeros(len(starting))
+        found[self._reached] = passing
+        return found

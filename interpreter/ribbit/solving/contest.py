@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from ribbit.solving.arrays import Flags, Floats, Ints, entries, square, starts_of, sums
+from ribbit.solving.arrays import Flags, Floats, Ints, entries, places_among, square, starts_of, sums
 from ribbit.solving.effort import Effort
 from ribbit.solving.linear import settle
 from ribbit.solving.stages import Stage
@@ -58,8 +58,7 @@ class Side:
 class Contest:
     """Methods take the values of all the game's states, in which those of later stages are final."""
 
-    def __init__(self, tree: Tree, stage: Stage, places: Ints, effort: Effort) -> None:
-        """`places` is -1 for every state of the game. It is only borrowed, to save making one each time."""
+    def __init__(self, tree: Tree, stage: Stage, scratch: Ints, effort: Effort) -> None:
         self.states, self.cycle, self.effort = stage.states, stage.cycle, effort
         self.size = len(self.states)
         self.edges, sizes = entries(tree.offsets, self.states)
@@ -67,9 +66,7 @@ class Contest:
         self.sources = np.repeat(np.arange(self.size), sizes)
         self.targets = tree.targets[self.edges].astype(np.intp)
         self.chances = tree.chances[self.edges]
-        places[self.states] = np.arange(self.size)
-        self.inner_targets = places[self.targets]  # -1 for a transition that leaves the stage
-        places[self.states] = -1
+        self.inner_targets = places_among(self.states, self.targets, scratch)  # -1 outside the stage
         self.inner: Flags = self.inner_targets >= 0
         rows, columns = tree.options[self.states].T
         place = (np.arange(len(self.edges)) - self.starts[self.sources]) % (rows * columns)[self.sources]

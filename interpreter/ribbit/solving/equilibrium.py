@@ -36,11 +36,11 @@ class Equilibrium(NamedTuple):
 def find_equilibrium(tree: Tree, payoffs: Floats, effort: Effort) -> Equilibrium:
     """`payoffs` is by state, from -1 to 1, and counts where a state has no transitions."""
     found = Equilibrium(np.zeros(len(tree.targets)), payoffs.copy(), payoffs.copy(), payoffs.copy())
-    places, done = np.full(len(payoffs), -1), 0
+    scratch, done = np.full(len(payoffs), -1), 0
     for stage in reversed(list(Components(square(tree.offsets, tree.targets, tree.chances)).stages())):
         effort.check()
         effort.tell(f"finding best play: {done / len(payoffs):.0%}")
-        contest, states = Contest(tree, stage, places, effort), stage.states
+        contest, states = Contest(tree, stage, scratch, effort), stage.states
         if stage.cycle:
             mixes = _circle(contest, found.values)
         else:

@@ -1,4 +1,4 @@
-"""From the traffic on a graph to the figures that a designer asks for."""
+"""From a solved graph to the figures that a designer asks for."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ribbit.game.game import Game
 from ribbit.solving.arena import Arena
 from ribbit.solving.arrays import Floats, sums
 from ribbit.solving.best import solve
-from ribbit.solving.chain import Traffic, follow
+from ribbit.solving.chain import Chain
 from ribbit.solving.effort import Effort
 from ribbit.solving.openings import list_openings
 from ribbit.solving.result import BestPlay, Odds
@@ -35,17 +35,17 @@ def under_best_play(game: Game, effort: Effort) -> Odds:
 
 def _figures(play: str, arena: Arena, flow: Floats, effort: Effort) -> Odds:
     game, automaton = arena.game, arena.game.automaton
-    traffic = follow(arena.offsets, arena.targets, flow, effort)
-    ends = traffic.visits[arena.over]
+    chain = Chain(arena.offsets, arena.targets, flow, effort)
+    ends = chain.visits[arena.over]
     won = [arena.winners >> seat & 1 for seat in range(game.players)]
     shares = ends / np.maximum(np.sum(won, axis=0), 1)
     actions = [number for number, site in enumerate(automaton.sites) if site.kind == "action"]
-    marks = _mean_marks(arena, flow, traffic, [*automaton.phase_sites, *actions], effort)
+    marks = _mean_marks(arena, flow, chain, [*automaton.phase_sites, *actions], effort)
     uses = dict.fromkeys(game.rules.actions, 0.0)
     for number in actions:
         uses[automaton.sites[number].rule.removeprefix("actions.")] += marks[number]
-    decisions = traffic.total((arena.counts > 0).sum(axis=1) * arena.choosing)
-    forced = traffic.total((arena.counts == 1).sum(axis=1) * arena.choosing)
+    decisions = chain.mean((arena.counts > 0).sum(axis=1) * arena.choosing)
+    forced = chain.mean((arena.counts == 1).sum(axis=1) * arena.choosing)
     by_ending = sums(arena.endings, ends, len(automaton.endings))
     scores = None if arena.scores is None or not ends.any() else arena.scores @ ends / ends.sum()
     return Odds(
@@ -57,11 +57,11 @@ def _figures(play: str, arena: Arena, flow: Floats, effort: Effort) -> Odds:
         seats=tuple(float(shares @ each) for each in won),
         draws=float(ends[arena.winners == 0].sum()),
         endings=dict(zip(automaton.endings, by_ending.tolist(), strict=True)),
-        never_ends=float(traffic.visits[traffic.trapped].sum()),
-        broken=float(traffic.visits[arena.broken].sum()),
+        never_ends=float(chain.visits[chain.trapped].sum()),
+        broken=float(chain.visits[arena.broken].sum()),
         faults=arena.troubles(),
         scores=None if scores is None else tuple(scores.tolist()),
-        mean_length=traffic.total(arena.choosing),
+        mean_length=chain.mean_until(arena.over, arena.choosing),
         mean_visits={
             name: marks[site] for name, site in zip(automaton.phases, automaton.phase_sites, strict=True)
         },
@@ -73,7 +73,7 @@ def _figures(play: str, arena: Arena, flow: Floats, effort: Effort) -> Odds:
 
 
 def _mean_marks(
-    arena: Arena, flow: Floats, traffic: Traffic, sites: list[int], effort: Effort
+    arena: Arena, flow: Floats, chain: Chain, sites: list[int], effort: Effort
 ) -> dict[int, float]:
     graph, means = arena.graph, {}
     at_once = max(TABLE // graph.states, 4)
@@ -82,5 +82,5 @@ def _mean_marks(
         effort.tell("counting visits")
         some = sites[first : first + at_once]
         for site, each_visit in zip(some, graph.expected_marks(some, flow).T, strict=True):
-            means[site] = graph.start_marks[site] + traffic.total(each_visit)
+            means[site] = graph.start_marks[site] + chain.mean(each_visit)
     return means

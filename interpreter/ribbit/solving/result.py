@@ -44,10 +44,12 @@ class Odds:
     never_ends: float
     broken: float  # a dead end or a fault
     faults: tuple[Diagnostic, ...]  # why
-    scores: tuple[float, ...] | None  # means by seat over the games that end, if the spec has a `score`
+
+    # Means over the games that end, if any do.
+    scores: tuple[float, ...] | None  # by seat, if the spec has a `score`
+    mean_length: float | None  # in moves; a joint move is one, and what chance does is none
 
     # Means over all games. What goes on in a game that never ends has an infinite mean.
-    mean_length: float  # in moves; a joint move is one, and what chance does is none
     mean_visits: Mapping[str, float]  # by phase
     mean_uses: Mapping[str, float]  # by action
     forced: float | None  # the share of decisions with only one legal move, unless they are endless
@@ -59,7 +61,6 @@ class Odds:
         return {
             **{name: value for name, value in vars(self).items() if name != "game"},
             "faults": [str(fault) for fault in self.faults],
-            "mean_length": finite(self.mean_length),
             "mean_visits": {name: finite(mean) for name, mean in self.mean_visits.items()},
             "mean_uses": {name: finite(mean) for name, mean in self.mean_uses.items()},
             "best": self.best and asdict(self.best),

@@ -1,0 +1,101 @@
+"""`ribbit compare`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from ribbit.cli import arguments as shared
+from ribbit.cli.output import Status
+from ribbit.cli.results import Play, Report, hand_over, prepare_report
+from ribbit.display.progress import progress_bar
+
+
+def compare(
+    game: shared.GameName,
+    variants: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--variant",
+            metavar="NAME_OR_FILE",
+            help="A variant to set beside the game; A+B for two at once. Repeatable.",
+        ),
+    ] = None,
+    sweep: Annotated[
+        str | None,
+        typer.Option(
+            "--sweep",
+            metavar="OPTION=VALUES",
+            help="Compare values of an option, or of `players`: 3..5 or 2,4,8.",
+        ),
+    ] = None,
+    players: shared.Players = None,
+    settings: shared.Settings = None,
+    play: Play = "random",
+    bots: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--bot", metavar="[SEAT=]NAME", help="Sample with this bot, in every seat or in one. Repeatable."
+        ),
+    ] = None,
+    games: Annotated[
+        int | None,
+        typer.Option("--games", metavar="N", help="Games to sample for each column that is not exact."),
+    ] = None,
+    max_moves: Annotated[
+        int | None,
+        typer.Option("--max-moves", metavar="N", min=1, help="Cut a sampled game off after this many moves."),
+    ] = None,
+    max_states: Annotated[
+        int | None,
+        typer.Option(
+            "--max-states",
+            metavar="N",
+            min=0,
+            help="Sample a game with more states than this. By default, 3 million.",
+        ),
+    ] = None,
+    report: Report = None,
+    seed: shared.Seed = None,
+    threads: shared.Threads = None,
+    engine: shared.EngineName = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Show what variants change, or what an option does, side by side.
+
+    Figures are exact where the games are small enough. Otherwise they are sampled, and a change that
+    sampling alone could give is marked as noise.
+
+    \b
+    Examples:
+      ribbit compare frogger --variant abstract-play
+      ribbit compare king-frog --variant cancel --variant high-first --play best
+      ribbit compare king-frog --sweep top_card=2..5 --report cards.html
+      ribbit compare my-rule.yaml --bot search --games 100
+    """
+    from ribbit import comparison
+    from ribbit.bots import read_bots
+    from ribbit.comparison.contenders import load_contenders
+
+    prepare_report(report)
+    loaded = load_contenders(game, variants or (), sweep, players, shared.read_settings(settings))
+    most = max(each.players for each in loaded)
+    by_seat = read_bots(bots, most)
+    alike = len(by_seat) == most and len(set(by_seat.values())) == 1
+    with progress_bar("Comparing") as update:
+        found = comparison.compare(
+            *loaded,
+            play=play,
+            bots=by_seat[1] if alike else by_seat,
+            games=games,
+            seed=seed,
+            max_moves=max_moves,
+            max_states=max_states,
+            engine=engine,
+            threads=threads,
+            progress=lambda doing: update(note=doing),
+        )
+    hand_over(found, as_json, report)
+    if any(column.faults for column in found.columns):
+        raise typer.Exit(Status.FAULT)

@@ -1,0 +1,82 @@
+"""What `compare` found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ribbit.errors import Diagnostic
+from ribbit.game.game import Game
+from ribbit.simulation import Interval
+from ribbit.solving.result import finite
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """One of the games, and how it was measured."""
+
+    label: str
+    game: Game
+    method: str  # "exact" or "sampled"
+    bots: tuple[str, ...]  # by seat; for exact figures, "random" or "best"
+    faults: tuple[Diagnostic, ...]  # dead ends and faults that were met
+    states: int | None = None  # if exact
+    games: int | None = None  # if sampled
+    max_moves: int | None = None  # likewise
+    lengths: Mapping[int, int] = field(default_factory=dict, repr=False)  # likewise: moves -> finished games
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    interval: Interval | None = None  # None if exact
+    change: float | None = None  # from the first column; None where that has no finite figure
+    within_noise: bool = False  # sampling alone could well give this change
+
+
+@dataclass(frozen=True)
+class Row:
+    group: str  # seats, outcomes, endings, scores, play, mean_visits or mean_uses
+    name: str  # a seat's number, or the name of an ending, a phase, an action or a measure
+    figures: tuple[Figure | None, ...]  # by column; None where a game has no such thing
+
+    @property
+    def is_share(self) -> bool:
+        return self.group in ("seats", "outcomes", "endings") or (self.group, self.name) == ("play", "forced")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The first column is the base. Shares are of all games, finished or not."""
+
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    seed: int | None  # None if nothing was sampled
+
+    def row(self, group: str, name: str | int) -> Row:
+        """Such as `row("seats", 1)` or `row("play", "mean_length")`."""
+        return {(row.group, row.name): row for row in self.rows}[group, str(name)]
+
+    def as_data(self) -> dict[str, object]:
+        """What `--json` prints."""
+        apart = ("game", "lengths")
+        return {
+            "seed": self.seed,
+            "columns": [
+                {
+                    **{name: value for name, value in vars(column).items() if name not in apart},
+                    "faults": [str(fault) for fault in column.faults],
+                    "players": column.game.players,
+                    "variants": column.game.variants,
+                    "options": dict(column.game.options),
+                }
+                for column in self.columns
+            ],
+            "rows": [
+                {
+                    **vars(row),
+                    "figures": [each and {**vars(each), "value": finite(each.value)} for each in row.figures],
+                }
+                for row in self.rows
+            ],
+        }

@@ -1,0 +1,27 @@
+"""The results of `odds`, `simulate` and `compare`, laid out for a terminal or a report."""
+
+from __future__ import annotations
+
+from ribbit.comparison import Comparison
+from ribbit.display.console import make_console
+from ribbit.display.results.comparison import comparison_sheet
+from ribbit.display.results.odds import odds_sheet
+from ribbit.display.results.sheet import Sheet
+from ribbit.display.results.simulation import simulation_sheet
+from ribbit.display.results.terminal import as_lines
+from ribbit.simulation import Simulation
+from ribbit.solving import Odds
+
+Result = Odds | Simulation | Comparison
+
+
+def sheet_of(result: Result) -> Sheet:
+    if isinstance(result, Odds):
+        return odds_sheet(result)
+    return simulation_sheet(result) if isinstance(result, Simulation) else comparison_sheet(result)
+
+
+def show_result(result: Result) -> None:
+    console = make_console()
+    for line in as_lines(sheet_of(result), console.width if console.is_terminal else None):
+        console.print(line)

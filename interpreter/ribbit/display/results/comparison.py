@@ -1,0 +1,131 @@
+"""A comparison, as a sheet."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+from ribbit.comparison import Column, Comparison, Figure, Row
+from ribbit.comparison.labels import variant_names
+from ribbit.display.results import words
+from ribbit.display.results.odds import PLACES, SHARE_PLACES
+from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Sheet, Table
+
+NOISE = "noise"
+# Each table's title, the groups of its rows and what its plot measures.
+_TABLES = (
+    ("Winner", ("seats", "outcomes"), "share of games"),
+    ("Ending", ("endings",), "share of games"),
+    ("Mean score", ("scores",), "mean score"),
+    ("Play", ("play",), ""),
+    ("Phase visits", ("mean_visits",), "visits a game"),
+    ("Action uses", ("mean_uses",), "uses a game"),
+)
+_NAMES = {
+    "draws": "nobody",
+    "broken": "dead end or fault",
+    "value": "value for seat 1",
+    "mean_length": "mean moves",
+    "forced": "forced moves",
+}
+
+
+def comparison_sheet(found: Comparison) -> Sheet:
+    columns, base = found.columns, found.columns[0].game
+    shared = [name for name in variant_names(base) if all(name in variant_names(c.game) for c in columns)]
+    title = f"{base.title} with {', '.join(shared)}" if shared else base.title
+    if all(column.game.players == base.players for column in columns):
+        title += f", {words.counted(base.players, 'player')}"
+    notes = [f"Each change is from {columns[0].label}; for a share it is in percentage points."]
+    if found.seed is not None:
+        notes[0] += (
+            f" ± gives a 95% interval. A change marked `{NOISE}` is no more than sampling alone could give;"
+            " more --games may settle it."
+        )
+    return Sheet(
+        title,
+        [f"{column.label}: {_method(column, found.seed)}" for column in columns],
+        list(_tables(found)),
+        {column.label: column.game for column in columns},
+        notes,
+        list(dict.fromkeys(fault for column in columns for fault in column.faults)),
+    )
+
+
+def _method(column: Column, seed: int | None) -> str:
+    if column.games:
+        return f"sampled, {column.games:,} games with {words.played_by(column.bots)}, seed {seed}."
+    return f"exact, with {column.bots[0]} play, from all {words.counted(column.states or 0, 'state')}."
+
+
+def _tables(found: Comparison) -> Iterator[Table]:
+    columns = found.columns
+    headers = (columns[0].label, *(text for column in columns[1:] for text in (column.label, "change")))
+    for title, groups, axis in _TABLES:
+        rows = [row for row in found.rows if row.group in groups and _worth_showing(row)]
+        names = [_name(row, columns) for row in rows]
+        plot: Bars | Lengths | None = None
+        if axis and any(math.isfinite(figure.value) for row in rows for figure in row.figures if figure):
+            series = {c.label: [_bar(row.figures[at]) for row in rows] for at, c in enumerate(columns)}
+            plot = Bars(axis, names, series, rows[0].is_share) if len(rows) > 1 else None
+        elif not axis and all(column.lengths for column in columns):
+            plot = Lengths({column.label: column.lengths for column in columns})
+        yield Table(
+            title, headers, [(n, [*_cells(row, columns)]) for n, row in zip(names, rows, strict=True)], plot
+        )
+
+
+def _worth_showing(row: Row) -> bool:
+    optional = row.group == "outcomes" or (row.group == "play" and row.name != "value")
+    return not optional or any(figure and figure.value for figure in row.figures)
+
+
+def _name(row: Row, columns: Sequence[Column]) -> str:
+    if row.group in ("seats", "scores"):
+        return f"seat {row.name}"
+    if (row.group, row.name) == ("outcomes", "unfinished"):
+        kinds = (
+            f"cut off at {column.max_moves:,} moves" if column.games else "never ends"
+            for column, figure in zip(columns, row.figures, strict=True)
+            if figure and figure.value
+        )
+        return ", or ".join(dict.fromkeys(kinds))
+    return _NAMES[row.name] if row.group in ("outcomes", "play") else row.name
+
+
+def _bar(figure: Figure | None) -> Bar | None:
+    return Bar(figure.value, figure.interval) if figure and math.isfinite(figure.value) else None
+
+
+def _cells(row: Row, columns: Sequence[Column]) -> Iterator[Cell]:
+    fewest = min((column.games for column in columns if column.games), default=0)
+    if row.is_share:
+        scale, places = 100, words.share_places(fewest) if fewest else SHARE_PLACES
+    else:
+        smallest = min(abs(figure.value) for figure in row.figures if figure)
+        scale, places = 1, words.places_for(smallest) if fewest else PLACES
+    for at, figure in enumerate(row.figures):
+        if figure is None:
+            yield Cell("-", "faint")
+        else:
+            signed = row.group == "scores" or (row.group, row.name) == ("play", "value")
+            text = (
+                words.share(figure.value, places)
+                if row.is_share
+                else words.number(figure.value, places, signed)
+            )
+            if span := figure.interval:
+                text += f" ± {scale * max(span.high - figure.value, figure.value - span.low):,.{places}f}"
+            yield Cell(text)
+        if at:
+            yield _change(figure, scale, places)
+
+
+def _change(figure: Figure | None, scale: int, places: int) -> Cell:
+    if figure is None or figure.change is None:
+        return Cell("")
+    if not figure.change:
+        return Cell("none", "faint")
+    change = scale * figure.change
+    text = words.number(change, places, True) if round(change, places) else f"{change:+.1g}"
+    return Cell(f"{NOISE} ({text})", "faint") if figure.within_noise else Cell(text, "strong")

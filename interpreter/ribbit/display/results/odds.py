@@ -1,0 +1,87 @@
+"""Exact odds, as a sheet."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+
+from ribbit.display.results import words
+from ribbit.display.results.sheet import Bar, Bars, Cell, Sheet, Table
+from ribbit.solving import BestPlay, Odds
+
+SHARE_PLACES, PLACES = 2, 4
+CLOSE = 1e-6  # a smaller gap is as good as none
+_VALUES = {
+    "win": "The value is seat 1's chance of winning less seat 2's.",
+    "score": "The seats play for score, and the value is half of seat 1's mean lead.",
+}
+
+
+def odds_sheet(odds: Odds) -> Sheet:
+    how = "best play on both sides" if odds.best else "every choice made at random"
+    method = f"Exact odds with {how}, from all {words.counted(odds.states, 'state')}."
+    return Sheet(words.title(odds.game), [method], list(_tables(odds)), {"": odds.game}, faults=odds.faults)
+
+
+def _tables(odds: Odds) -> Iterator[Table]:
+    seats = {f"seat {seat}": chance for seat, chance in enumerate(odds.seats, 1)}
+    rest = {"nobody": odds.draws, "never ends": odds.never_ends, "dead end or fault": odds.broken}
+    even = sum(odds.seats) / len(seats) if len(seats) > 1 else None
+    yield _chances("Winner", seats | {name: chance for name, chance in rest.items() if chance}, even)
+    yield _chances("Ending", odds.endings)
+    scores = [
+        (name, [Cell(words.number(s, PLACES, True))])
+        for name, s in zip(seats, odds.scores or (), strict=False)
+    ]
+    yield Table("Score", ("mean",), scores)
+    if odds.best:
+        yield from _best_play(odds.best)
+    play = []
+    if odds.mean_length:
+        whose = "a finished game" if odds.never_ends or odds.broken else "a game"
+        play.append((f"moves in {whose}", [Cell(words.number(odds.mean_length, PLACES))]))
+        if odds.forced is not None:
+            play.append(("forced moves", [Cell(words.share(odds.forced, SHARE_PLACES))]))
+    yield Table("Play", ("mean",), play)
+    yield _means("Phase", "visits", odds.mean_visits)
+    yield _means("Action", "uses", odds.mean_uses)
+
+
+def _chances(title: str, chances: Mapping[str, float], even: float | None = None) -> Table:
+    rows = [(name, [Cell(words.share(chance, SHARE_PLACES))]) for name, chance in chances.items()]
+    bars = Bars("chance", list(chances), {"": [Bar(chance) for chance in chances.values()]}, True, even)
+    return Table(title, ("chance",), rows, bars if len(rows) > 1 else None)
+
+
+def _means(title: str, what: str, means: Mapping[str, float]) -> Table:
+    rows = [(name, [Cell(words.number(mean, PLACES))]) for name, mean in means.items()]
+    if math.inf in means.values():
+        return Table(title, (what,), rows, note=f"Infinite: games that never end have endless {what}.")
+    return Table(title, (what,), rows, Bars(f"{what} a game", list(means), {"": [*map(Bar, means.values())]}))
+
+
+def _best_play(best: BestPlay) -> Iterator[Table]:
+    rows = [("value", [Cell(words.number(best.value, PLACES, True))])]
+    for seat, gap in enumerate(best.gaps, 1):
+        cell = Cell(f"<{CLOSE:f}") if gap < CLOSE else Cell(f"{gap:f}", "strong")
+        rows.append((f"gap for seat {seat}", [cell]))
+    note = f"{_VALUES[best.stake]} A gap is what that seat would gain by its best reply."
+    if max(best.gaps) >= CLOSE:
+        note += " The true value is within the larger gap of the one shown."
+    yield Table("Best play", ("",), rows, note=note)
+    names = [", ".join(opening.moves) for opening in best.openings]
+    yield Table(
+        "Opening",
+        ("value", "played"),
+        [
+            (
+                name,
+                [
+                    Cell(words.number(each.value, PLACES, True), "strong" if each.played else "plain"),
+                    Cell(words.share(each.played, 1) if each.played else ""),
+                ],
+            )
+            for name, each in zip(names, best.openings, strict=True)
+        ],
+        Bars("value for seat 1", names, {"": [Bar(opening.value) for opening in best.openings]}),
+    )

@@ -1,0 +1,55 @@
+"""A result as words, tables and the numbers to plot. Every string is plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ribbit.errors import Diagnostic
+from ribbit.game.game import Game
+from ribbit.simulation import Interval
+
+
+class Cell(NamedTuple):
+    text: str
+    weight: Literal["plain", "strong", "faint"] = "plain"
+
+
+class Bar(NamedTuple):
+    value: float
+    interval: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Bars:
+    axis: str
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[Bar | None]]  # by name; each has a bar or a gap for every label
+    shares: bool = False
+    even: float | None = None  # a line to draw, at an even share
+
+
+@dataclass(frozen=True)
+class Lengths:
+    series: Mapping[str, Mapping[int, int]]  # by name: moves -> games
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str  # also heads the rows' names
+    headers: tuple[str, ...]
+    rows: Sequence[tuple[str, Sequence[Cell]]]
+    plot: Bars | Lengths | None = None
+    note: str = ""
+    detail: bool = False  # too long for a terminal
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    method: Sequence[str]
+    tables: Sequence[Table]
+    games: Mapping[str, Game]  # by label
+    notes: Sequence[str] = ()
+    faults: Sequence[Diagnostic] = ()

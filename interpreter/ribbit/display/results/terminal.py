@@ -1,0 +1,76 @@
+"""A sheet as lines of text."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from ribbit.display.console import safe
+from ribbit.display.diagnostics import render
+from ribbit.display.results.sheet import Cell, Sheet, Table
+from ribbit.errors import plain
+
+_STYLES = {"plain": "", "strong": "bold", "faint": "dim"}
+_GAP = 3
+_PROSE = 80  # characters in a line of a note
+
+Line = Sequence[Cell]
+
+
+def as_lines(sheet: Sheet, width: int | None) -> Iterator[Text]:
+    """Columns that do not fit the width are continued below."""
+    yield safe(sheet.title, "bold")
+    yield from map(safe, sheet.method)
+    tables = [table for table in sheet.tables if table.rows and not table.detail]
+    names = max((_width(line[0]) for table in tables for line in _lines(table)), default=0)
+    for table in tables:
+        alike = [line for other in tables if other.headers == table.headers for line in _lines(other)]
+        widths = [names, *(max(map(_width, column)) for column in list(zip(*alike, strict=True))[1:])]
+        for columns in _fitting(widths, width):
+            yield Text()
+            for line in _lines(table):
+                yield _joined([(line[column], widths[column]) for column in columns])
+        if table.note:
+            yield _wrapped(table.note, width, "  ")
+    notes = (_wrapped(note, width) for note in sheet.notes)
+    for paragraph in (*notes, *(render(fault, "fault") for fault in sheet.faults)):
+        yield Text()
+        yield paragraph
+
+
+def _wrapped(note: str, width: int | None, indent: str = "") -> Text:
+    room = min(width or _PROSE, _PROSE)
+    return safe(
+        textwrap.fill(note, room, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+    )
+
+
+def _lines(table: Table) -> list[Line]:
+    heading = [Cell(table.title, "strong"), *(Cell(header, "strong") for header in table.headers)]
+    return [heading, *([Cell(f"  {name}"), *cells] for name, cells in table.rows)]
+
+
+def _width(cell: Cell) -> int:
+    return cell_len(plain(cell.text))
+
+
+def _fitting(widths: Sequence[int], room: int | None) -> list[list[int]]:
+    blocks = [[0]]
+    for column in range(1, len(widths)):
+        needed = sum(widths[each] + _GAP for each in blocks[-1]) + widths[column]
+        if room and needed > room and len(blocks[-1]) > 1:
+            blocks.append([0])
+        blocks[-1].append(column)
+    return blocks
+
+
+def _joined(cells: Sequence[tuple[Cell, int]]) -> Text:
+    line = Text()
+    for index, (cell, width) in enumerate(cells):
+        text, padding = safe(cell.text, _STYLES[cell.weight]), " " * (width - _width(cell))
+        line += Text.assemble(" " * _GAP, padding, text) if index else Text.assemble(text, padding)
+    line.rstrip()
+    return line
