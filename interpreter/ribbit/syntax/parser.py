@@ -17,9 +17,8 @@ from ribbit.errors import spec_error
 from ribbit.resources import SPEC, cache_folder
 from ribbit.source.nodes import Scalar
 from ribbit.syntax.mistakes import explain_indentation, explain_mistake
-from ribbit.syntax.tree import ABSENT, Tree
+from ribbit.syntax.tree import ABSENT, Tree, without_comments
 
-_COMMENT = re.compile(r'("[^"\n]*")|#[^\n]*')
 _HOLE = re.compile(r"\{([^{}]*)\}")
 
 
@@ -81,8 +80,7 @@ def parse_message(source: Scalar, start: int = 0, end: int | None = None) -> Tre
 
 
 def _parse(source: Scalar, rule: str, start: int, end: int) -> Tree:
-    # Comments and line ends become blanks, so that offsets stay true.
-    text = _COMMENT.sub(lambda found: found[1] or " " * len(found[0]), source.text[start:end])
+    text = without_comments(source.text[start:end])
     if not text.strip():
         if rule == "steps":
             return Tree("steps", (), source, start, end)

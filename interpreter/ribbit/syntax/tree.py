@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ribbit.errors import Place
 from ribbit.source.nodes import Scalar
+
+_COMMENT = re.compile(r'("[^"\n]*")|#[^\n]*')
+
+
+def without_comments(text: str) -> str:
+    """Comments become blanks, so that offsets stay true."""
+    return _COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text) if "#" in text else text
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -24,8 +32,9 @@ class Tree:
 
     @property
     def text(self) -> str:
-        """As it was written, on one line."""
-        return " ".join(self.source.text[self.start : self.end].split())
+        """As it was written, on one line, where a comment would swallow what follows it."""
+        written = self.source.text[self.start : self.end]
+        return " ".join((written if self.kind in ("message", "words") else without_comments(written)).split())
 
     @property
     def place(self) -> Place:
