@@ -21,7 +21,13 @@ from ribbit.game.game import Game, load
 from ribbit.game.record import Record
 
 # OpenSpiel saves a game as its name and parameters, and in those some characters have meanings of their own.
-_PARAMETERS = {"game": "", "players": 0, "variants": "", "options": "", "max_steps": MAX_STEPS}
+_PARAMETERS: dict[str, Any] = {
+    "game": "",
+    "players": 0,
+    "variants": "",
+    "options": "",
+    "max_steps": MAX_STEPS,
+}
 _Type = pyspiel.GameType
 
 
@@ -34,14 +40,6 @@ def _parameters(game: Game, max_steps: int) -> dict[str, str | int]:
         "max_steps": max_steps,
     }
     return {name: value for name, value in given.items() if value}
-
-
-def _from_parameters(given: Mapping[str, Any]) -> SpielGame:
-    values = {**_PARAMETERS, **given}
-    variants = [unquote(name) for name in str(values["variants"]).split("+") if name]
-    options = json.loads(unquote(str(values["options"])) or "{}")
-    game = load(unquote(str(values["game"])), values["players"] or None, variants, options)
-    return SpielGame(game, values["max_steps"])
 
 
 def _game_type(
@@ -115,6 +113,18 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[type[SpielGame], tuple[Game, int]]:
         return SpielGame, (self.table.game, self.table.max_steps)
+
+
+class _Named(SpielGame):
+    """What `pyspiel.load_game` makes. A function in this role would crash Python as it exits."""
+
+    def __init__(self, parameters: Mapping[str, Any]) -> None:
+        values = {**_PARAMETERS, **parameters}
+        variants = [unquote(name) for name in values["variants"].split("+") if name]
+        options = json.loads(unquote(values["options"]) or "{}")
+        super().__init__(
+            load(unquote(values["game"]), values["players"] or None, variants, options), values["max_steps"]
+        )
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -192,5 +202,5 @@ pyspiel.register_game(
     _game_type(
         "Ribbit", range(1, limits.PLAYERS + 1), together=True, chance=True, hidden=True, zero_sum=False
     ),
-    _from_parameters,
+    _Named,
 )
