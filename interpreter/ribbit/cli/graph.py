@@ -20,7 +20,7 @@ from ribbit.exports.phases import phase_diagram, phase_table
 from ribbit.exports.states import state_diagram
 from ribbit.game.game import Game
 from ribbit.game.graph import Graph
-from ribbit.game.record import Record, write_whole
+from ribbit.game.record import Record, read_under, write_whole
 
 _STOPPED = {
     Stop.STATES: "more would pass the limit on states. Give a higher --max-states to go further",
@@ -69,11 +69,11 @@ def graph(
         raise spec_error(
             "bad-argument", "--from and --depth do not apply to --phases.", None, "Leave them out."
         )
-    loaded = shared.load_game(game, players, variants, settings)
+    record = start and read_under(start, game, players, variants or (), shared.read_settings(settings))
+    loaded = record.game if record else shared.load_game(game, players, variants, settings)
     if phases:
         _phases(loaded, out, as_json)
         return
-    record = Record.read(start, loaded) if start else None
     budget = replace(shared.read_budget(max_states, max_memory, timeout), max_depth=depth)
     if form and max_states is None:
         budget = replace(budget, max_states=form.states)
