@@ -1,0 +1,60 @@
+import json
+import re
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+import jsonschema
+import pytest
+import yaml
+
+import ribbit
+from exports import hostile
+from ribbit.authoring.scaffold import new_game, new_variant
+from ribbit.game.examples import run_examples
+from ribbit.source.library import bundled_games
+
+BASES = [*bundled_games(), "frogger/crocodiles", "king-frog/teams"]
+
+
+def uncommented(draft):
+    """With every suggestion taken up."""
+    head, _, ideas = draft.partition("\n## ")
+    return head + re.sub("^# ", "", f"\n## {ideas}", flags=re.MULTILINE)
+
+
+@pytest.mark.parametrize("base", BASES)
+def test_a_new_variant_changes_nothing_and_each_of_its_suggestions_works(base, tmp_path):
+    path = tmp_path / "mine.yaml"
+    draft = new_variant(path, base)
+    assert f"\nof: {base}\n" in draft
+    path.write_text(draft, encoding="utf-8")
+    assert ribbit.load(path).fingerprint == ribbit.load(base).fingerprint
+    path.write_text(uncommented(draft), encoding="utf-8")
+    changed = ribbit.load(path)
+    assert changed.fingerprint != ribbit.load(base).fingerprint
+    assert changed.options == ribbit.load(base).options
+
+
+def test_suggestions_work_on_a_base_with_awkward_rules(write, tmp_path):
+    awkward = hostile.game("\x1b\n").replace(
+        "winner: players", 'winner: "p in players # all: yes\\nwhere done"'
+    )
+    path = tmp_path / "mine.yaml"
+    path.write_text(uncommented(new_variant(path, str(write(awkward)))), encoding="utf-8")
+    assert ribbit.load(path).rules.endings["over"].winner.kind == "select"
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_new_game_s_examples_hold(players, write):
+    results = run_examples(ribbit.load(write(new_game(Path("game.yaml"))), players))
+    assert results
+    assert not any(example.problems for example in results)
+
+
+@pytest.mark.parametrize("draft", [new_game, lambda path: uncommented(new_variant(path, "king-frog"))])
+def test_the_first_line_names_a_local_schema_that_the_draft_fits(draft):
+    text = draft(Path("mine.yaml"))
+    address = urlparse(re.match(r"# yaml-language-server: \$schema=(\S+)\n", text)[1])
+    assert (address.scheme, address.netloc) == ("file", "")
+    jsonschema.validate(yaml.safe_load(text), json.loads(Path(url2pathname(address.path)).read_bytes()))
