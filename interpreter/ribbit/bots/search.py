@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 ITERATIONS, PYTHON_ITERATIONS = 2000, 100  # by default
 MOST_ITERATIONS = 10_000_000
-GUIDED = Tuning(horizon=24)
+GUIDED = Tuning(horizon=12)
 UNGUIDED = Tuning(horizon=400)  # with no `progress`, only an ending tells anything
 _MOST_GUESSES = 128
 _TRIES = 10  # for each guess that is wanted

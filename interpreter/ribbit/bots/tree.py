@@ -27,7 +27,7 @@ BRANCHES = 1 << 21  # or this many moves in them
 class Tuning:
     horizon: int  # steps of a playout
     depth: int = 128  # steps within the tree, where play may go round in circles
-    explore: int = WIN // 4  # the pull of moves that have been tried little
+    explore: int = 2 * WIN // 5  # the pull of moves that have been tried little
     noise: int = threshold(0.1)  # the share of a playout's moves, and of moves made at once, that are random
     haste: int = 16  # how far each step draws a result towards EVEN, in parts of WIN; so wins are not put off
 

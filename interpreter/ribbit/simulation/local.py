@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import mmap
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -18,6 +20,7 @@ from ribbit.simulation.batches import Workers
 from ribbit.simulation.series import Series
 
 _BATCH_SECONDS = 0.1
+_GRACE_SECONDS = 0.5
 _play: Callable[[range], Tally]  # in a forked worker
 
 
@@ -29,39 +32,46 @@ def local_workers(series: Series, count: int) -> Iterator[Workers]:
     """
     series.play(range(0))  # so that the bots get ready once, not in each worker
     pool: Executor
-    forking = count > 1 and sys.platform == "linux" and _may_fork()
-    stop = multiprocessing.get_context("fork").Event() if forking else threading.Event()
-    play: Callable[[range], Tally] = partial(series.play, stopped=stop.is_set)
-    if forking:
-        pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _settle_in, (play,))
+    stop = mmap.mmap(-1, 1)  # a flag that forks share, with no lock for a dying worker to hold
+
+    def stopped() -> bool:
+        return bool(stop[0])
+
+    play: Callable[[range], Tally] = partial(series.play, stopped=stopped)
+    if count > 1 and _may_fork():
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _settle_in, (play, stopped))
         play = _play_inherited
     else:
         pool = ThreadPoolExecutor(count)
-    with pool:
-        try:
-            yield Workers(count, partial(pool.submit, play), _BATCH_SECONDS)
-        except BrokenExecutor:
-            fix = "The memory may have run out. Try fewer workers."
-            raise spec_error("worker-lost", "A worker was stopped from outside.", None, fix) from None
-        finally:
-            stop.set()
+    try:
+        yield Workers(count, partial(pool.submit, play), _BATCH_SECONDS)
+    except BrokenExecutor:
+        fix = "The memory may have run out. Try fewer --threads."
+        raise spec_error("worker-lost", "A worker stopped without finishing its games.", None, fix) from None
+    finally:
+        stop[0] = True
+        pool.shutdown(cancel_futures=True)
 
 
 def _may_fork() -> bool:
-    return threading.active_count() == 1 and not multiprocessing.current_process().daemon
+    alone = threading.active_count() == 1
+    return sys.platform == "linux" and alone and not multiprocessing.current_process().daemon
 
 
-def _settle_in(play: Callable[[range], Tally]) -> None:
+def _settle_in(play: Callable[[range], Tally], stopped: Callable[[], bool]) -> None:
     global _play
     _play = play
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which winds up
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_leave, args=[stopped], daemon=True).start()
 
 
-def _leave_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _leave(stopped: Callable[[], bool]) -> None:
+    """End this worker if its parent has gone, or if a bot thinks on long after it was told to stop."""
+    parent = multiprocessing.parent_process()
+    while parent and parent.is_alive() and not stopped():
+        parent.join(_GRACE_SECONDS)
+    time.sleep(_GRACE_SECONDS)
+    os._exit(1)
 
 
 def _play_inherited(games: range) -> Tally:

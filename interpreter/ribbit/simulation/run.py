@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
-from ribbit.bots import Bots, seat_bots
+from ribbit.bots import Bot, Bots, seat_bots
 from ribbit.engines.interface import Progress
 from ribbit.engines.jobs import thread_count
 from ribbit.errors import spec_error
 from ribbit.game.game import Game
-from ribbit.simulation.batches import play_in_batches
+from ribbit.simulation.batches import Workers, play_in_batches
 from ribbit.simulation.result import Simulation
 from ribbit.simulation.series import Series, all_random
 from ribbit.simulation.summary import summarise
 
 # Random play can wander for many thousands of moves, but they are cheap. A bot's moves are not.
 RANDOM_GAMES, BOT_GAMES = 10_000, 200
-RANDOM_MAX_MOVES, BOT_MAX_MOVES = 200_000, 10_000
+RANDOM_MAX_MOVES, BOT_MAX_MOVES = 200_000, 2_000
 
 
 def simulate(
@@ -46,7 +47,7 @@ def simulate(
     player = game.engine(engine)
     seated = seat_bots(bots, game, engine)
     cheap = all_random(seated)
-    games = games or (RANDOM_GAMES if cheap else BOT_GAMES)
+    games = games or usual_games(seated)
     max_moves = max_moves or (RANDOM_MAX_MOVES if cheap else BOT_MAX_MOVES)
     series = Series(game, seated, random.randrange(10**6) if seed is None else seed, max_moves, engine)
 
@@ -54,14 +55,23 @@ def simulate(
         if progress:
             progress(so_far.games)
 
-    if cheap:
+    if cheap and cluster is None:
         tally = player.playouts(series.plan, range(games), threads=threads, progress=report)
     else:
-        from ribbit.simulation.local import local_workers
-
-        with local_workers(series, min(thread_count(threads), games)) as workers:
+        with _workers(series, min(thread_count(threads), games), cluster) as workers:
             tally = play_in_batches(workers, games, report)
     return summarise(series, tally)
+
+
+def usual_games(bots: Sequence[Bot]) -> int:
+    return RANDOM_GAMES if all_random(bots) else BOT_GAMES
+
+
+def _workers(series: Series, count: int, cluster: str | None) -> AbstractContextManager[Workers]:
+    from ribbit.simulation.cluster import cluster_workers
+    from ribbit.simulation.local import local_workers
+
+    return local_workers(series, count) if cluster is None else cluster_workers(series, cluster)
 
 
 def _check(name: str, value: int | None, most: int) -> None:

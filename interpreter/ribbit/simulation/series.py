@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,7 +63,7 @@ def is_random(bot: Bot) -> bool:
     return isinstance(bot, RandomBot)
 
 
-def all_random(bots: tuple[Bot, ...]) -> bool:
+def all_random(bots: Iterable[Bot]) -> bool:
     """Such games need no views, so an engine can play them by itself."""
     return all(map(is_random, bots))
 

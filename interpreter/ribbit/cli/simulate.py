@@ -1,0 +1,86 @@
+"""`ribbit simulate`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from ribbit.cli import arguments as shared
+from ribbit.cli.output import Status
+from ribbit.cli.results import Report, hand_over, prepare_report
+from ribbit.display.progress import progress_bar
+
+
+def simulate(
+    game: shared.GameName,
+    games: Annotated[
+        int | None,
+        typer.Option(
+            "--games", metavar="N", min=1, help="By default 10,000, or 200 with a bot other than random."
+        ),
+    ] = None,
+    bots: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--bot",
+            metavar="[SEAT=]NAME",
+            help="For every seat or for one: random, perfect, search, search:2000 or search:0.1s. Repeatable.",
+        ),
+    ] = None,
+    players: shared.Players = None,
+    variants: shared.Variants = None,
+    settings: shared.Settings = None,
+    max_moves: Annotated[
+        int | None,
+        typer.Option(
+            "--max-moves",
+            metavar="N",
+            min=1,
+            help="Cut a game off after this many moves, rolls and deals. "
+            "By default 200,000, or 2,000 with a bot other than random.",
+        ),
+    ] = None,
+    report: Report = None,
+    seed: shared.Seed = None,
+    threads: shared.Threads = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster at this address."),
+    ] = None,
+    engine: shared.EngineName = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Play many games with bots, and show who wins, how games end and which rules come into play.
+
+    A seat that is given no bot plays at random. Ctrl-C shows the games so far.
+
+    \b
+    Examples:
+      ribbit simulate king-frog --players 4 --games 1000000
+      ribbit simulate frogger --bot search:500 --games 100 --report frogger.html
+      ribbit simulate king-frog --bot 1=search --bot 2=perfect --seed 1
+    """
+    from ribbit import simulation
+    from ribbit.bots import read_bots, seat_bots
+    from ribbit.simulation.run import usual_games
+
+    prepare_report(report)
+    loaded = shared.load_game(game, players, variants, settings)
+    seated = seat_bots(read_bots(bots, loaded.players), loaded, engine)
+    games = games or usual_games(seated)
+    with progress_bar("Playing", games) as update:
+        found = simulation.simulate(
+            loaded,
+            games,
+            bots=seated,
+            seed=seed,
+            max_moves=max_moves,
+            engine=engine,
+            threads=threads,
+            cluster=cluster,
+            progress=lambda done: update(done, f"{done:,} of {games:,} games"),
+        )
+    hand_over(found, as_json, report)
+    if found.interrupted or found.broken:
+        raise typer.Exit(Status.INTERRUPTED if found.interrupted else Status.FAULT)
