@@ -248,7 +248,8 @@ def prompt():
         with pexpect.spawn(
             RIBBIT[0], [*RIBBIT[1:], "play", "frogger"], env={**installed(), "TERM": "xterm"}
         ) as child:
-            child.expect_exact(">")
+            child.expect_exact("\x1b[?2004h")  # the line editor has started,
+            child.expect_exact("\x1b[?25h")  # drawn its prompt and shown the cursor
             return time.perf_counter() - began
 
     wait_for_prompt()  # once, to compile the Python that only `play` imports

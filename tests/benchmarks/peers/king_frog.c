@@ -144,14 +144,18 @@ static bool next_cards(const Position *position, int *cards) {
     return false;
 }
 
-static double seconds_since(clock_t start) { return (double)(clock() - start) / CLOCKS_PER_SEC; }
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + 1e-9 * time.tv_nsec;
+}
 
 static void count(void) {
     table_bits = players == 2 ? 22 : 27;
     table = calloc((size_t)1 << table_bits, sizeof *table);
     keys = malloc(sizeof *keys << table_bits);
     if (!table || !keys) exit(1);
-    clock_t start = clock();
+    double start = now();
     for (int tile = 0; tile < TILES; tile++) {
         for (int in_front = 0; in_front < 1 << (players - 1); in_front++) {
             Position position = line_up(tile, in_front);
@@ -169,7 +173,7 @@ static void count(void) {
             if (play_round(&next, cards) == NOBODY) store(&next);
         } while (next_cards(&position, cards));
     }
-    printf("{\"positions\": %u, \"joint_moves\": %lld, \"seconds\": %f}\n", found, joint_moves, seconds_since(start));
+    printf("{\"positions\": %u, \"joint_moves\": %lld, \"seconds\": %f}\n", found, joint_moves, now() - start);
 }
 
 static int random_below(int bound) {
@@ -187,7 +191,7 @@ static int random_card(int hand) {
 
 static void play(long games) {
     long first_seat_wins = 0;
-    clock_t start = clock();
+    double start = now();
     for (long game = 0; game < games; game++) {
         int tile = random_below(TILES), cards[MAX_PLAYERS], winner;
         Position position = line_up(tile, random_below(1 << (players - 1)));
@@ -197,7 +201,7 @@ static void play(long games) {
         } while ((winner = play_round(&position, cards)) == NOBODY);
         first_seat_wins += winner == 0;
     }
-    printf("{\"first_seat_wins\": %ld, \"seconds\": %f}\n", first_seat_wins, seconds_since(start));
+    printf("{\"first_seat_wins\": %ld, \"seconds\": %f}\n", first_seat_wins, now() - start);
 }
 
 int main(int argc, char **argv) {
