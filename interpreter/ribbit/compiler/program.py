@@ -19,6 +19,7 @@ from ribbit.compiler.flow import Entrances, FlowCompiler
 from ribbit.compiler.liveness import settle, use_slots
 from ribbit.compiler.scope import Scope, Unit
 from ribbit.compiler.things import Things
+from ribbit.compiler.uncalled import check_uncalled
 from ribbit.compiler.values import Plain, Value
 from ribbit.compiler.vocabulary import Setting
 from ribbit.source.nodes import Node
@@ -119,6 +120,7 @@ def compile_rules(
             _of_a_seat(replace(scope, rule=name), getattr(rules, name)) for name in ("score", "progress")
         )
         invariants, goals = (_conditions(scope, section) for section in ("invariants", "goals"))
+        check_uncalled(scope)
     things.slots[POINT] = replace(things.slots[POINT], high=len(code.points) + len(code.sites) - 1)
     automaton = Automaton(
         things.players,
@@ -135,6 +137,11 @@ def compile_rules(
         progress,
     )
     return Program(unit, automaton, player_counts, settings, ways_in, invariants, goals)
+
+
+def default_settings(rules: Rules) -> dict[str, Setting]:
+    scope = Scope(Unit(rules, Things(players=1), _READERS, steps.DOERS), "options")
+    return declare_settings(scope, None, {})[1]
 
 
 def _of_a_seat(scope: Scope, tree: Tree) -> Routine | None:

@@ -138,9 +138,7 @@ class Scope:
         """Begin to write out another rule, which sees `me` but none of this one's names."""
         self.use(path)
         if path in self.inside:
-            circle = " -> ".join([*self.inside[self.inside.index(path) :], path])
-            fix = "A rule cannot use itself. To repeat something, use `while`, `repeat` or `go again`."
-            raise spec_error("circular", f"These rules go round in a circle: {circle}.", place, fix)
+            raise SpecError(circular([*self.inside[self.inside.index(path) :], path], place))
         return replace(self, rule=path, names=names or {}, inside=(*self.inside, path), expects="")
 
     def use(self, path: str) -> None:
@@ -169,6 +167,11 @@ class Scope:
 
     def still_in(self) -> Expr:
         return self.things.still_in.load() if self.things.still_in else self.everyone()
+
+
+def circular(paths: list[str], place: Place) -> Diagnostic:
+    fix = "A rule cannot use itself. To repeat something, use `while`, `repeat` or `go again`."
+    return Diagnostic("circular", f"These rules go round in a circle: {' -> '.join(paths)}.", place, fix)
 
 
 def _deeper_than(expr: Expr, depth: int) -> bool:
