@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr
+from ribbit.automaton.machine import Routine
+from ribbit.automaton.statements import Return
 from ribbit.compiler import board, selections
 from ribbit.compiler.convert import many, read_flag
 from ribbit.compiler.names import arguments_for
@@ -20,6 +22,14 @@ _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==",
 def distance(scope: Scope, tree: Tree, wanted: bool = True) -> Expr:
     """0 where the condition is as `wanted`."""
     return scope.code.keep(build.least(_distance(scope, tree, wanted), build.number(FAR)))
+
+
+def is_never_true(routine: Routine) -> bool:
+    """The compiler has worked the condition out to be false in any state."""
+    match routine.body:
+        case [Return(value)]:
+            return value.is_const and not value.value
+    return False
 
 
 def of_all(scope: Scope, trees: Sequence[Tree]) -> Expr:

@@ -6,9 +6,9 @@ import math
 import time
 from dataclasses import replace
 
-from ribbit.automaton.statements import Return
 from ribbit.checks import steering
 from ribbit.checks.meter import Meter, seconds_allowed
+from ribbit.checks.nearness import is_never_true
 from ribbit.checks.phases import START, phase_graph
 from ribbit.checks.results import Effort, Reach, counted
 from ribbit.checks.sampling import Sampler
@@ -24,7 +24,6 @@ from ribbit.game.record import Record
 from ribbit.syntax.tree import Tree
 
 _FOUND = Sight("watch")
-_SHRINKING_SECONDS = 2.0
 
 
 def reach(
@@ -55,16 +54,14 @@ def reach_with(
     if why := _impossible(game, watch, ending):
         return Reach("unreachable", why, Effort(game.players))
     with Warmer(means, means.seconds) as warmer:
-        warmer.warm(game, [watch.routine, *steering.guides_of(aims)], start and start.replay().slots)
+        warmer.warm(game, [watch.routine, *steering.guides_of(aims)], start)
         scout = Scout(game, warmer.engine(game), [watch], start, means)
     began, meter = time.monotonic(), Meter(means.seconds, means.max_states or math.inf)
     complete = survey(scout, meter, cycles=False).complete
-    sampler = Sampler(scout, aims, pockets=False)
-    sampler.run(meter, done=lambda: complete or _FOUND in scout.found)
-    if _FOUND in scout.found:
-        clock = math.inf if meter.timeout is None else min(_SHRINKING_SECONDS, means.seconds / 4)
-        shrink(sampler, _FOUND, Meter(clock, meter.steps))
-    effort = replace(scout.effort, seconds=time.monotonic() - began)
+    Sampler(scout, aims, pockets=False).run(meter, done=lambda: complete or _FOUND in scout.found)
+    effort = scout.effort
+    shrink(scout, aims, [_FOUND] if _FOUND in scout.found else [])
+    effort = replace(effort, seconds=time.monotonic() - began)
     if way := scout.found.get(_FOUND):
         moves = counted(way.length - scout.origin.length, "more move" if scout.origin.length else "move")
         how = (
@@ -102,9 +99,8 @@ def _target(
 
 def _impossible(game: Game, watch: Watch, ending: str | None) -> str:
     """Why no search is needed, if none is."""
-    match watch.routine.body:
-        case [Return(value)] if value.is_const and not value.value:
-            return "It cannot happen: with these players and options, the condition is false in any position."
+    if is_never_true(watch.routine):
+        return "It cannot happen: with these players and options, the condition is false in any position."
     if ending is not None:
         import networkx as nx
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ribbit.errors import Diagnostic
@@ -41,6 +41,7 @@ class Finding:
     players: tuple[int, ...] = ()  # the numbers of players for which it was found
     record: Record | None = None  # a game that shows it
     shortest: bool = False  # breadth-first search has shown that no game does so in fewer moves
+    breaks_on: str | None = None  # the move after the record's last, on which the rules break down
     twin: Record | None = None  # for a secret: a second game, which differs only in that secret
     loop_from: int | None = None  # for a loop: the record ends where it stood after this many moves
 
@@ -101,3 +102,13 @@ def in_a_row(words: Iterable[object], last: str = "and") -> str:
 def for_players(counts: Iterable[int], last: str = "and") -> str:
     counts = list(counts)
     return f"{in_a_row(counts, last)} player{'s' * (counts != [1])}"
+
+
+def merged(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Each once, as it was first found, with all the numbers of players that it was found for."""
+    first: dict[object, Finding] = {}
+    for finding in findings:
+        key = finding.diagnostic.code, finding.diagnostic.place, finding.rule
+        known = first.get(key, finding)
+        first[key] = replace(known, players=tuple(sorted({*known.players, *finding.players})))
+    return tuple(first.values())

@@ -19,7 +19,7 @@ _NOISES = (0.02, 0.1, 0.3)
 _UNSTEERED_PACE = 8  # a step without a guide is about this much cheaper
 _POCKETS = 2  # looked into after one batch
 _POCKET_SIZES = (500, 500, 500, 500, 500, 500, 500, 10_000)
-_OUTPOSTS = 32
+_OUTPOSTS, _FARTHEST = 32, 5_000  # how many are kept, and within how many steps
 
 
 class Sampler:
@@ -68,7 +68,8 @@ class Sampler:
         if tally.games:
             self._lengths[policy.guide] = tally.steps / tally.games + 1
         for way in itertools.islice(cut_off, _POCKETS if meter.running else 0):
-            self._outposts = [*self._outposts[1 - _OUTPOSTS :], way]
+            if way.length < _FARTHEST:
+                self._outposts = [*self._outposts[1 - _OUTPOSTS :], way]
             if self.pockets:
                 self._look_into(way, meter)
 

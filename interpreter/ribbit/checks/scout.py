@@ -11,8 +11,8 @@ from ribbit.automaton.machine import POINT, Rest, Slots
 from ribbit.checks.cycles import Cycles
 from ribbit.checks.meter import Meter
 from ribbit.checks.results import Effort
-from ribbit.checks.ways import Way, way_of
-from ribbit.engines.interface import Budget, Engine, Graph, Plan, Progress, Sighting, Stop, Tally, Watch
+from ribbit.checks.ways import Way, states_along, way_of
+from ribbit.engines.interface import Budget, Engine, Graph, Plan, Progress, Sighting, Step, Stop, Tally, Watch
 from ribbit.engines.jobs import memory_limit
 from ribbit.engines.walker import Walker
 from ribbit.game.game import Game
@@ -92,7 +92,17 @@ class Scout:
                 moves = self.walker.listing(at).steps()
                 steps.append(next(step for step in moves if self.walker.follow(at, step) == target))
                 at = target
-            self.note(LOOP, Way.of(steps, at))
+            self.note(LOOP, self._to_first_repeat(steps))
+
+    def _to_first_repeat(self, steps: list[Step]) -> Way:
+        """A game that was cut off in a loop may have been round it many times."""
+        seen: set[Slots] = set()
+        states = states_along(self.walker, steps)
+        length = self.origin.length
+        while states[length] not in seen:
+            seen.add(states[length])
+            length += 1
+        return Way.of(steps[:length], states[length])
 
     def pocket(self, state: Slots) -> Graph | None:
         """All that can follow this state, if that is little and holds no way for play to stop."""
@@ -110,7 +120,7 @@ class Scout:
         effort = self.effort
         self.effort = replace(effort, games=effort.games + tally.games, steps=effort.steps + tally.steps)
         self.means.tell(f"{self.effort.games:,} games")
-        self.marked |= tally.marks.keys()
+        self.marked.update(tally.marks)
 
         def way_to(at: Sighting, end: Slots | None = None) -> Way:
             before, leg = starts[plan.origin(at.game)], partial(self.engine.trail, plan, at.game, at.step)
@@ -165,7 +175,7 @@ class Scout:
         return graph
 
     def _take_in(self, graph: Graph, before: Way) -> None:
-        self.marked |= graph.marked
+        self.marked.update(graph.marked)
         for sight, state in _sights(graph):
             self.note(sight, self.way_to(graph, state, before))
 
@@ -178,7 +188,8 @@ def _sights(job: Graph | Tally) -> Iterator[tuple[Sight, int | Sighting]]:
     yield from ((Sight("ending", which), at) for which, at in job.endings.items())
     yield from ((Sight("dead-end", which), at) for which, at in job.dead_ends.items())
     yield from ((Sight("fault", which), at) for which, at in job.faults.items())
-    for which, seen in enumerate(job.watched):
+    for which in range(len(job.watched)):
+        seen = job.watched[which]
         if seen.found is not None:
             yield Sight("watch", which), seen.found
         if seen.failed is not None:

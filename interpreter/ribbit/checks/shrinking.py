@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 import bisect
+import math
 from collections.abc import Sequence
 
 from ribbit.automaton.machine import POINT, Rest, Slots
 from ribbit.checks.meter import Meter
 from ribbit.checks.sampling import FIRST_STEPS, Sampler
-from ribbit.checks.scout import TRAP, Sight
+from ribbit.checks.scout import TRAP, Scout, Sight
+from ribbit.checks.steering import Aim
 from ribbit.checks.ways import Way, allows, states_along
 from ribbit.engines.interface import Policy, Step
 
+_SECONDS = 2.0
 _PATIENCE = 40  # rounds without a gain, before giving up
 _NEARBY = 2_000  # states that are searched for a short cut
 _LOOK_AHEAD = 24  # steps that a short cut may skip
 _REPLAYS = 4  # in a round
 
 
-def shrink(sampler: Sampler, sight: Sight, meter: Meter) -> None:
-    """The scout has the result, which need not be the shortest there is."""
-    if not sampler.scout.found[sight].shortest:
-        _Shrinker(sampler, sight, meter).run()
+def shrink(scout: Scout, aims: Sequence[Aim], sights: Sequence[Sight]) -> None:
+    """The scout has the results, which need not be the shortest there are. This has a budget of its own."""
+    means = scout.means
+    seconds = min(_SECONDS, means.seconds / 4) if means.seconds < math.inf else math.inf
+    meter = Meter(seconds, means.max_states or math.inf)
+    sampled = [sight for sight in sights if not scout.found[sight].shortest]
+    for done, sight in enumerate(sampled):
+        _Shrinker(
+            Sampler(scout, aims, pockets=sight == TRAP), sight, meter.share(1 / (len(sampled) - done))
+        ).run()
 
 
 class _Shrinker:
@@ -82,9 +91,9 @@ class _Shrinker:
         at = self.somewhere()
         room = len(self.steps) - at - 1
         if self.sight == TRAP:  # few games can be looked into, so ask more of each
-            room = int(room * self.rng.uniform(0.5, 1))
+            room = int(room * self.rng.uniform(0.3, 1))
         others = [aim.policy for aim in self.sampler.aims if aim.sight in (None, self.sight)]
-        policy = self.rng.choice(others) if others and self.rng.random() < 0.25 else self.policy
+        policy = self.rng.choice(others) if others and self.rng.random() < 0.5 else self.policy
         if room:
             self.sampler.batch(
                 self.sampler.varied(policy), [self.up_to(at)], room, 2 * FIRST_STEPS, self.meter

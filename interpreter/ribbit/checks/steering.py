@@ -104,7 +104,7 @@ def _all_of(trees: Sequence[Tree]) -> Callable[[Scope], Expr]:
 def _guide(game: Game, read: Callable[[Scope], Expr], for_mover: bool = False) -> Routine | None:
     """None if the sentence makes no sense outside its rule."""
     seat = Var(0, game.players - 1, kind="player") if for_mover else None
-    scope = replace(game.program.scope(), me=seat and build.read(seat))
+    scope = replace(game.program.scope(), me=build.read(seat) if seat else None)
     with contextlib.suppress(SpecError):
         routine = game.program.question(scope, lambda scope: Plain("number", read(scope))).routine
         return replace(routine, seat=seat)

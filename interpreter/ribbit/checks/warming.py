@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from types import TracebackType
 
-from ribbit.automaton.machine import Routine, Slots
+from ribbit.automaton.machine import Routine
 from ribbit.checks.scout import Means
 from ribbit.engines.interface import Budget, Engine, Plan, Stop, Watch
 from ribbit.engines.jobs import thread_count
 from ribbit.errors import SpecError, plain
 from ribbit.game.game import Game
+from ribbit.game.record import Record
 
 _TINY = 3_000  # states
 _TINY_SECONDS = 0.25
@@ -32,7 +33,7 @@ class Warmer:
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def warm(self, game: Game, routines: Sequence[Routine], start: Slots | None = None) -> None:
+    def warm(self, game: Game, routines: Sequence[Routine], start: Record | None) -> None:
         """Give the games in order of players: once one is not tiny, the later ones are not tried."""
         if self._name:
             game.engine(self._name)  # refuses a name that is unknown, or cannot be had
@@ -54,14 +55,16 @@ class Warmer:
                     )
         return game.engine("python")
 
-    def _worth_building(self, game: Game, start: Slots | None) -> bool:
+    def _worth_building(self, game: Game, start: Record | None) -> bool:
+        if self._seconds < _WORTH_A_BUILD:
+            return False
         if not self._large:
-            budget = Budget(max_states=_TINY, timeout=min(_TINY_SECONDS, self._seconds / 4))
-            graph = game.engine("python").explore(start and [start], budget=budget)
+            budget = Budget(max_states=_TINY, timeout=_TINY_SECONDS)
+            graph = game.engine("python").explore([start.replay().slots] if start else None, budget=budget)
             if graph.stop is Stop.INTERRUPTED:
                 raise KeyboardInterrupt
             self._large = not graph.complete
-        return self._large and self._seconds >= _WORTH_A_BUILD
+        return self._large
 
 
 def _build(game: Game, routines: Sequence[Routine]) -> Engine:

@@ -48,6 +48,12 @@ class Way:
             way = way._before
         return tuple(step for leg in reversed(legs) for step in leg)
 
+    def settled(self) -> Way:
+        """The same way, without its hold on the search that found it."""
+        way = Way.of(self.steps, self.end)
+        way.shortest = self.shortest
+        return way
+
     def record(self, game: Game) -> Record:
         return Record(game).extended(self.steps)
 

@@ -7,33 +7,46 @@ from collections.abc import Sequence
 import yaml
 
 from ribbit.errors import RuleFault
-from ribbit.game.game import Game
 from ribbit.game.record import Record
 
-_WIDTH = 100
+_WIDTH = 90
 
 
 def as_example(record: Record, name: str = "found", then: Sequence[str] = ()) -> str:
     """An `examples:` section with these moves, how the game ends if it does, and the conditions in `then`."""
     game = record.game
-    example: dict[str, object] = {"players": game.players}
+    lines = [f"players: {game.players}"]
     # An example runs with the spec's own defaults, so it must name every option that differs.
-    usual = Game(game.spec, game.rules, game.players, {}).options
-    if changed := {option: value for option, value in game.options.items() if value != usual[option]}:
-        example["options"] = changed
-    example["moves"] = list(record.moves)
+    if changed := game.changed_options:
+        lines.append(f"options: {_flow(changed)}")
+    lines += _in_rows(record.moves)
     try:
         outcome = record.replay().outcome
     except RuleFault:  # then the example fails until the rules are mended
         outcome = None
     if outcome:
-        example |= {"ending": outcome.ending, "winners": list(outcome.winners)}
+        lines += [f"ending: {_item(outcome.ending)}", f"winners: {list(outcome.winners)}"]
     if then:
-        example["then"] = then[0] if len(then) == 1 else list(then)
+        lines += ["then:", *(f"  - {_item(condition)}" for condition in then)]
+    return "\n".join(["examples:", f"  {_item(name)}:", *(f"    {line}" for line in lines), ""])
+
+
+def _flow(value: object) -> str:
     return yaml.safe_dump(
-        {"examples": {name: example}},
-        default_flow_style=None,
-        sort_keys=False,
-        allow_unicode=True,
-        width=_WIDTH,
-    )
+        value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30
+    ).strip()
+
+
+def _item(text: str) -> str:
+    return _flow([text])[1:-1]
+
+
+def _in_rows(moves: Sequence[str]) -> list[str]:
+    """A move is never split over two lines."""
+    rows = ["moves: ["]
+    for index, move in enumerate(map(_item, moves)):
+        if index:
+            rows[-1] += ","
+            rows += [" "] if len(rows[-1]) + len(move) > _WIDTH else []
+        rows[-1] += f" {move}" if index else move
+    return [*rows[:-1], f"{rows[-1]}]"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ribbit.automaton.machine import Choice, Slots
-from ribbit.compiler.program import compile_rules
+from ribbit.compiler.program import compile_rules, default_settings
 from ribbit.compiler.vocabulary import Setting
 from ribbit.engines.evaluator import Evaluator, Failure, Happening
 from ribbit.engines.interface import Budget, Engine, Step
@@ -133,6 +133,12 @@ class Game:
 
     def fault(self, failure: Failure) -> Diagnostic:
         return words.fault(self.things, self.automaton.sites[failure.site], failure.values)
+
+    @cached_property
+    def changed_options(self) -> dict[str, Setting]:
+        """Those that are not as the spec and its variants have them."""
+        usual = default_settings(self.rules)
+        return {name: value for name, value in self.options.items() if value != usual[name]}
 
     @cached_property
     def fingerprint(self) -> str:

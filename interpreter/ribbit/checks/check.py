@@ -1,0 +1,121 @@
+"""Is a ruleset consistent?"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
+
+from ribbit.checks import static
+from ribbit.checks.dead_rules import dead_rules
+from ribbit.checks.inquiry import Inquiry
+from ribbit.checks.meter import Meter, seconds_allowed
+from ribbit.checks.results import Check, Finding, Report, counted, for_players, merged
+from ribbit.checks.scout import Means
+from ribbit.checks.verdicts import Judge
+from ribbit.checks.warming import Warmer
+from ribbit.errors import Diagnostic, SpecError
+from ribbit.game.examples import run_examples
+from ribbit.game.game import Game
+from ribbit.game.record import Record
+
+_LEAST_SHARE = (
+    0.5  # of its even share of the time is left to each number of players, however slow compiling is
+)
+
+
+def check(
+    game: Game,
+    *,
+    all_players: bool = False,
+    static: bool = False,
+    start: Record | None = None,
+    timeout: float | None = None,
+    max_states: int | None = None,
+    seed: int = 0,
+    engine: str | None = None,
+) -> Report:
+    """Look for holes in the rules, for the game's number of players or for all that it allows.
+
+    It takes about `timeout` seconds, by default ten. With `max_states` alone there is no clock: for each
+    number of players it searches that many states, and then samples about as many moves.
+    """
+    games = for_each_count(game) if all_players and not start else [game]
+    means = Means(seconds_allowed(timeout, max_states), max_states, seed=seed, engine=engine)
+    return check_statically(games) if static else check_fully(games, start, means)
+
+
+def for_each_count(game: Game) -> list[Game]:
+    """A spec may be unusable with only some numbers of players. Then all their errors come at once."""
+    games, errors = [], dict[Diagnostic, list[int]]()
+    for count in game.player_counts:
+        try:
+            games.append(game if count == game.players else game.with_settings(count))
+        except SpecError as error:
+            for found in error.diagnostics:
+                errors.setdefault(found, []).append(count)
+    if errors:
+        raise SpecError(
+            *(
+                replace(each, message=f"With {for_players(n, 'or')}: {each.message}")
+                for each, n in errors.items()
+            )
+        )
+    return games
+
+
+def check_statically(games: Sequence[Game]) -> Report:
+    checks = static.names_used(games[0]), static.flow(games), static.set_up(games)
+    return Report(checks, tuple(game.players for game in games))
+
+
+def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Report:
+    clock, even_share = Meter(means.seconds), means.seconds / len(games)
+    inquiries: list[Inquiry] = []
+    known: set[object] = set()
+    with Warmer(means, even_share) as warmer:
+        for game in games:
+            inquiries.append(Inquiry(game))
+            warmer.warm(game, inquiries[-1].routines, start)
+        means.tell("examples")
+        checks = [static.names_used(games[0]), static.flow(games), *_examples(games)]
+        import_module("scipy.sparse.csgraph")  # now, rather than in the first search's share of the time
+        for done, inquiry in enumerate(inquiries):
+            told = _telling(means, for_players([inquiry.game.players]))
+            told.tell("compiling")
+            engine = warmer.engine(inquiry.game)
+            seconds = max(clock.seconds / (len(games) - done), even_share * _LEAST_SHARE)
+            inquiry.run(engine, start, told, Meter(seconds, means.max_states or math.inf), known)
+    checks += Judge(inquiries, usual=not start and _as_written(games)).checks()
+    if not start:  # what came before the position would count as dead
+        checks.append(dead_rules(inquiries))
+    return Report(
+        tuple(checks), tuple(game.players for game in games), tuple(each.effort for each in inquiries)
+    )
+
+
+def _telling(means: Means, who: str) -> Means:
+    return replace(means, tell=lambda note: means.tell(f"{who}: {note}"))
+
+
+def _as_written(games: Sequence[Game]) -> bool:
+    game = games[0]
+    return len(games) == len(game.player_counts) and not game.changed_options
+
+
+def _examples(games: Sequence[Game]) -> list[Check]:
+    results = [result for game in games for result in run_examples(game) if not result.skipped]
+    findings = merged(
+        Finding(problem, f"examples.{result.name}", players=(result.players,))
+        for result in results
+        for problem in result.problems
+    )
+    count, failing = len({result.name for result in results}), len({finding.rule for finding in findings})
+    if findings:
+        return [
+            Check(
+                "examples", "refuted", f"{failing} of {count} {'fails' if failing == 1 else 'fail'}", findings
+            )
+        ]
+    return [Check("examples", "proved", f"{counted(count, 'example')} ran as written")] if count else []

@@ -1,0 +1,149 @@
+"""All the searching that `check` does for one number of players."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from ribbit.automaton import build
+from ribbit.automaton.machine import Rest, Routine
+from ribbit.automaton.statements import Return
+from ribbit.checks import steering
+from ribbit.checks.meter import Meter
+from ribbit.checks.results import Effort, Finding
+from ribbit.checks.sampling import Sampler
+from ribbit.checks.scout import TRAP, Means, Scout, Sight
+from ribbit.checks.shrinking import shrink
+from ribbit.checks.survey import survey
+from ribbit.checks.twins import Twins, holding_a_secret
+from ribbit.checks.ways import Way
+from ribbit.compiler.convert import read_number
+from ribbit.compiler.scope import Scope
+from ribbit.compiler.values import Plain
+from ribbit.engines.interface import Engine, Graph, Watch
+from ribbit.game.game import Game
+from ribbit.game.record import Record
+
+SCORE, _SECRET = "score", "secret"
+_MOST_POINTS = 32  # that are each watched for, to look for secrets round them
+_ALL_TWINS = 20_000  # transitions, up to which every two states are compared
+_TWINS_SHARE = 0.15
+_TWIN_GAMES = 60
+
+
+class Inquiry:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.watches: dict[str | int, Watch] = {}  # by rule, or by the point that is watched for
+        self.aims = steering.to_win(game)
+        self.found: dict[Sight, Way] = {}
+        self.marked: set[int] = set()
+        self.effort = Effort(game.players)
+        self.leaks: list[Finding] = []
+        self.twins = 0  # pairs of games that were sampled
+        self.secrets_kept = ""  # why no secret can leak, if that has been shown
+        self._plan_rules()
+        self._plan_secrets()
+
+    @property
+    def routines(self) -> list[Routine]:
+        return [*(watch.routine for watch in self.watches.values()), *steering.guides_of(self.aims)]
+
+    @property
+    def whole(self) -> bool:
+        """Every state was seen. A breakdown hides what lies behind it, so then nothing counts as proved."""
+        return self.effort.complete and not self.all_of("fault")
+
+    def all_of(self, kind: str) -> list[tuple[int, Way]]:
+        """The shortest first."""
+        ways = [(sight.which, way) for sight, way in self.found.items() if sight.kind == kind]
+        return sorted(ways, key=lambda pair: pair[1].length)
+
+    def sight(self, name: str | int, failed: bool = False) -> Sight:
+        return Sight("failed-watch" if failed else "watch", list(self.watches).index(name))
+
+    def _plan_rules(self) -> None:
+        game, rules, program = self.game, self.game.rules, self.game.program
+        for index, ending in enumerate(rules.endings.values()):
+            self.aims += (
+                steering.toward(game, ending.when, sight=Sight("ending", index)) if ending.when else []
+            )
+        for goal in rules.goals.values():
+            self.watches[goal.path] = Watch(program.goals[goal.name])
+            self.aims += steering.toward(game, goal.tree, sight=self.sight(goal.path))
+        self.aims += steering.to_extremes(game) + steering.to_rules(game)
+        for invariant in rules.invariants.values():
+            self.watches[invariant.path] = Watch(program.invariants[invariant.name], wanted=False)
+            self.aims += steering.toward(game, invariant.tree, False, self.sight(invariant.path))
+        if rules.score:
+            scoring = program.question(program.scope(SCORE), _score_everyone).routine
+            self.watches[SCORE] = Watch(scoring, points=frozenset(self._points(Rest.OVER)))
+
+    def _plan_secrets(self) -> None:
+        if (holding := holding_a_secret(self.game)) is None:
+            self.secrets_kept = "nothing in this game is hidden"
+            return
+        self.watches[_SECRET] = Watch(holding)
+        anywhere = Routine([Return(build.TRUE)])
+        for point in self._points(Rest.CHOICE)[:_MOST_POINTS]:
+            self.watches[point] = Watch(anywhere, points=frozenset([point]))
+
+    def _points(self, rest: Rest) -> list[int]:
+        return [index for index, point in enumerate(self.game.automaton.points) if point.rest is rest]
+
+    def run(
+        self, engine: Engine, start: Record | None, means: Means, meter: Meter, known: set[object]
+    ) -> None:
+        """Faults that are `known` from fewer players are not shrunk again; this adds its own."""
+        began = time.monotonic()
+        scout = Scout(self.game, engine, list(self.watches.values()), start, means)
+        self.found, self.marked = scout.found, scout.marked
+        graph = survey(scout, meter, cycles=True)
+        if not graph.complete:
+            Sampler(scout, self.aims, pockets=True).run(
+                meter.share(1 if self.secrets_kept else 1 - _TWINS_SHARE)
+            )
+        self.effort = scout.effort
+        if not self.secrets_kept:
+            self._compare_twins(scout, graph, meter)
+        faults = {self._identity(sight): sight for sight in scout.found if self._is_fault(sight)}
+        shrink(scout, self.aims, [sight for key, sight in faults.items() if key not in known])
+        known.update(faults)
+        self.found = {sight: way.settled() for sight, way in scout.found.items()}
+        self.effort = replace(self.effort, seconds=time.monotonic() - began)
+
+    def _compare_twins(self, scout: Scout, graph: Graph, meter: Meter) -> None:
+        # From a later position, the twins that an earlier deal would have made are not in the graph.
+        whole, twins = self.whole and not scout.origin.length, Twins(scout)
+        if whole and self.sight(_SECRET) not in scout.found:
+            self.secrets_kept = "no secret outlasts the move that makes it"
+            return
+        if whole and graph.transitions <= _ALL_TWINS and twins.compare_all(graph, meter.share(0.8)):
+            self.secrets_kept = "all positions that differ only in a secret were compared"
+        else:
+            points = [self.sight(name) for name in self.watches if isinstance(name, int)]
+            twins.compare_some([scout.found[at] for at in points if at in scout.found], meter, _TWIN_GAMES)
+        self.leaks, self.twins = twins.findings, twins.pairs
+
+    def _is_fault(self, sight: Sight) -> bool:
+        if sight.kind in ("watch", "failed-watch"):
+            name = list(self.watches)[sight.which]
+            return name == SCORE or not self.watches[name].wanted
+        return sight.kind in ("dead-end", "fault") or sight == TRAP
+
+    def _identity(self, sight: Sight) -> object:
+        """The same for the same fault with any number of players."""
+        automaton = self.game.automaton
+        if sight.kind in ("dead-end", "fault"):
+            site = automaton.sites[
+                sight.which if sight.kind == "fault" else automaton.points[sight.which].site
+            ]
+            return sight.kind, site.kind, site.rule, site.place
+        return sight
+
+
+def _score_everyone(scope: Scope) -> Plain:
+    """Never true, so a Watch on it only sees where a score cannot be worked out."""
+    for seat in range(scope.things.players):
+        read_number(replace(scope, me=build.number(seat)), scope.unit.rules.score)
+    return Plain("flag", build.FALSE)

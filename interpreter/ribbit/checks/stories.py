@@ -1,0 +1,144 @@
+"""From a way that a search has found, to a finding: which rule is to blame, and with what values."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ribbit.automaton.machine import POINT, Rest, Routine, Slots
+from ribbit.checks.phases import phase_graph
+from ribbit.checks.results import Finding, counted, in_a_row
+from ribbit.checks.ways import Way, states_along
+from ribbit.engines.evaluator import Failure
+from ribbit.engines.interface import Budget
+from ribbit.engines.walker import Walker
+from ribbit.errors import Diagnostic, Place, RibbitError
+from ribbit.game import words
+from ribbit.game.game import Game
+from ribbit.game.reasons import Inspector
+from ribbit.syntax.rules import Sentence
+
+Related = tuple[str, Place]
+_MOST_RELATED = 6
+_TRAP_STATES = 1_000  # that are gone through, to say what is left to do in a trap
+
+
+def _finding(game: Game, diagnostic: Diagnostic, rule: str, way: Way) -> Finding:
+    diagnostic = replace(diagnostic, related=diagnostic.related[:_MOST_RELATED])
+    return Finding(diagnostic, rule, players=(game.players,), record=way.record(game), shortest=way.shortest)
+
+
+def dead_end(game: Game, way: Way) -> Finding:
+    state = game.state_of(way.end)
+    why, point = state.dead_end, state.point
+    assert why and point
+    related = _open_endings(game, way.end) if point.rest is Rest.STUCK else _refusals(game, way.end)
+    found = replace(why, code="dead-end", related=tuple(related))
+    return _finding(game, found, game.automaton.sites[point.site].rule, way)
+
+
+def _refusals(game: Game, slots: Slots) -> Iterator[Related]:
+    """Why each action on offer gives the first seat that is stuck no move."""
+    automaton, evaluator = game.automaton, game.evaluator
+    marks: list[int] = []
+    evaluator.offers(
+        slots, next(seat for seat in evaluator.seats(slots) if not evaluator.offers(slots, seat)), marks
+    )
+    refusing = {automaton.sites[site].rule for site in marks}
+    for verb in automaton.points[slots[POINT]].verbs:
+        action = game.rules.actions[automaton.verbs[verb].name]
+        conditions = [each for each in action.conditions if each.path in refusing]
+        for condition in conditions:
+            yield f"`{action.name}` is refused by `{condition.name}`", condition.tree.place
+        if not conditions and action.choices:
+            yield f"`{action.name}` has nothing to choose from", action.choices[0].tree.place
+
+
+def _open_endings(game: Game, slots: Slots) -> Iterator[Related]:
+    inspector = Inspector(game, slots)
+    for ending in game.rules.endings.values():
+        scope = game.program.scope(ending.path)
+        with contextlib.suppress(RibbitError):
+            if ending.when and not inspector.value(scope, ending.when).value:
+                reason = inspector.why_not(scope, ending.when)
+                yield f"the ending `{ending.name}` does not hold, as {reason}", reason.clause.place
+
+
+def breakdown(game: Game, site: int, way: Way) -> Finding:
+    """Its record stops short of the move that breaks down, so that it can still be loaded."""
+    evaluator, where = game.evaluator, game.automaton.sites[site]
+    in_a_step = way.end[POINT] >= len(game.automaton.points)
+    why = words.fault(game.things, where)
+    try:
+        state = evaluator.start()
+        for step in way.steps:
+            state = evaluator.step(state, step)
+        for seat in evaluator.seats(state):
+            evaluator.offers(state, seat)
+    except Failure as failure:
+        why = game.fault(failure)
+    finding = _finding(game, why, where.rule, way)
+    if not (in_a_step and finding.record):
+        return finding
+    moves = finding.record.moves
+    if not moves:  # there is no first state
+        return replace(finding, record=None, shortest=False)
+    return replace(finding, record=replace(finding.record, moves=moves[:-1]), breaks_on=moves[-1])
+
+
+def failed_routine(game: Game, routine: Routine, rule: str, way: Way) -> Finding:
+    """An invariant or a score that cannot be worked out at the end of the way."""
+    try:
+        game.evaluator.run(routine, way.end)
+    except Failure as failure:
+        why = game.fault(failure)
+        return _finding(
+            game, replace(why, message=f"`{rule}` cannot be worked out. {why.message}"), rule, way
+        )
+    raise AssertionError("the search saw a failure that the evaluator does not make")
+
+
+def broken_invariant(game: Game, invariant: Sentence, way: Way) -> Finding:
+    reason = Inspector(game, way.end).why_not(game.program.scope(invariant.path), invariant.tree)
+    message = f"The invariant `{invariant.name}` does not hold, as {reason}."
+    fix = "Mend the rule that led here, or the invariant if this position is as you meant it."
+    return _finding(game, Diagnostic("invariant", message, reason.clause.place, fix), invariant.path, way)
+
+
+def trap(game: Game, way: Way) -> Finding:
+    automaton = game.automaton
+    inside = game.engine("python").explore([way.end], budget=Budget(max_states=_TRAP_STATES))
+    # The way may end on the slope into the trap, so blame where play rests furthest on.
+    site = automaton.sites[automaton.points[inside.state(inside.states - 1)[POINT]].site]
+    message = "From here the game can never end, whatever is played."
+    phase = automaton.points[way.end[POINT]].phase
+    related = list(_open_endings(game, way.end))
+    if inside.complete:
+        related[:0] = _closed_phases(game, automaton.phases[phase], inside.marked)
+        fired = [automaton.sites[each] for each in sorted(inside.marked)]
+        actions = [f"`{each.rule.partition('.')[2]}`" for each in fired if each.kind == "action"]
+        left = f", with no moves but {in_a_row(actions)}" if actions else ""
+        message += f" Play stays within {counted(inside.states, 'position')}{left}."
+    fix = "Keep play from getting here, give it a way on, or add an ending for this case."
+    found = Diagnostic("cannot-finish", message, site.place, fix, tuple(related))
+    return _finding(game, found, site.rule, way)
+
+
+def _closed_phases(game: Game, here: str, marked: frozenset[int]) -> Iterator[Related]:
+    """Those that the flow still comes by, but whose `when` no longer holds."""
+    import networkx as nx
+
+    ahead = {f"phases.{here}", *nx.descendants(phase_graph(game), f"phases.{here}")}
+    for phase, site in zip(game.rules.phases.values(), game.automaton.phase_sites, strict=True):
+        if phase.when and phase.path in ahead and site not in marked:
+            yield f"the phase `{phase.name}` never begins again", phase.when.place
+
+
+def loop(game: Game, way: Way) -> Finding:
+    states = states_along(Walker(game.automaton), way.steps)
+    start = max(index for index, state in enumerate(states[:-1]) if state == way.end)
+    site = game.automaton.sites[game.automaton.points[way.end[POINT]].site]
+    message = f"Play can come back to the same position in {counted(way.length - start, 'move')}."
+    found = Diagnostic("loop", f"{message} So a game need not end.", site.place)
+    return replace(_finding(game, found, site.rule, way), fault=False, loop_from=start)

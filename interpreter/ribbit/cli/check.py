@@ -1,0 +1,167 @@
+"""`ribbit check`."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from ribbit.checks.check import check_fully, check_statically, for_each_count
+from ribbit.checks.results import Report, counted
+from ribbit.checks.sweep import Row, Sweep, combinations
+from ribbit.cli import arguments as shared
+from ribbit.cli import searching
+from ribbit.cli.output import Status, print_json
+from ribbit.cli.searching import show
+from ribbit.cli.watching import watch
+from ribbit.display import findings
+from ribbit.display.console import safe
+from ribbit.display.findings_data import report_data, sweep_data
+from ribbit.display.progress import progress_bar
+from ribbit.errors import spec_error
+
+
+def check(
+    game: shared.GameName,
+    players: Annotated[
+        int | None,
+        typer.Option("--players", metavar="N", help="By default, each number that the game allows."),
+    ] = None,
+    variants: shared.Variants = None,
+    settings: shared.Settings = None,
+    static: Annotated[bool, typer.Option("--static", help="Only read the rules; search no games.")] = False,
+    start: searching.Start = None,
+    all_variants: Annotated[
+        bool, typer.Option("--all-variants", help="Check briefly with each variant, and with each two.")
+    ] = False,
+    combine: Annotated[
+        int,
+        typer.Option("--combine", metavar="N", min=1, help="With --all-variants: up to this many at once."),
+    ] = 2,
+    watching: Annotated[bool, typer.Option("--watch", help="Check again whenever a file is saved.")] = False,
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="FOLDER", help="Save the games that show each finding.")
+    ] = None,
+    example: searching.AsExample = False,
+    timeout: searching.Timeout = None,
+    max_states: searching.MaxStates = None,
+    max_memory: shared.MaxMemory = None,
+    seed: shared.Seed = None,
+    threads: shared.Threads = None,
+    engine: shared.EngineName = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Find the holes in a game's rules, and show how each can happen.
+
+    Exits with 1 if it finds a fault. Notes, and checks that it could not decide, leave it at 0.
+
+    \b
+    Examples:
+      ribbit check king-frog --players 2
+      ribbit check king-frog --variant as-printed --out holes
+      ribbit check my-rule.yaml --watch
+      ribbit check frogger --all-variants --combine 1
+    """
+    given = {"--from": start, "--static": static, "--all-variants": all_variants, "--watch": watching}
+    _refuse_clashes(given | {"--json": as_json, "--out": out, "--example": example})
+    means = searching.read_means(max_states, max_memory, timeout, seed, engine, threads)
+
+    def once(heed: Callable[[], None] = lambda: None) -> bool:
+        loaded, record = searching.load_start(game, players, variants, settings, start)
+        games = [loaded] if players or record else for_each_count(loaded)
+        title = findings.heading(loaded, [each.players for each in games])
+        if all_variants:
+            options, timed = shared.read_settings(settings), timeout is not None or max_states is not None
+            sweep = Sweep(game, players, variants or (), options, static, means, timed)
+            return _sweep(sweep, combinations(game, variants or (), combine), title, as_json)
+        with progress_bar("Checking") as update:
+
+            def tell(note: str) -> None:
+                heed()
+                update(0, note)
+
+            report = (
+                check_statically(games) if static else check_fully(games, record, replace(means, tell=tell))
+            )
+        if not as_json:
+            show([title, Text(), *findings.show_report(report, searching.page_width(), example)])
+        saved = _save(report, out) if out else []
+        print_json(report_data(report)) if as_json else show(_about_records(report, out, saved))
+        return report.ok
+
+    if watching:
+        watch(game, variants or (), once)
+    raise typer.Exit(Status.FINE if once() else Status.FAULT)
+
+
+_CLASHES = {
+    "--all-variants": ("--from", "--watch", "--out", "--example"),
+    "--watch": ("--json",),
+    "--static": ("--from",),
+}
+
+
+def _refuse_clashes(given: dict[str, object]) -> None:
+    for one, others in _CLASHES.items():
+        for other in others:
+            if given[one] and given[other]:
+                raise spec_error(
+                    "bad-argument", f"{one} and {other} do not go together.", None, "Leave one out."
+                )
+
+
+def _save(report: Report, folder: Path) -> list[Path]:
+    saved, seen = [], Counter[str]()
+    for finding in report.findings:
+        seen[code := finding.diagnostic.code] += bool(finding.record)
+        name = code if seen[code] == 1 else f"{code}-{seen[code]}"
+        for record, path in (
+            (finding.record, folder / f"{name}.yaml"),
+            (finding.twin, folder / f"{name}-twin.yaml"),
+        ):
+            if record:
+                with contextlib.suppress(OSError, ValueError):  # saving will say what is wrong
+                    folder.mkdir(parents=True, exist_ok=True)
+                record.save(path, overwrite=_is_a_record(path))
+                saved.append(path)
+    return saved
+
+
+def _is_a_record(path: Path) -> bool:
+    """An earlier run's record is replaced. Any other file is not."""
+    with contextlib.suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.readline(100).startswith(b"ribbit-record:")
+    return False
+
+
+def _about_records(report: Report, out: Path | None, saved: Sequence[Path]) -> list[Text]:
+    if saved:
+        return [safe(f"Saved for `ribbit replay` and `ribbit play --load`: {', '.join(map(str, saved))}")]
+    if out is None and any(finding.fault and finding.record for finding in report.findings):
+        return [Text("To replay a fault, add --out FOLDER. To keep it as a test in the spec, add --example.")]
+    return []
+
+
+def _sweep(sweep: Sweep, every: Sequence[tuple[str, ...]], title: Text, as_json: bool) -> bool:
+    column = max(len(findings.row_name(variants)) for variants in every)
+    rows: list[Row] = []
+    show([] if as_json else [title, Text()])
+    for variants in every:
+        rows.append(sweep.row(variants))
+        show([] if as_json else [findings.show_row(rows[-1], column)])
+    bad = sum(not row.ok for row in rows)
+    if as_json:
+        print_json(sweep_data(rows))
+    else:
+        checked = counted(sum(not row.skipped for row in rows), "combination")
+        found = f"Faults in {bad} of {checked}." if bad else f"No fault found in {checked}."
+        show([Text(f"\n{found} For the details and a longer search, check one with --variant.")])
+    return not bad

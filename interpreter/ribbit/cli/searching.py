@@ -1,0 +1,77 @@
+"""What `ribbit check` and `ribbit reach` share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from ribbit.checks.meter import seconds_allowed
+from ribbit.checks.scout import Means
+from ribbit.cli import arguments as shared
+from ribbit.display.console import make_console
+from ribbit.game.game import Game, load
+from ribbit.game.record import Record
+
+Start = Annotated[
+    Path | None, typer.Option("--from", metavar="RECORD", help="Start where this saved game stands.")
+]
+Timeout = Annotated[
+    float | None,
+    typer.Option("--timeout", metavar="SECONDS", min=0, help="Search for about this long. By default, 10."),
+]
+MaxStates = Annotated[
+    int | None,
+    typer.Option(
+        "--max-states",
+        metavar="N",
+        min=1,
+        help="Search this many states, then sample as many moves. Without --timeout, there is then no clock.",
+    ),
+]
+AsExample = Annotated[bool, typer.Option("--example", help="Print what is found as an example for the spec.")]
+
+
+def read_means(
+    max_states: int | None,
+    max_memory: str | None,
+    timeout: float | None,
+    seed: int | None,
+    engine: str | None,
+    threads: int | None,
+) -> Means:
+    memory = shared.read_budget(max_states, max_memory, timeout).max_memory
+    return Means(seconds_allowed(timeout, max_states), max_states, memory, seed or 0, engine, threads)
+
+
+def load_start(
+    game: str,
+    players: int | None,
+    variants: Sequence[str] | None,
+    settings: Sequence[str] | None,
+    start: Path | None,
+) -> tuple[Game, Record | None]:
+    """What the command line leaves open is taken from the record, if that is of the same game."""
+    loaded = shared.load_game(game, players, variants, settings)
+    if start is None:
+        return loaded, None
+    saved = Record.read(start).game
+    if saved.name == loaded.name:
+        variants = loaded.variants or saved.variants
+        usual = load(loaded.name, players or saved.players, variants)
+        kept = {name: value for name, value in saved.changed_options.items() if name in usual.options}
+        loaded = usual.with_settings(options={**kept, **shared.read_settings(settings)})
+    return loaded, Record.read(start, loaded)
+
+
+def page_width() -> int:
+    return max(min(make_console().width, 100), 40)
+
+
+def show(texts: Iterable[Text]) -> None:
+    console = make_console()
+    for text in texts:
+        console.print(text, soft_wrap=True)
