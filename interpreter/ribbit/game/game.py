@@ -12,12 +12,13 @@ from ribbit.compiler.program import compile_rules, default_settings
 from ribbit.compiler.vocabulary import Setting
 from ribbit.engines.evaluator import Evaluator, Failure, Happening
 from ribbit.engines.interface import Budget, Engine, Step
-from ribbit.errors import Diagnostic, Place, RuleFault, spec_error
+from ribbit.errors import Diagnostic, Place, RuleFault, SpecError, spec_error
 from ribbit.game import words
 from ribbit.game.graph import Graph
 from ribbit.game.move import Move, write_move
 from ribbit.game.state import State
 from ribbit.source import nodes
+from ribbit.source.blame import blamed
 from ribbit.source.spec import Spec, read_spec
 from ribbit.source.writer import fingerprint
 from ribbit.syntax.fields import text
@@ -56,7 +57,10 @@ class Game:
             )
         self.spec, self.rules = spec, rules
         settings = {name: _node(name, value) for name, value in options.items()}
-        self.program = compile_rules(rules, players, settings, entrances)
+        try:
+            self.program = compile_rules(rules, players, settings, entrances)
+        except SpecError as error:
+            raise SpecError(*blamed(spec.changes, error.diagnostics, options)) from None
         self.automaton, self.things = self.program.automaton, self.program.things
         self.evaluator = Evaluator(self.automaton)
         self.name: str = spec.game  # a bundled name, or a path

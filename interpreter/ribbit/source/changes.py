@@ -44,13 +44,24 @@ def requested(variant: Document, parts: list[Document]) -> Iterator[Change]:
         if verb == "remove":
             yield from (_parsed(variant, verb, path, None) for path in scalars_of(variant.body, verb))
         elif verb in ("add", "replace", "amend"):
-            yield from (_parsed(variant, verb, path, value) for path, value in pairs_of(variant.body, verb))
+            for path, value in pairs_of(variant.body, verb):
+                yield from _unnested(variant, verb, path, value)
     for name, value in pairs_of(variant.body, "set"):
         yield Change(
             variant, "replace", ("options", name.text, "default"), Scalar("default", name.place), value
         )
     for name, value in pairs_of(variant.body, "examples"):
         yield Change(variant, "add", ("examples", name.text), name, value)
+
+
+def _unnested(variant: Document, verb: str, path: Scalar, value: Node) -> Iterator[Change]:
+    """A section's entries may be nested under its name, as in a game's file. So may any part to amend."""
+    section = shape_of("game").fields.get(path.text)
+    if isinstance(value, Mapping) and value.entries and (verb == "amend" or (section and section.values)):
+        for key, inner in value.pairs():
+            yield from _unnested(variant, verb, Scalar(f"{path.text}.{key.text}", key.place), inner)
+    else:
+        yield _parsed(variant, verb, path, value)
 
 
 def _parsed(variant: Document, verb: str, written: Scalar, value: Node | None) -> Change:

@@ -47,7 +47,9 @@ def _checked_trail(change: Change, root: Mapping) -> list[tuple[Node | None, Sha
     may_repeat = isinstance(parent, Sequence) and (shape.holds in ("word", "expression") or shape.fields)
     if adding and old and not may_repeat:
         fix = "To change it, use 'replace' or 'amend'. For a new rule, choose another name."
-        message = f"There is already a {change.target}."
+        if isinstance(change.value, Mapping) and len(change.value.entries) == 1:
+            fix += f" To add to it, write the whole path: {change.target}.{next(iter(change.value.entries))}."
+        message = f"The game already has {change.target}."
         raise SpecError(
             Diagnostic("already-exists", message, change.place, fix, (("it is here", old.place),))
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ribbit.errors import spec_error
+from ribbit.source.changes import Change
 from ribbit.source.documents import Document, Shelf, with_parts
 from ribbit.source.files import shown
 from ribbit.source.library import Note, find_game, find_variant, handle
@@ -21,6 +22,7 @@ class Spec:
     variants: tuple[str, ...]  # likewise, in the order in which they apply
     files: tuple[Path, ...]  # all that were read
     notes: tuple[Note, ...]  # of each variant in use, then each part
+    changes: tuple[Change, ...] = ()  # that the variants made
 
 
 def read_spec(game: str | Path, variants: Sequence[str | Path] = ()) -> Spec:
@@ -43,6 +45,7 @@ def read_spec(game: str | Path, variants: Sequence[str | Path] = ()) -> Spec:
         variants=tuple(handle(variant.path) for variant in ordered),
         files=tuple(shelf.documents),
         notes=tuple(Note.of(each.kind, each.body) for each in (*ordered, *parts)),
+        changes=tuple(merger.made),
     )
 
 
