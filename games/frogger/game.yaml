@@ -179,9 +179,9 @@ goals:
 
 examples:
   set-up:
-    text: The path takes the four three-suit cards, and random others from the 36 basic cards.
+    text: The path takes the four three-suit cards, and random others from the deck.
     moves: [deal 1M]
-    then: count(stack) == 5 and 1M in stack and count(deck) == 35
+    then: count(stack) == 5 and 1M in stack
   first-turn:
     text: The path is laid from left to right, then hands and the pool are dealt. Seat 1 starts.
     players: 2

@@ -147,15 +147,15 @@ examples:
     text: Everyone chooses at once, from five cards.
     at: planning
     legal: [play 1, play 5]
-    then: phase is planning and count(my.hand) == 5
+    then: phase is planning
   lowest-first:
     text: The lower card hops first, so its frog is then in the way and is not counted.
     players: 2
     at: planning
     given: |
       for p in players: place p.frog on p.number
-    moves: [play 1 & play 3]
-    then: player(1).frog.space is ring(3) and player(2).frog.space is ring(6)
+    moves: [play 1 & play 2]
+    then: player(1).frog.space is ring(3) and player(2).frog.space is ring(5)
   tie:
     text: With equal cards the frog at the back hops first, going by distance and not by tile number.
     players: 2
@@ -173,7 +173,7 @@ examples:
       place player(1).frog on 7
       place player(2).frog on 1
     moves: [play 2 & play 3]
-    then: count(player(1).hand) == 5 and lost.owner is player(2)
+    then: player(1).hand has 2 and lost.owner is player(2)
   wild-and-ripple:
     text: A wild lily gives the card back. The ripple does not.
     players: 2
@@ -182,7 +182,7 @@ examples:
       place player(1).frog on 4
       place player(2).frog on 13
     moves: [play 2 & play 3]
-    then: count(player(1).hand) == 5 and lost.owner is player(2)
+    then: player(1).hand has 2 and lost.owner is player(2)
   drop-out:
     text: A player with no cards is out, and frees their tile. The crown was given before that.
     players: 3

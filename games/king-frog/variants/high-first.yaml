@@ -13,5 +13,5 @@ examples:
     at: planning
     given: |
       for p in players: place p.frog on p.number
-    moves: [play 1 & play 3]
-    then: player(1).frog.space is ring(2) and player(2).frog.space is ring(5)
+    moves: [play 1 & play 2]
+    then: player(1).frog.space is ring(2) and player(2).frog.space is ring(4)
