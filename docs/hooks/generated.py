@@ -13,9 +13,9 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
 import ribbit
+from ribbit.authoring import rules_page
 from ribbit.authoring.markdown import block, words
 from ribbit.authoring.notes import player_range
-from ribbit.authoring.page import rules_page
 from ribbit.cli.app import COMMANDS, run
 from ribbit.exports.dot import write_svg
 from ribbit.exports.phases import phase_diagram

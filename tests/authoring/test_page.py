@@ -5,8 +5,7 @@ from markdown_it import MarkdownIt
 
 import ribbit
 from exports import hostile
-from ribbit.authoring import markdown
-from ribbit.authoring.page import rules_page
+from ribbit.authoring import markdown, rules_page
 from ribbit.errors import plain
 from ribbit.source.library import bundled_games, bundled_variants
 from ribbit.source.nodes import Mapping

@@ -12,9 +12,11 @@ import ribbit
 from exports import hostile
 from ribbit.authoring.scaffold import new_game, new_variant
 from ribbit.game.examples import run_examples
-from ribbit.source.library import bundled_games
+from ribbit.source.library import bundled_games, bundled_variants
 
-BASES = [*bundled_games(), "frogger/crocodiles", "king-frog/teams"]
+QUICK = ["king-frog/teams", "kuhn-poker", "snakes-and-ladders", "ur"]
+EVERY = [*bundled_games(), *(f"{game}/{each}" for game in bundled_games() for each in bundled_variants(game))]
+BASES = [pytest.param(base, marks=[] if base in QUICK else pytest.mark.slow) for base in EVERY]
 
 
 def uncommented(draft):
@@ -25,15 +27,15 @@ def uncommented(draft):
 
 @pytest.mark.parametrize("base", BASES)
 def test_a_new_variant_changes_nothing_and_each_of_its_suggestions_works(base, tmp_path):
-    path = tmp_path / "mine.yaml"
+    path, usual = tmp_path / "mine.yaml", ribbit.load(base)
     draft = new_variant(path, base)
     assert f"\nof: {base}\n" in draft
     path.write_text(draft, encoding="utf-8")
-    assert ribbit.load(path).fingerprint == ribbit.load(base).fingerprint
+    assert ribbit.load(path).fingerprint == usual.fingerprint
     path.write_text(uncommented(draft), encoding="utf-8")
     changed = ribbit.load(path)
-    assert changed.fingerprint != ribbit.load(base).fingerprint
-    assert changed.options == ribbit.load(base).options
+    assert changed.fingerprint != usual.fingerprint
+    assert changed.options == usual.options
 
 
 def test_suggestions_work_on_a_base_with_awkward_rules(write, tmp_path):

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import ribbit
-from ribbit.authoring.page import rules_page
+from ribbit.authoring import rules_page
 from ribbit.game.examples import run_examples
 
 

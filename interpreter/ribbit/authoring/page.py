@@ -67,7 +67,7 @@ def _options(game: Game) -> Iterator[str]:
 
 
 def _order_of_play(game: Game, picture: str | None) -> Iterator[str]:
-    yield f"Play {play.in_order(game.rules.flow)}. These are the ways on that the rules provide for:"
+    yield f"Play {play.in_order(game.rules.flow)}. The diagram shows what may follow each phase."
     yield f"![The phases of the game]({picture})" if picture else block(phase_table(game))
     for rule in game.rules.phases.values():
         yield from play.phase(rule)

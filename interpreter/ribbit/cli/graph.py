@@ -11,6 +11,7 @@ import typer
 
 from ribbit.cli import arguments as shared
 from ribbit.cli.output import Status, print_json
+from ribbit.cli.searching import Start, load_start
 from ribbit.display.console import make_console, safe
 from ribbit.display.progress import progress_bar
 from ribbit.engines.interface import Budget, Progress, Stop
@@ -20,7 +21,7 @@ from ribbit.exports.phases import phase_diagram, phase_table
 from ribbit.exports.states import state_diagram
 from ribbit.game.game import Game
 from ribbit.game.graph import Graph
-from ribbit.game.record import Record, read_under, write_whole
+from ribbit.game.record import Record, write_whole
 
 _STOPPED = {
     Stop.STATES: "more would pass the limit on states. Give a higher --max-states to go further",
@@ -42,9 +43,7 @@ def graph(
     phases: Annotated[
         bool, typer.Option("--phases", help="Give the diagram of phases, not the graph of states.")
     ] = False,
-    start: Annotated[
-        Path | None, typer.Option("--from", metavar="RECORD", help="Start where this saved game stands.")
-    ] = None,
+    start: Start = None,
     depth: Annotated[
         int | None, typer.Option("--depth", metavar="N", min=0, help="Go at most this many moves ahead.")
     ] = None,
@@ -69,8 +68,7 @@ def graph(
         raise spec_error(
             "bad-argument", "--from and --depth do not apply to --phases.", None, "Leave them out."
         )
-    record = start and read_under(start, game, players, variants or (), shared.read_settings(settings))
-    loaded = record.game if record else shared.load_game(game, players, variants, settings)
+    loaded, record = load_start(game, players, variants, settings, start)
     if phases:
         _phases(loaded, out, as_json)
         return

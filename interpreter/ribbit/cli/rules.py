@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
+from ribbit.authoring import rules_page
 from ribbit.authoring.merged import merged_spec
-from ribbit.authoring.page import rules_page
 from ribbit.cli.arguments import GameName, Json, Players, Settings, Variants, load_game, read_settings
 from ribbit.cli.output import print_json
 
