@@ -61,8 +61,8 @@ endings: {over: {when: n == 9, winner: chief}}
 FORMS = {
     "N": "0|1|2|7|n|my.coins|die|sizes(N)|count(X)|(N + N)|(N - N)|(N * N)|(N / N)|(N mod N)|-N|(P).number"
     "|(C).worth|(S).number|(S).toll|(T).distance|sum(N for v in X)|highest(N, N)|lowest(X)|twice(N)|(N..N)",
-    "F": "lit|easy|rich|true|(N < N)|(X is X)|(C in C)|(S in S)|(P is P)|(X is empty)|(not F)|(F and F)|(F or F)"
-    "|(some v in X where F)|(all v in X have F)|can wait|(phase is turn)|(coin is (C).hue)|(v is X)",
+    "F": "lit|easy|rich|true|(N < N)|(X is X)|(C in C)|(S in S)|(P is P)|(X is empty)|(not F)|(F and F)"
+    "|(F or F)|(some v in X where F)|(all v in X have F)|can wait|(phase is turn)|(coin is (C).hue)|(v is X)",
     "P": "me|chief|players|seats|winners|player(N)|(P).next|(C).owner|(T).owner|(S).owner",
     "C": "deck|pile|hand|my.hand|(P).hand|gem|own|a1|1red|prize|trail.cards|(S).card",
     "S": "start|home|free|road|my.road|loop|trail|spot|road(N)|loop(N)|(T).space|(spaces of T)",
