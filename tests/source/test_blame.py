@@ -55,7 +55,7 @@ def test_taking_away_what_another_variant_needs_names_both(variant):
 def test_a_broken_example_of_the_game_says_how_to_retire_it(variant):
     game = ribbit.load(variant("v", "remove: phases.hopping.do.lap\nexamples: {own: {then: false}}"))
     fixes = {result.name: result.problems[0].fix for result in run_examples(game) if result.problems}
-    assert "`retire: [lap-at-once]`" in fixes["lap-at-once"]
+    assert "`lap-at-once` to its `retire` list" in fixes["lap-at-once"]
     assert "retire" not in fixes["own"]
 
 

@@ -66,7 +66,7 @@ def run_examples(game: Game) -> list[ExampleResult]:
                 replace(found, place=found.place or example.place) for found in error.diagnostics
             )
         if any(change.place.file != example.place.file for change in game.spec.changes):
-            retire = f"If a variant means to change this, give it the line `retire: [{example.name}]`."
+            retire = f"If a variant means to change this, add `{example.name}` to its `retire` list."
             problems = tuple(replace(problem, fix=problem.fix or retire) for problem in problems)
         results.append(ExampleResult(example.name, players, problems))
     return results
