@@ -25,7 +25,7 @@ def simulate(
         typer.Option(
             "--bot",
             metavar="[SEAT=]NAME",
-            help="For every seat or for one: random, perfect, search, search:2000 or search:0.1s. Repeatable.",
+            help="For all seats or one: random, perfect, search, search:2000 or search:0.1s. Repeatable.",
         ),
     ] = None,
     players: shared.Players = None,

@@ -44,7 +44,7 @@ def local_workers(series: Series, count: int) -> Iterator[Workers]:
     else:
         pool = ThreadPoolExecutor(count)
     try:
-        yield Workers(count, partial(pool.submit, play), _BATCH_SECONDS)
+        yield Workers(count, lambda games: pool.submit(play, games), _BATCH_SECONDS)
     except BrokenExecutor:
         fix = "The memory may have run out. Try fewer --threads."
         raise spec_error("worker-lost", "A worker stopped without finishing its games.", None, fix) from None

@@ -39,6 +39,8 @@ def simulate(
     Without a seed one is drawn, and the result has it. `progress` is told how many games are done.
     Ctrl-C gives the games so far, marked `interrupted`.
     """
+    if not isinstance(game, Game):
+        raise spec_error("bad-argument", f"{game!r} is no loaded game.", None, "Load it with `ribbit.load`.")
     _check("games", games, 2**62)
     _check("max_moves", max_moves, 2**31 - 1)
     _check("threads", threads, 256)

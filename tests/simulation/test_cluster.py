@@ -1,0 +1,90 @@
+"""On a Dask cluster that the test starts, on the loopback address only."""
+
+import socket
+import sys
+
+import pytest
+
+import ribbit
+from bots.puzzles import NIM, needs_compiler
+from ribbit.bots import seat_bots
+from ribbit.simulation import cluster, simulate
+from ribbit.simulation.cluster import Parcel
+from ribbit.simulation.series import Series
+from ribbit.source.library import bundled_games, bundled_variants
+
+distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
+
+
+def start(workers, processes=False):
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=2,
+        processes=processes,
+        protocol="tcp://",
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )
+
+
+@pytest.fixture(scope="module")
+def address():
+    with start(2) as running:
+        yield running.scheduler_address
+
+
+@pytest.mark.parametrize("bots", ["random", ["search", lambda view, rng: rng.choice(view.moves())]])
+def test_a_cluster_gives_the_same_result_without_the_spec_s_files(write, address, bots):
+    path = write(NIM)
+    game = ribbit.load(path, options={"sticks": 6})
+    path.unlink()
+    settings = {"bots": bots, "seed": 5, "engine": "python", "threads": 1}
+    assert simulate(game, 20, cluster=address, **settings) == simulate(game, 20, **settings)
+
+
+def test_a_worker_with_another_version_is_named(write, address, monkeypatch):
+    monkeypatch.setattr(distributed.Client, "run", lambda *_, **__: {"tcp://worker": "0.1"})
+    with pytest.raises(ribbit.SpecError, match=r"worker has Ribbit 0\.1"):
+        simulate(ribbit.load(write(NIM)), 5, cluster=address)
+
+
+def test_a_cluster_that_cannot_be_used_is_explained(write, monkeypatch):
+    game = ribbit.load(write(NIM))
+    with start(0) as idle, socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        for where, patience, words in [
+            (idle.scheduler_address, 2, "has no workers"),
+            (f"tcp://127.0.0.1:{deaf.getsockname()[1]}", 0.1, "No Dask scheduler answers"),
+            (" ", 0.1, "address is empty"),
+        ]:
+            monkeypatch.setattr(cluster, "PATIENCE", patience)
+            with pytest.raises(ribbit.SpecError, match=words):
+                simulate(game, 5, cluster=where)
+
+
+def test_a_missing_extra_is_explained(write, address, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(ribbit.SpecError, match=r"ribbit\[cluster\]"):
+        simulate(ribbit.load(write(NIM)), 5, cluster=address)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", bundled_games())
+def test_every_game_and_variant_travels_unchanged(name):
+    for variants in [(), *([variant] for variant in bundled_variants(name))]:
+        game = ribbit.load(name, variants=variants)
+        series = Series(game, seat_bots("random", game), 1, 200, "python")
+        here, there = series.play(range(5)), Parcel.of(series).play(range(5))
+        assert (here.marks, here.outcomes) == (there.marks, there.outcomes)
+
+
+@needs_compiler
+@pytest.mark.slow
+def test_workers_in_processes_of_their_own_compile_and_agree():
+    game = ribbit.load("king-frog", variants=["cancel"], options={"top_card": 3})
+    with start(2, processes=True) as running:
+        for bots, games in (("random", 100_000), (["search:100", "perfect"], 20)):
+            settings = {"bots": bots, "seed": 1, "max_moves": 100}
+            there = simulate(game, games, cluster=running.scheduler_address, **settings)
+            assert there == simulate(game, games, **settings) and there.engine == "native"
