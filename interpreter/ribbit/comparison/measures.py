@@ -24,7 +24,7 @@ def exact_figures(odds: Odds) -> Figures:
         "endings": {**odds.endings},
         "scores": _by_seat(odds.scores or ()),
         "play": {
-            "value": odds.best and odds.best.value,
+            "value": odds.best.value if odds.best else None,
             "mean_length": odds.mean_length,
             "forced": odds.forced,
         },

@@ -14,7 +14,7 @@ from ribbit.comparison.rows import line_up
 from ribbit.errors import Undecided, spec_error
 from ribbit.game.game import Game
 from ribbit.simulation import Simulation, simulate
-from ribbit.simulation.run import BOT_GAMES, RANDOM_GAMES
+from ribbit.simulation.run import usual_games
 from ribbit.simulation.series import all_random
 from ribbit.solving import odds
 
@@ -50,12 +50,13 @@ def compare(
         raise spec_error("bad-argument", f"Noise cannot be judged from {games!r} games.", None, fix)
     if not isinstance(seed, int | None):
         raise spec_error("bad-argument", f"The seed cannot be {seed!r}.", None, "Give a whole number.")
-    at_random = all_random([bot for game in every for bot in seat_bots(bots, game, engine)])
+    seated = tuple(bot for game in every for bot in seat_bots(bots, game, engine))
+    at_random = all_random(seated)
     if play != "random" and not at_random:
         fix = "Give either --play or --bot."
         raise spec_error("bad-argument", f"`--play {play}` leaves bots nothing to do.", None, fix)
     seed = random.randrange(10**6) if seed is None else seed
-    games = games or (RANDOM_GAMES if at_random else BOT_GAMES)
+    games = games or usual_games(seated)
     measurer = _Measurer(engine, threads, progress or (lambda doing: None))
     may_sample = play == "random"
     may_solve = not may_sample or (at_random and max_states != 0)

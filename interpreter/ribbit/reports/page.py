@@ -22,9 +22,9 @@ h2 { font-size: 1.15rem; margin: 0 0 .4rem; }
 h3 { font-size: 1rem; margin: .8rem 0 0; }
 p, li { margin: .25rem 0; max-width: 50rem; overflow-wrap: anywhere; }
 section { border-top: 1px solid #d5dade; margin-top: 1.2rem; padding-top: 1rem; }
-.pair { display: flex; flex-wrap: wrap; gap: .5rem 2rem; align-items: start; justify-content: space-between; }
-.table { overflow-x: auto; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; min-width: min(20rem, 100%); }
+.pair { display: flex; flex-wrap: wrap; gap: .5rem 2rem; align-items: start; }
+.table { overflow-x: auto; min-width: min(30rem, 100%); }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; width: 100%; }
 th, td { padding: .2rem 0 .2rem 1.1rem; text-align: right; border-bottom: 1px solid #e8ebed; }
 td { white-space: nowrap; }
 th:first-child { padding-left: 0; text-align: left; font-weight: normal; }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import warnings
 from collections.abc import Sequence
 
@@ -33,13 +34,14 @@ def as_svg(plot: Bars | Lengths) -> bytes:
         mpl.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ribbit", "text.parse_math": False})
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         many = len(plot.series)
+        abreast = 2 if max(map(len, plot.series)) > _LONGEST // 2 else 3
         height = 0.6 + len(plot.labels) * (0.1 + 0.16 * many) if isinstance(plot, Bars) else 2.4
-        figure = Figure((_WIDTH, height + 0.25 * ((many + 1) // 2)), layout="constrained")
+        figure = Figure((_WIDTH, height + 0.25 * math.ceil(many / abreast)), layout="constrained")
         axes = figure.subplots()
         axes.spines[["top", "right"]].set_visible(False)
         legend = _bars(axes, plot) if isinstance(plot, Bars) else _lengths(axes, plot)
         if legend := [(artist, _label(name)) for artist, name in legend if name]:
-            figure.legend(*zip(*legend, strict=True), loc="outside upper right", ncols=2, frameon=False)
+            figure.legend(*zip(*legend, strict=True), loc="outside upper right", ncols=abreast, frameon=False)
         picture = io.BytesIO()
         figure.savefig(picture, format="svg", metadata={"Date": None})
     return picture.getvalue()
@@ -67,6 +69,8 @@ def _bars(axes: Axes, plot: Bars) -> Legend:
         for place, bar in drawn.items():
             if bar.interval:
                 axes.plot(bar.interval, [place, place], "|-", color="black", linewidth=1, markersize=4)
+    if axes.get_xlim()[0] < 0:
+        axes.axvline(0, color="black", linewidth=0.8)
     if plot.even:
         legend.append(
             (axes.axvline(plot.even, color="#555555", linestyle="--", linewidth=1), "an even share")
@@ -91,7 +95,7 @@ def _lengths(axes: Axes, plot: Lengths) -> Legend:
         axes.xaxis.set_minor_formatter(NullFormatter())
     else:
         step = (high - low) // _BINS + 1
-        edges = np.arange(low, high + step + 1, step) - 0.5
+        edges = np.arange(low, high + step + 1, step, dtype=np.float64) - 0.5
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     legend: Legend = []
     for colour, (name, lengths) in zip(_colours(len(plot.series)), plot.series.items(), strict=False):

@@ -9,7 +9,7 @@ from ribbit.comparison import Column, Comparison, Figure, Row
 from ribbit.comparison.labels import variant_names
 from ribbit.display.results import words
 from ribbit.display.results.odds import PLACES, SHARE_PLACES
-from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Sheet, Table
+from ribbit.display.results.sheet import CHANGE, Bar, Bars, Cell, Lengths, Sheet, Table
 
 NOISE = "noise"
 # Each table's title, the groups of its rows and what its plot measures.
@@ -18,8 +18,8 @@ _TABLES = (
     ("Ending", ("endings",), "share of games"),
     ("Mean score", ("scores",), "mean score"),
     ("Play", ("play",), ""),
-    ("Phase visits", ("mean_visits",), "visits a game"),
-    ("Action uses", ("mean_uses",), "uses a game"),
+    ("Phase visits a game", ("mean_visits",), "visits a game"),
+    ("Action uses a game", ("mean_uses",), "uses a game"),
 )
 _NAMES = {
     "draws": "nobody",
@@ -39,7 +39,7 @@ def comparison_sheet(found: Comparison) -> Sheet:
     notes = [f"Each change is from {columns[0].label}; for a share it is in percentage points."]
     if found.seed is not None:
         notes[0] += (
-            f" ± gives a 95% interval. A change marked `{NOISE}` is no more than sampling alone could give;"
+            f" ± gives a 95% interval. A change marked {NOISE} is no more than sampling alone could give;"
             " more --games may settle it."
         )
     return Sheet(
@@ -60,7 +60,7 @@ def _method(column: Column, seed: int | None) -> str:
 
 def _tables(found: Comparison) -> Iterator[Table]:
     columns = found.columns
-    headers = (columns[0].label, *(text for column in columns[1:] for text in (column.label, "change")))
+    headers = (columns[0].label, *(text for column in columns[1:] for text in (column.label, CHANGE)))
     for title, groups, axis in _TABLES:
         rows = [row for row in found.rows if row.group in groups and _worth_showing(row)]
         names = [_name(row, columns) for row in rows]
@@ -99,26 +99,28 @@ def _bar(figure: Figure | None) -> Bar | None:
 
 def _cells(row: Row, columns: Sequence[Column]) -> Iterator[Cell]:
     fewest = min((column.games for column in columns if column.games), default=0)
-    if row.is_share:
-        scale, places = 100, words.share_places(fewest) if fewest else SHARE_PLACES
-    else:
-        smallest = min(abs(figure.value) for figure in row.figures if figure)
-        scale, places = 1, words.places_for(smallest) if fewest else PLACES
+    scale, base = 100 if row.is_share else 1, row.figures[0]
+
+    def places(*figures: Figure | None) -> int:
+        if row.is_share:
+            return words.share_places(fewest) if fewest else SHARE_PLACES
+        return (
+            min((words.places_for(each.value) for each in figures if each), default=0) if fewest else PLACES
+        )
+
     for at, figure in enumerate(row.figures):
-        if figure is None:
-            yield Cell("-", "faint")
-        else:
-            signed = row.group == "scores" or (row.group, row.name) == ("play", "value")
-            text = (
-                words.share(figure.value, places)
-                if row.is_share
-                else words.number(figure.value, places, signed)
-            )
-            if span := figure.interval:
-                text += f" ± {scale * max(span.high - figure.value, figure.value - span.low):,.{places}f}"
-            yield Cell(text)
+        yield _figure(row, figure, scale, places(figure)) if figure else Cell("-", "faint")
         if at:
-            yield _change(figure, scale, places)
+            yield _change(figure, scale, places(figure, base))
+
+
+def _figure(row: Row, figure: Figure, scale: int, places: int) -> Cell:
+    signed = row.group == "scores" or (row.group, row.name) == ("play", "value")
+    text = words.share(figure.value, places) if row.is_share else words.number(figure.value, places, signed)
+    if not figure.interval:
+        return Cell(text)
+    reach = scale * max(figure.interval.high - figure.value, figure.value - figure.interval.low)
+    return Cell(f"{text} ± {math.ceil(reach * 10**places) / 10**places:,.{places}f}")
 
 
 def _change(figure: Figure | None, scale: int, places: int) -> Cell:

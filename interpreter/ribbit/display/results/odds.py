@@ -56,8 +56,15 @@ def _chances(title: str, chances: Mapping[str, float], even: float | None = None
 def _means(title: str, what: str, means: Mapping[str, float]) -> Table:
     rows = [(name, [Cell(words.number(mean, PLACES))]) for name, mean in means.items()]
     if math.inf in means.values():
-        return Table(title, (what,), rows, note=f"Infinite: games that never end have endless {what}.")
-    return Table(title, (what,), rows, Bars(f"{what} a game", list(means), {"": [*map(Bar, means.values())]}))
+        return Table(
+            title, (f"{what} a game",), rows, note=f"Infinite: games that never end have endless {what}."
+        )
+    return Table(
+        title,
+        (f"{what} a game",),
+        rows,
+        Bars(f"{what} a game", list(means), {"": [*map(Bar, means.values())]}),
+    )
 
 
 def _best_play(best: BestPlay) -> Iterator[Table]:
@@ -84,4 +91,5 @@ def _best_play(best: BestPlay) -> Iterator[Table]:
             for name, each in zip(names, best.openings, strict=True)
         ],
         Bars("value for seat 1", names, {"": [Bar(opening.value) for opening in best.openings]}),
+        "Each value is seat 1's, with best play from there. Only the best openings are played.",
     )

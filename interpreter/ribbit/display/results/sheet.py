@@ -10,6 +10,8 @@ from ribbit.errors import Diagnostic
 from ribbit.game.game import Game
 from ribbit.simulation import Interval
 
+CHANGE = "change"  # heads a column that belongs to the one before it
+
 
 class Cell(NamedTuple):
     text: str

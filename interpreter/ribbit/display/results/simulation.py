@@ -90,7 +90,7 @@ def _use(found: Simulation) -> Iterator[Table]:
         ("Action", "uses", action_uses(found)),
     ):
         bars = Bars(f"{what} a game", list(means), {"": [*map(Bar, means.values())]})
-        yield Table(title, (what,), [(name, [_mean(mean)]) for name, mean in means.items()], bars)
+        yield Table(title, (bars.axis,), [(name, [_mean(mean)]) for name, mean in means.items()], bars)
     others = [
         (f"{use.rule} ({PurePath(use.place.file).name}, line {use.place.line})", use)
         for use in found.rule_use

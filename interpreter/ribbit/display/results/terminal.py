@@ -10,7 +10,7 @@ from rich.text import Text
 
 from ribbit.display.console import safe
 from ribbit.display.diagnostics import render
-from ribbit.display.results.sheet import Cell, Sheet, Table
+from ribbit.display.results.sheet import CHANGE, Cell, Sheet, Table
 from ribbit.errors import plain
 
 _STYLES = {"plain": "", "strong": "bold", "faint": "dim"}
@@ -25,11 +25,11 @@ def as_lines(sheet: Sheet, width: int | None) -> Iterator[Text]:
     yield safe(sheet.title, "bold")
     yield from map(safe, sheet.method)
     tables = [table for table in sheet.tables if table.rows and not table.detail]
-    names = max((_width(line[0]) for table in tables for line in _lines(table)), default=0)
+    names = max((_width(line[0]) for table in tables if table.headers for line in _lines(table)), default=0)
     for table in tables:
         alike = [line for other in tables if other.headers == table.headers for line in _lines(other)]
         widths = [names, *(max(map(_width, column)) for column in list(zip(*alike, strict=True))[1:])]
-        for columns in _fitting(widths, width):
+        for columns in _fitting(table.headers, widths, width):
             yield Text()
             for line in _lines(table):
                 yield _joined([(line[column], widths[column]) for column in columns])
@@ -57,12 +57,15 @@ def _width(cell: Cell) -> int:
     return cell_len(plain(cell.text))
 
 
-def _fitting(widths: Sequence[int], room: int | None) -> list[list[int]]:
+def _fitting(headers: tuple[str, ...], widths: Sequence[int], room: int | None) -> list[list[int]]:
+    """Blocks of columns, each led by the names. A change stays beside its figure."""
     blocks = [[0]]
-    for column in range(1, len(widths)):
-        needed = sum(widths[each] + _GAP for each in blocks[-1]) + widths[column]
-        if room and needed > room and len(blocks[-1]) > 1:
-            blocks.append([0])
+    for column, header in enumerate(headers, 1):
+        if header != CHANGE:
+            added = [column, column + 1] if headers[column : column + 1] == (CHANGE,) else [column]
+            needed = sum(widths[each] + _GAP for each in blocks[-1] + added) - _GAP
+            if room and needed > room and len(blocks[-1]) > 1:
+                blocks.append([0])
         blocks[-1].append(column)
     return blocks
 
