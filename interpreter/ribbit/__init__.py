@@ -3,6 +3,9 @@
 The public API is what this module exports, with the members that docs/python.md describes.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ribbit.errors import (
     AmbiguousMove,
     Diagnostic,
@@ -21,6 +24,22 @@ from ribbit.game.record import Record
 from ribbit.game.state import Outcome, State
 from ribbit.game.view import View
 
+if TYPE_CHECKING:
+    from ribbit.checks.check import check
+    from ribbit.checks.reach import reach
+    from ribbit.comparison.run import compare
+    from ribbit.simulation.run import simulate
+    from ribbit.solving.run import odds
+
+# Imported on first use, so that a game starts without waiting for them.
+_LATE = {
+    "check": "checks.check",
+    "reach": "checks.reach",
+    "odds": "solving.run",
+    "simulate": "simulation.run",
+    "compare": "comparison.run",
+}
+
 __all__ = [
     "AmbiguousMove",
     "Diagnostic",
@@ -38,5 +57,22 @@ __all__ = [
     "SpecError",
     "State",
     "View",
+    "check",
+    "compare",
     "load",
+    "odds",
+    "reach",
+    "simulate",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _LATE:
+            raise AttributeError(f"module 'ribbit' has no attribute {name!r}")
+        return getattr(import_module(f"ribbit.{_LATE[name]}"), name)
