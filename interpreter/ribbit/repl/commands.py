@@ -14,6 +14,7 @@ from ribbit.bots import BOTS, make_bot
 from ribbit.errors import RecordError, spec_error
 from ribbit.game.record import Record
 from ribbit.repl import rulebook
+from ribbit.repl.curtain import QUITTING
 from ribbit.repl.menu import Menu
 from ribbit.repl.opening import take_up
 from ribbit.repl.prompting import show_menu
@@ -22,16 +23,12 @@ from ribbit.repl.table import Table
 if TYPE_CHECKING:
     from ribbit.repl.session import Session
 
-_ALIASES = {"?": "help", "exit": "quit", "q": "quit"}
+_ALIASES = {"?": "help", **dict.fromkeys(QUITTING, "quit")}
 _HOW_TO_MOVE = (
     "To move, type its number in the list, or the move itself. Capitals do not matter, and a beginning is "
     "enough: if several moves fit it, they are listed. "
     "Tab completes a word, and the up arrow brings back an earlier line."
 )
-
-
-class Quit(Exception):
-    """The player leaves."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +125,8 @@ class Commands:
             self.screen.say("There is nothing to choose.")
             return
         name = name or "search"
-        move = make_bot(name, table.game, table.engine)(table.state.view(seat), table.timeline.rng(seat))
+        with self.screen.busy("Thinking"):
+            move = make_bot(name, table.game, table.engine)(table.state.view(seat), table.timeline.rng(seat))
         self.screen.say(f"The {name} bot would play: {move}")
 
     def _undo(self, count: str) -> None:
@@ -187,7 +185,7 @@ class Commands:
             self.screen.report(note, "warning")
 
     def _quit(self, _: str) -> None:
-        raise Quit
+        raise EOFError  # leaving is the same as the end of input
 
 
 def _is_verb(word: str, menu: Menu) -> bool:

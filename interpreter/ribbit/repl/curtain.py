@@ -7,9 +7,13 @@ from ribbit.display.story import narrate
 from ribbit.repl.screen import Screen
 from ribbit.repl.table import Table
 
+QUITTING = ("quit", "exit", "q")
+_RECAP = 4  # passages that are told again when a game is taken up
+
 
 class Curtain:
-    def __init__(self, screen: Screen, table: Table, debug: bool, told: int = 0) -> None:
+    def __init__(self, screen: Screen, table: Table, debug: bool) -> None:
+        told = max(0, len(table.timeline.passages) - _RECAP)
         self.screen, self.table, self.debug = screen, table, debug
         self.trace = False
         self.hot_seat = len(table.people) > 1 and not debug
@@ -17,7 +21,7 @@ class Curtain:
         self._told = told  # passages whose story is on the screen
         self._arrived = told  # how many there were when the viewer came to the screen
         self._left: dict[int, int] = dict.fromkeys(table.people, told)  # the same, for each seat's last visit
-        self.drawn: object = None  # the board that is on the screen
+        self.drawn: tuple[int, str] | None = None  # the board on the screen, and after which move
         self._knowing: set[int] = set()  # seats that have been shown more than a spectator
         self._soiled = False  # the screen holds something that is for the viewer alone
 
@@ -34,11 +38,10 @@ class Curtain:
 
     def board(self) -> None:
         """Unless it is on the screen already, as when several choose at once."""
-        state = self.table.state
-        picture = len(self.table.timeline), draw_board(state, self.viewer, secrets=self.debug)
-        if picture != self.drawn:
-            self.screen.board(state, self.viewer, self.debug)
-        self.drawn = picture
+        picture = self.screen.draw(self.table.state, self.viewer, self.debug)
+        if self.drawn != (len(self.table.timeline), picture.plain):
+            self.screen.board(picture)
+        self.drawn = len(self.table.timeline), picture.plain
 
     def rewind(self) -> None:
         """After an undo."""
@@ -86,7 +89,8 @@ class Curtain:
             self.tell()
             self.board()
             self.screen.say(f"Pass to seat {seat}. The others should look away.", "bold")
-            self.screen.ask(f"Seat {seat}, press Enter to look: ", None, True, None)
+            if self.screen.ask(f"Seat {seat}, press Enter to look: ", None, True, None).lower() in QUITTING:
+                raise EOFError
             self._wipe()
             wiped = True
         self.viewer, self._arrived = seat, len(self.table.timeline.passages)
@@ -97,6 +101,6 @@ class Curtain:
         if seat not in self._knowing:
             passages, state, start = self.table.timeline.passages, self.table.state, self._left[seat]
             same_story = narrate(passages, seat, start=start) == narrate(passages, start=start)
-            if not same_story or draw_board(state, seat) != draw_board(state):
+            if not same_story or draw_board(state, seat).plain != draw_board(state).plain:
                 self._knowing.add(seat)
         return seat in self._knowing

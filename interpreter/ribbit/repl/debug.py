@@ -74,8 +74,10 @@ def _reach(session: Session, target: str) -> None:
     table, screen = session.table, session.screen
     is_ending = _needed(target, "reach count(players) == 1") in table.game.rules.endings
     condition, ending = (None, target) if is_ending else (target, None)
-    screen.say("Searching, for up to ten seconds.", "dim")
-    found = reach(table.game, condition, ending=ending, start=table.timeline.record(), engine=table.engine)
+    with screen.busy("Searching"):
+        found = reach(
+            table.game, condition, ending=ending, start=table.timeline.record(), engine=table.engine
+        )
     screen.say(f"{found.verdict}: {found.summary}")
     if found.record and (moves := found.record.moves[len(table.timeline) :]):
         for move in moves:

@@ -56,7 +56,7 @@ def _destination(state: State, move: Move) -> str:
     if concealed or len(state.to_move) > 1 or not things.pieces:
         return ""
     assert move.seat
-    for what, values, _ in Passage.at(state).then([move]).events:
+    for what, values, _ in Passage.at(state).then([move]).events():
         if what in ("turn", "phase"):
             break
         if what == "piece" and values[1] == move.seat - 1 and values[3] >= 0:

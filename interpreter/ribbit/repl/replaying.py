@@ -51,7 +51,7 @@ def show_replay(screen: Screen, replay: Replay, seat: int | None, boards: bool, 
     stops = [index for index, each in enumerate(passages[:-1], 1) if boards and each.after.to_move]
     for start, stop in zip([0, *stops], [*stops, len(passages)], strict=True):
         screen.story(narrate(passages, seat, start=start, stop=stop, secrets=secrets, trace=trace))
-        screen.board(passages[stop - 1].after, seat, secrets)
+        screen.board(screen.draw(passages[stop - 1].after, seat, secrets))
     for fault in replay.faults:
         screen.report(fault, "fault")
     moves = f"{len(replay.timeline):,} move{'s' * (len(replay.timeline) != 1)}"

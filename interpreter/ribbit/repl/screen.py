@@ -6,6 +6,7 @@ import getpass
 import sys
 import textwrap
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 
 from rich.text import Text
 
@@ -35,7 +36,10 @@ class Screen:
         return min(self.console.width, _WIDEST) if self.console.file.isatty() else 80
 
     def show(self, text: Text) -> None:
-        self.console.print(text, soft_wrap=True)
+        if self.console.is_terminal:
+            self.console.print(text, soft_wrap=True)
+        else:  # several times quicker, which counts when a script plays
+            print(text.plain, file=self.console.file, flush=True)
 
     def say(self, text: str = "", style: str = "", indent: int = 0, hanging: int = 0) -> None:
         self.show(self._wrapped(text, style, indent, hanging))
@@ -53,23 +57,33 @@ class Screen:
         if told:
             self.show(Text("\n").join(told))
 
-    def board(self, state: State, seat: int | None, secrets: bool) -> None:
-        if board := draw_board(state, seat, secrets=secrets, width=self.width, ascii=self.ascii):
+    def draw(self, state: State, seat: int | None, secrets: bool) -> Text:
+        return draw_board(state, seat, secrets=secrets, width=self.width, ascii=self.ascii)
+
+    def board(self, board: Text) -> None:
+        if board:
             self.show(Text("\n") + board + "\n")
 
     def report(self, diagnostic: Diagnostic, label: str = "error") -> None:
         """With its place in the file."""
         heading, *rest = render(diagnostic, label).split()
-        self.show(Text("\n").join([*heading.wrap(self.console, self.width), *rest]))
+        lines = [*heading.wrap(self.console, self.width), *rest]
+        for line in lines:
+            line.rstrip()
+        self.show(Text("\n").join(lines))
 
     def clear(self) -> None:
         self.console.line(self.console.height)
 
+    def busy(self, label: str) -> AbstractContextManager[None]:
+        """Shows what is being waited for, where that can be rubbed out afterwards."""
+        return nullcontext()
+
     def ask(self, prompt: str, seat: int | None, hidden: bool, complete: Completer | None) -> str:
         """One line, or EOFError. What is typed at a `hidden` prompt is never shown."""
         if hidden and self.typed:
-            return getpass.getpass(prompt, self.console.file)
-        self.console.print(safe(prompt), end="", soft_wrap=True)
+            return getpass.getpass(prompt)
+        print(plain(prompt), end="", file=self.console.file, flush=True)
         line = sys.stdin.readline(_LONGEST_LINE) if sys.stdin else ""
         typed = line.lstrip("\ufeff").strip()
         if prompt and not (self.interactive and line):

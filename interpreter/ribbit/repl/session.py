@@ -10,7 +10,7 @@ from ribbit.errors import Diagnostic, MoveError, RibbitError, nearest
 from ribbit.game.move import split_joint
 from ribbit.game.state import Outcome
 from ribbit.repl import rulebook
-from ribbit.repl.commands import Commands, Quit
+from ribbit.repl.commands import Commands
 from ribbit.repl.curtain import Curtain
 from ribbit.repl.menu import Menu
 from ribbit.repl.prompting import show_menu, show_refusal
@@ -18,8 +18,7 @@ from ribbit.repl.screen import Screen
 from ribbit.repl.table import Table
 from ribbit.repl.trouble import breakdown, broken_invariants, without_secrets
 
-LONGEST_GAME = 50_000  # moves; bots or a script could otherwise go round for ever
-_RECAP = 4  # passages that are told again when a game is taken up
+LONGEST_GAME = 150_000  # moves: about as many as a record can hold. Bots could go round for ever.
 
 
 class Session:
@@ -34,14 +33,7 @@ class Session:
         """Begin, or go over to another game."""
         self.table, self.stale = table, True
         table.paced = self.screen.interactive and not table.has_choices and bool(table.people)
-        passages = table.timeline.passages
-        moves = [index for index, each in enumerate(passages) if each.moves and each.moves[0].seat]
-        told = (
-            moves[-_RECAP:][0]
-            if len(moves) > _RECAP
-            else max(0, len(passages) - _RECAP) * (not table.has_choices)
-        )
-        self.curtain = Curtain(self.screen, table, self.debug, told)
+        self.curtain = Curtain(self.screen, table, self.debug)
         self._explained: set[tuple[int | None, str]] = set()  # actions, by the seat that was told
         self._warned: set[str] = set()
         table.save()
@@ -77,7 +69,7 @@ class Session:
         """Until the game is left, the input ends, or a game that needs nobody is over."""
         try:
             self._introduce(notes)
-            with contextlib.suppress(EOFError, Quit):
+            with contextlib.suppress(EOFError):
                 while self._next():
                     pass
         finally:
@@ -128,8 +120,14 @@ class Session:
             if waits or self.fault or self.outcome or self.too_long:
                 return
             if table.state.to_move:
-                self.curtain.tell()  # a bot may think for a while
-            table.step()
+                self.curtain.tell()
+            thinking = [seat for seat in table.state.to_move if seat in table.bots]
+            with (
+                self.screen.busy(f"Waiting for {seats_named(thinking)}")
+                if thinking
+                else contextlib.nullcontext()
+            ):
+                table.step()
             self.stale = True
 
     def _warn(self) -> None:
@@ -169,7 +167,8 @@ class Session:
         self.screen.say(f"Seat {seat}, {how}{phase}.", "bold")
         listener = seat if self.curtain.hot_seat and self.screen.interactive else None
         for name in dict.fromkeys(game.automaton.verbs[move.choice[0]].name for move in menu.legal):
-            if (listener, name) not in self._explained:
+            action = game.rules.actions[name]
+            if (listener, name) not in self._explained and (action.text or action.ruling or action.choices):
                 self._explained.add((listener, name))
                 rulebook.describe_action(self.screen, game, name)
 
@@ -234,7 +233,7 @@ class Session:
         if line.isdecimal():
             self.screen.say(f"No move in the list has the number {line[:20]}.", "red")
         elif seat and word.casefold() not in map(str.casefold, state.game.rules.actions):
-            known = [*(move.text.split()[0] for move in menu.legal), *self.commands.names]
+            known = [*state.game.rules.actions, *self.commands.names]
             fix = nearest(word, known, "Type a number from the list, or `help`.")
             self.screen.say(f"`{word[:80]}` is neither a move nor a command. {fix}", "red")
         else:

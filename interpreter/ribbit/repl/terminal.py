@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completion
@@ -48,6 +49,17 @@ class Terminal(Screen):
         self._output.write_raw(_ERASE_SCROLLBACK)
         self._output.cursor_goto(0, 0)
         self._output.flush()
+
+    @contextmanager
+    def busy(self, label: str) -> Iterator[None]:
+        self._output.write(f"{label}...")
+        self._output.flush()
+        try:
+            yield
+        finally:
+            self._output.write_raw("\r")
+            self._output.erase_end_of_line()
+            self._output.flush()
 
     def ask(self, prompt: str, seat: int | None, hidden: bool, complete: Completer | None) -> str:
         # Not even stars are shown for a secret, as their number would tell one move from another.

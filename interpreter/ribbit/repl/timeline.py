@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Sequence
-from fractions import Fraction
+from dataclasses import replace
 
 from ribbit.display.story import Passage
 from ribbit.errors import Diagnostic, MoveError, RuleFault
@@ -20,8 +20,8 @@ class Timeline:
         self.passages = [Passage.opening(game)]
         self._undone: list[Passage] = []
         self._falls = 0  # how often chance has fallen
-        # What fell before, by its number and its odds. This also holds for a loaded game, which has no seed.
-        self._fallen: dict[tuple[int, tuple[tuple[Move, Fraction], ...]], Move] = {}
+        # What fell before, by its number and a hash of its odds. A loaded game has no seed to go by.
+        self._fallen: dict[tuple[int, int], Move] = {}
 
     @property
     def state(self) -> State:
@@ -52,7 +52,7 @@ class Timeline:
     def fall(self) -> Move:
         """What chance does now. Taking moves back does not change it."""
         chances = self.state.chances()
-        if known := self._fallen.get((self._falls, tuple(chances))):
+        if known := self._fallen.get((self._falls, hash(tuple(chances)))):
             return known
         moves, weights = zip(*chances, strict=True)
         drawn: Move = random.Random(f"{self.seed} chance {self._falls}").choices(moves, weights)[0]
@@ -89,6 +89,8 @@ class Timeline:
 
     def _push(self, passage: Passage) -> None:
         if passage.moves[0].seat is None:
-            self._fallen[self._falls, tuple(self.state.chances())] = passage.moves[0]
+            self._fallen[self._falls, hash(tuple(self.state.chances()))] = passage.moves[0]
             self._falls += 1
+        assert passage.before
+        self.passages[-1] = replace(self.passages[-1], after=passage.before)  # equal, but lighter
         self.passages.append(passage)

@@ -45,7 +45,7 @@ class Holdings:
         return lines
 
     def table(self) -> list[Text]:
-        """A column that is empty for every seat is left out, and so is a table of no columns."""
+        """A column that is empty for every seat is left out, but for the first zone's."""
         looks, things, seats = self.looks, self.things, self.seats
         columns = [
             (name, [looks.value(each.kind, each.values[seat], each.is_set) for seat in seats])
@@ -57,10 +57,11 @@ class Holdings:
         for variable in things.variables.values():
             if variable.each:
                 columns.append((variable.name, [self._value(variable, seat) for seat in seats]))
-        for zone in things.zones.values():
-            if zone.each:
-                columns.append((zone.name, [Text(" ").join(self._cards(zone.first + s, s)) for s in seats]))
         columns = [(name, cells) for name, cells in columns if any(cells)]
+        for index, zone in enumerate(zone for zone in things.zones.values() if zone.each):
+            cells = [Text(" ").join(self._cards(zone.first + seat, seat)) for seat in seats]
+            if any(cells) or not index:
+                columns.append((zone.name, [cell or Text("none", "dim") for cell in cells]))
         if not columns and not self.badges and not things.still_in:
             return []
         table = Table(box=None, pad_edge=False, header_style="dim")
@@ -122,7 +123,7 @@ class Holdings:
         by_owner: dict[int, list[int]] = defaultdict(list)
         for card in members(cards & ~self.hidden):
             by_owner[NOTHING if things.cards[card].owner == owner else things.cards[card].owner].append(card)
-        items = []
+        items: list[Text] = []
         for whose, seen in sorted(by_owner.items()):
             if whose != NOTHING:
                 items.append(Text(f"{' ' * bool(items)}seat {whose + 1}'s", self.looks.seat_style(whose)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain, repeat
 
 from rich.color import Color, ColorParseError
@@ -15,6 +16,7 @@ from ribbit.compiler.things import Attribute, Piece, Track
 from ribbit.errors import plain
 from ribbit.game import words
 from ribbit.game.game import Game
+from ribbit.source.nodes import Mapping
 from ribbit.syntax import fields
 
 _SEAT_COLOURS = ("cyan", "magenta", "yellow", "green", "red", "blue")
@@ -37,12 +39,12 @@ class Looks:
 
     def __init__(self, game: Game, ascii: bool = False) -> None:
         self.game, self.things, self.ascii = game, game.things, ascii
-        self._hints = fields.field(game.spec.root, "display")
+        self._hints = _hints(game.spec.root)
         self._spare = chain(_SPARE_SYMBOLS, repeat("*"))
         self._symbols: dict[str, str] = {}
 
     def hint(self, name: str, key: str) -> str:
-        return plain(" ".join(fields.text(fields.field(self._hints, name), key).split()))
+        return self._hints.get((name, key), "")
 
     def title(self, name: str) -> str:
         """What to call a zone, a piece, a counter or the like."""
@@ -61,11 +63,7 @@ class Looks:
 
     def style(self, name: str) -> Style:
         """A word that names a colour needs no hint."""
-        colour = (self.hint(name, "colour") or name).lower()
-        try:
-            return Style(color=Color.parse(_COLOURS.get(colour, colour)))
-        except ColorParseError:
-            return Style()
+        return _coloured((self.hint(name, "colour") or name).lower())
 
     def seat_style(self, seat: int) -> Style:
         own = (
@@ -125,6 +123,23 @@ class Looks:
     def _attributes(self, whose: str, names: Iterable[str]) -> dict[str, Attribute]:
         known = self.things.attributes
         return {name: known[whose, name] for name in names if (whose, name) in known}
+
+
+@lru_cache(maxsize=4)
+def _hints(root: Mapping) -> dict[tuple[str, str], str]:
+    return {
+        (name.text, key): plain(" ".join(fields.text(hints, key).split()))
+        for name, hints in fields.entries(root, "display")
+        for key in ("name", "colour", "symbol")
+    }
+
+
+@lru_cache(maxsize=1024)
+def _coloured(colour: str) -> Style:
+    try:
+        return Style(color=Color.parse(_COLOURS.get(colour, colour)))
+    except ColorParseError:
+        return Style()
 
 
 def capital(text: str) -> str:

@@ -33,28 +33,34 @@ class TrackPicture:
         self.key: dict[str, Text] = {}  # what each sign in the picture stands for
         self.inner = [space for space in track.spaces if not track.ends >> space & 1]
         self.tokens: dict[int, list[Text]] = defaultdict(list)
+        self.reserve: list[Text] = []
         self.token_width = 2
         for piece in (piece for piece in self.things.pieces.values() if piece.track is track):
             title, sample = looks.title(piece.name), looks.token(piece, 0)
             self.key[piece.name] = sample + (f" seat 1's {title}" if piece.each else f" {title}")
             for owner in piece.owners:
                 badge = badges.get(owner, Text()) if piece.each and piece.count == 1 else Text()
-                for space, count in piece.on(slots, owner).items():
+                placed = piece.on(slots, owner)
+                if piece.each and piece.count > 1 and (left := piece.count - sum(placed.values())):
+                    self.reserve.append(looks.token(piece, owner, left))
+                for space, count in placed.items():
                     token = looks.token(piece, owner, count) + badge
                     self.tokens[space].append(token)
                     if space in self.inner:
                         self.token_width = max(self.token_width, token.cell_len)
 
     def lines(self) -> list[Text]:
-        track, after = self.track, []
+        track, after, round_ = self.track, [], False
         if track.laying:
             self._cards(track.laying)
         elif len(track.routes) > 1:
             self._lanes()
-        elif not (track.ring and self._ring()):
+        elif not (round_ := track.ring and self._ring()):
             self._rows()
-            if track.ring:
-                after = [safe(f"After {self._name(self.inner[-1])} comes {self._name(self.inner[0])} again.")]
+        if track.ring and not round_:
+            after.append(safe(f"After {self._name(self.inner[-1])} comes {self._name(self.inner[0])} again."))
+        if self.reserve:
+            after += labelled(f"Off the {self.looks.title(track.name)}", self.reserve, self.width)
         first, last = [self._end(space) for space in members(track.ends)] or ([], [])
         return [*first, *self.canvas.lines(), *last, *after]
 

@@ -84,7 +84,7 @@ class Narrator:
                 self._add(f"Seat {move.seat}: {self._move(move, passage)}", "move")
             elif self.viewer is None and move.text.startswith("pick "):
                 self._add(f"Chance picks {move.text.removeprefix('pick ')}.")
-        for what, values, slots in passage.events:
+        for what, values, slots in passage.events():
             if what in self._tellers:
                 self._tellers[what](slots, *values)
 
@@ -116,7 +116,7 @@ class Narrator:
     def _never_seen(self, card: int, passage: Passage) -> bool:
         assert passage.before
         unseen = self._hidden(passage.before.slots) & self._hidden(passage.after.slots)
-        for what, values, slots in passage.events:
+        for what, values, slots in passage.events():
             if what == "reveal" and self._among(values[1]):
                 unseen &= ~values[0]
             if slots:

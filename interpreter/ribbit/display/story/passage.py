@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ribbit.engines.evaluator import Happening
 from ribbit.errors import Diagnostic, RuleFault
@@ -13,11 +14,10 @@ from ribbit.game.state import State
 from ribbit.syntax.rules import Flow, Repeat
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Passage:
     before: State | None  # None for the opening, which leads to the first state
     moves: tuple[Move, ...]
-    events: tuple[Happening, ...]
     after: State  # the same as `before` if the rules broke down
     fault: Diagnostic | None = None
     turn: int | None = None  # whose turn it is afterwards, from 1, if that is known
@@ -27,33 +27,45 @@ class Passage:
     def opening(game: Game) -> Passage:
         events: list[Happening] = []
         after = game.start(events)
-        return Passage(None, (), (), after)._with(events)
+        return Passage(None, (), after, None, *_progress(game, events, None, frozenset()))
 
     @staticmethod
     def at(state: State) -> Passage:
-        """Stands for whatever led to a state."""
-        return Passage(None, (), (), state)
+        """Something to go on from, where it is not known what led to a state."""
+        return Passage(None, (), state)
 
     def then(self, moves: Sequence[Move]) -> Passage:
         """The next passage. The moves must be legal."""
-        before = self.after
-        events: list[Happening] = []
+        game, events = self.after.game, list[Happening]()
+        before = game.state_of(self.after.slots)  # without the moves that the other has listed and kept
         try:
             after, fault = before.step([move.choice for move in moves], events), None
         except RuleFault as error:
             after, fault = before, error.diagnostics[0]
-        return replace(self, before=before, moves=tuple(moves), after=after, fault=fault)._with(events)
+        return Passage(before, tuple(moves), after, fault, *_progress(game, events, self.turn, self.phases))
 
-    def _with(self, events: list[Happening]) -> Passage:
-        game, turn, phases = self.after.game, self.turn, self.phases
-        for what, values, _ in events:
-            if what == "turn":
-                turn = values[0] + 1
-            elif what == "phase":
-                phases = phases if values[0] in phases else phases | {values[0]}
-                if game.automaton.phases[values[0]] in _phases(game.rules.flow):
-                    turn = None  # a phase of the flow itself lies in nobody's turn
-        return replace(self, events=tuple(events), turn=turn, phases=phases)
+    def events(self) -> list[Happening]:
+        """Worked out again when they are wanted: a long game's would fill the memory."""
+        events: list[Happening] = []
+        with contextlib.suppress(RuleFault):
+            if self.before:
+                self.before.step([move.choice for move in self.moves], events)
+            else:
+                self.after.game.start(events)
+        return events
+
+
+def _progress(
+    game: Game, events: list[Happening], turn: int | None, phases: frozenset[int]
+) -> tuple[int | None, frozenset[int]]:
+    for what, values, _ in events:
+        if what == "turn":
+            turn = values[0] + 1
+        elif what == "phase":
+            phases = phases if values[0] in phases else phases | {values[0]}
+            if game.automaton.phases[values[0]] in _phases(game.rules.flow):
+                turn = None  # a phase of the flow itself lies in nobody's turn
+    return turn, phases
 
 
 def _phases(flow: Flow) -> Iterator[str]:

@@ -1,0 +1,3 @@
+from repl.sitting import play
+
+__all__ = ["play"]
