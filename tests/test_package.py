@@ -76,4 +76,4 @@ def test_a_closed_pipe_is_a_quiet_exit(arguments):
     command = [sys.executable, "-m", "ribbit", *arguments.split()]
     ran = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert (ran.returncode, ran.stderr) == (0, b"")
+    assert (ran.returncode, ran.stderr) == (141, b"")

@@ -1,5 +1,6 @@
 """The reference pages leave nothing out, and describe nothing that is not there."""
 
+import ast
 import inspect
 import json
 import re
@@ -43,6 +44,23 @@ def test_the_language_page_uses_every_key_of_the_schema():
     del definitions["variant"]
     used = keys_of([yaml.load(block.text, yaml.BaseLoader) for block in blocks(LANGUAGE)])
     assert set(keys_of(definitions, "properties")) <= {part for key in used for part in key.split(".")}
+
+
+def test_the_errors_page_lists_every_code_and_no_other():
+    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "interpreter").rglob("*.py")]
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    raised = {
+        node.args[0].value
+        for node in nodes
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func) in ("spec_error", "Diagnostic", "self.complain")
+        and isinstance(node.args[0], ast.Constant)
+    }
+    page = (ROOT / "docs" / "errors.md").read_text(encoding="utf-8")
+    listed = set(re.findall("`(.+?)`", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))))
+    assert raised <= listed
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    assert {code for code in listed if not code.startswith("unreachable-")} <= texts
 
 
 def test_every_public_name_is_documented():

@@ -85,6 +85,8 @@ def run(arguments: list[str]) -> int:
     try:
         make_app(arguments)(arguments, prog_name="ribbit")
     except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # typer and rich exit with 1, which means a fault
+            raise stop.__context__ from None
         return int(stop.code or 0)
     except RibbitError as error:
         broke_down = isinstance(error, RuleFault)
@@ -111,5 +113,5 @@ def main() -> None:
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = Status.FINE
+        status = Status.CLOSED_PIPE
     sys.exit(status)

@@ -23,10 +23,10 @@ def complete_game(incomplete: str) -> list[str]:
 
 
 def _variants(context: typer.Context, incomplete: str) -> list[str]:
+    # While an option still lacks its value, the game may not have been taken from the arguments.
+    game = context.params.get("game") or next(iter(context.args), "")
     try:
-        return [
-            name for name in bundled_variants(context.params.get("game") or "") if name.startswith(incomplete)
-        ]
+        return [name for name in bundled_variants(game) if name.startswith(incomplete)]
     except RibbitError:
         return []
 

@@ -13,6 +13,7 @@ class Status(IntEnum):
     UNUSABLE = 2  # a spec, a record or an argument
     UNDECIDED = 3  # within the budget
     INTERRUPTED = 130
+    CLOSED_PIPE = 141  # as shells report it; not 0, since the verdict was never given
 
 
 def print_json(data: Mapping[str, object]) -> None:
