@@ -29,6 +29,7 @@ def test_the_long_search_keeps_to_its_budget_and_changes_only_its_own_row(tmp_pa
     work = "| King Frog, 3 players, five cards"
     assert "stopped by max-memory" in rows(done.stdout)[work], done.stderr
     assert rows(page.read_text()) == {**before, work: rows(done.stdout)[work]}
+    assert done.stdout.splitlines()[0] in page.read_text().splitlines()  # the machine
 
 
 @pytest.mark.slow
