@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ribbit.engines.interface import Graph
@@ -37,7 +36,12 @@ class Cycles:
         """The first state that play can come back to."""
         return _first(self._circular[self._parts])
 
-    @cached_property
+    @property
+    def first_closed_in(self) -> int | None:
+        """The first state of a loop, or of a tangle of loops, that play can never leave."""
+        return _first((self._circular & ~self._open)[self._parts])
+
+    @property
     def first_trapped(self) -> int | None:
         """The first state from which play can only go round and round.
 
@@ -46,7 +50,7 @@ class Cycles:
         import numpy as np
         from scipy.sparse.csgraph import dijkstra
 
-        if not (self._circular & ~self._open).any():
+        if self.first_closed_in is None:
             return None
         ways_out = np.flatnonzero(self._degrees == 0)
         if not len(ways_out):

@@ -41,7 +41,10 @@ def dead_rules(inquiries: Sequence[Inquiry]) -> Check:
     fired = {each.game.automaton.sites[site] for each in inquiries for site in each.marked}
     possible = {site for each in inquiries if not each.whole for site in compiled_sites(each.game)}
     rules = {site: None for each in inquiries for site in each.game.automaton.sites if site.kind in _WORDS}
-    silent = [site for site in rules if site not in fired]
+    # `can` tests conditions without marking them, so those may be at work unseen.
+    trees = (tree for sentence in game.rules.trees for tree in sentence.walk())
+    tested = tuple(f"actions.{tree.parts[0].text}.require." for tree in trees if tree.kind == "can")
+    silent = [site for site in rules if site not in fired and not site.rule.startswith(tested)]
     reported = {rule for rule, _, _ in static.unused(game)} | {
         f"phases.{name.text}" for name in static.stranded(game)
     }

@@ -52,7 +52,7 @@ def reach_with(
     tree = game.parse("true" if condition is None else condition, "condition")
     watch, aims = _target(game, tree, condition is not None, ending)
     if why := _impossible(game, watch, ending):
-        return Reach("unreachable", why, Effort(game.players))
+        return Reach("unreachable", " ".join([why, *_restless_phases(game, tree)]), Effort(game.players))
     with Warmer(means, means.seconds) as warmer:
         warmer.warm(game, [watch.routine, *steering.guides_of(aims)], start)
         scout = Scout(game, warmer.engine(game), [watch], start, means)
@@ -109,12 +109,17 @@ def _impossible(game: Game, watch: Watch, ending: str | None) -> str:
     return ""
 
 
-def _hints(scout: Scout, tree: Tree) -> list[str]:
-    game, hints = scout.game, []
+def _restless_phases(game: Game, tree: Tree) -> list[str]:
     resting = {point.phase for point in game.automaton.points}
-    for index, phase in enumerate(game.automaton.phases):
-        if index not in resting and {"phase", phase} <= tree.names():
-            hints.append(f"Play never rests in `{phase}`, so no position is in that phase.")
+    return [
+        f"Play never rests in `{phase}`, so no position is in that phase."
+        for index, phase in enumerate(game.automaton.phases)
+        if index not in resting and {"phase", phase} <= tree.names()
+    ]
+
+
+def _hints(scout: Scout, tree: Tree) -> list[str]:
+    game, hints = scout.game, _restless_phases(scout.game, tree)
     if way := scout.found.get(Sight("failed-watch")):
         site = game.automaton.sites[scout.walker.look(scout.watches[0], way.end)[1]]
         why = site.message.replace("{}", "?")

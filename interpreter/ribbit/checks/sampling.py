@@ -13,7 +13,7 @@ from ribbit.checks.steering import Aim
 from ribbit.checks.ways import Way
 from ribbit.engines.interface import Plan, Policy
 
-FIRST_STEPS, MOST_STEPS = 1_000, 16_000  # in one batch of games; it doubles with each round
+_FIRST_STEPS, _MOST_STEPS = 125, 16_000  # in one batch of games; it grows with each round
 _LENGTHS = (400, 1_600)  # at which games are cut off, and their last state looked into
 _NOISES = (0.02, 0.1, 0.3)
 _UNSTEERED_PACE = 8  # a step without a guide is about this much cheaper
@@ -31,7 +31,7 @@ class Sampler:
         self._lengths: dict[object, float] = {}  # of a guide's last games
 
     def run(self, meter: Meter, done: Callable[[], bool] = lambda: False) -> None:
-        steps = FIRST_STEPS
+        steps = _FIRST_STEPS
         for lap in itertools.count():
             for policy in self._policies():
                 if done() or not meter.running:
@@ -42,7 +42,7 @@ class Sampler:
                 self.batch(
                     self.varied(policy) if lap else policy, starts, self.rng.choice(_LENGTHS), steps, meter
                 )
-            steps = min(2 * steps, MOST_STEPS)
+            steps = min(4 * steps, _MOST_STEPS)
 
     def _policies(self) -> list[Policy]:
         scout, rng = self.scout, self.rng
@@ -67,7 +67,7 @@ class Sampler:
         tally, cut_off = scout.play(plan, starts, games, meter)
         if tally.games:
             self._lengths[policy.guide] = tally.steps / tally.games + 1
-        for way in itertools.islice(cut_off, _POCKETS if meter.running else 0):
+        for way in itertools.islice(cut_off, _POCKETS if meter.seconds else 0):
             if way.length < _FARTHEST:
                 self._outposts = [*self._outposts[1 - _OUTPOSTS :], way]
             if self.pockets:

@@ -27,6 +27,7 @@ class Sight(NamedTuple):
 
 
 TRAP, LOOP = Sight("trap"), Sight("loop")
+_SEARCH_PACE = 8  # transitions of a search that cost about as much as one steered step
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Scout:
 
     def search_from(self, way: Way, max_states: int, meter: Meter, edges: bool = False) -> Graph:
         graph = self._explore([way.end], max_states, meter.timeout, self.watches, edges)
-        meter.spend(graph.expanded + 1)
+        meter.spend(graph.transitions // _SEARCH_PACE + 1)
         self._take_in(graph, way)
         return graph
 

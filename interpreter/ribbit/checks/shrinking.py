@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ribbit.automaton.machine import POINT, Rest, Slots
 from ribbit.checks.meter import Meter
-from ribbit.checks.sampling import FIRST_STEPS, Sampler
+from ribbit.checks.sampling import Sampler
 from ribbit.checks.scout import TRAP, Scout, Sight
 from ribbit.checks.steering import Aim
 from ribbit.checks.ways import Way, allows, states_along
@@ -18,7 +18,7 @@ _SECONDS = 2.0
 _PATIENCE = 40  # rounds without a gain, before giving up
 _NEARBY = 2_000  # states that are searched for a short cut
 _LOOK_AHEAD = 24  # steps that a short cut may skip
-_REPLAYS = 4  # in a round
+_REPLAYS, _REPLAY_STEPS = 4, 2_000  # batches of games in a round, and steps in each
 
 
 def shrink(scout: Scout, aims: Sequence[Aim], sights: Sequence[Sight]) -> None:
@@ -95,9 +95,7 @@ class _Shrinker:
         others = [aim.policy for aim in self.sampler.aims if aim.sight in (None, self.sight)]
         policy = self.rng.choice(others) if others and self.rng.random() < 0.5 else self.policy
         if room:
-            self.sampler.batch(
-                self.sampler.varied(policy), [self.up_to(at)], room, 2 * FIRST_STEPS, self.meter
-            )
+            self.sampler.batch(self.sampler.varied(policy), [self.up_to(at)], room, _REPLAY_STEPS, self.meter)
 
     def leave_out(self) -> None:
         """Drop a stretch of moves, and make those of the later ones that are still legal."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ribbit.automaton.machine import POINT, Rest, Routine, Slots
+from ribbit.checks.cycles import Cycles
 from ribbit.checks.phases import phase_graph
 from ribbit.checks.results import Finding, counted, in_a_row
 from ribbit.checks.ways import Way, states_along
@@ -107,22 +108,27 @@ def broken_invariant(game: Game, invariant: Sentence, way: Way) -> Finding:
 
 
 def trap(game: Game, way: Way) -> Finding:
-    automaton = game.automaton
-    inside = game.engine("python").explore([way.end], budget=Budget(max_states=_TRAP_STATES))
-    # The way may end on the slope into the trap, so blame where play rests furthest on.
-    site = automaton.sites[automaton.points[inside.state(inside.states - 1)[POINT]].site]
-    message = "From here the game can never end, whatever is played."
-    phase = automaton.points[way.end[POINT]].phase
-    related = list(_open_endings(game, way.end))
-    if inside.complete:
-        related[:0] = _closed_phases(game, automaton.phases[phase], inside.marked)
-        fired = [automaton.sites[each] for each in sorted(inside.marked)]
+    automaton, engine, budget = game.automaton, game.engine("python"), Budget(max_states=_TRAP_STATES)
+    # The way may end on the slope into the trap. Where play comes to rest says more about the cause.
+    slope = engine.explore([way.end], budget=budget, edges=True)
+    bottom = Cycles(slope).first_closed_in if slope.transitions else None
+    point = automaton.points[slope.state(bottom or 0)[POINT]]
+    message, related = (
+        "From here the game can never end, whatever is played.",
+        [*_open_endings(game, way.end)],
+    )
+    if bottom is not None:
+        pit = engine.explore([slope.state(bottom)])
+        fired = [automaton.sites[each] for each in sorted(pit.marked)]
         actions = [f"`{each.rule.partition('.')[2]}`" for each in fired if each.kind == "action"]
         left = f", with no moves but {in_a_row(actions)}" if actions else ""
-        message += f" Play stays within {counted(inside.states, 'position')}{left}."
+        message += f" Play can end up going round {counted(pit.states, 'position')}{left}."
+        related[:0] = _closed_phases(game, automaton.phases[point.phase], pit.marked)
     fix = "Keep play from getting here, give it a way on, or add an ending for this case."
-    found = Diagnostic("cannot-finish", message, site.place, fix, tuple(related))
-    return _finding(game, found, site.rule, way)
+    site = automaton.sites[point.site]
+    return _finding(
+        game, Diagnostic("cannot-finish", message, site.place, fix, tuple(related)), site.rule, way
+    )
 
 
 def _closed_phases(game: Game, here: str, marked: frozenset[int]) -> Iterator[Related]:
@@ -132,7 +138,7 @@ def _closed_phases(game: Game, here: str, marked: frozenset[int]) -> Iterator[Re
     ahead = {f"phases.{here}", *nx.descendants(phase_graph(game), f"phases.{here}")}
     for phase, site in zip(game.rules.phases.values(), game.automaton.phase_sites, strict=True):
         if phase.when and phase.path in ahead and site not in marked:
-            yield f"the phase `{phase.name}` never begins again", phase.when.place
+            yield f"from then on, the phase `{phase.name}` never begins", phase.when.place
 
 
 def loop(game: Game, way: Way) -> Finding:

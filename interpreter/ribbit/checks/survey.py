@@ -15,11 +15,12 @@ _FAR_OFF = 4  # times the depth of the first look
 def survey(scout: Scout, meter: Meter, cycles: bool) -> Graph:
     """With `cycles`, it looks for loops and traps too."""
     asked_for, mine = scout.means.max_states, meter.share(_SHARE)
-    graph = scout.survey(min(asked_for or _FIRST_LOOK, _FIRST_LOOK), mine, cycles)
-    first = graph
-    if graph.stop is Stop.STATES and (
-        asked_for > _FIRST_LOOK if asked_for else not _hopeless(scout, graph, mine)
-    ):
+    graph = first = scout.survey(min(asked_for or _FIRST_LOOK, _FIRST_LOOK), mine.share(1 / 3), cycles)
+    if graph.stop is Stop.STATES and asked_for:
+        further = asked_for > _FIRST_LOOK
+    else:
+        further = graph.stop in (Stop.STATES, Stop.TIME) and not _hopeless(scout, graph, mine)
+    if further:
         graph = scout.survey(asked_for, mine, cycles)
     if cycles:
         # Going through a large graph takes as long as searching it, which only a proof is worth.

@@ -14,7 +14,7 @@ from ribbit.game.game import load
 from ribbit.source.library import bundled_variants
 from ribbit.source.spec import read_spec
 
-SECONDS_EACH = 0.5  # for one combination and number of players; too short to be worth compiling for
+SECONDS_EACH = 1.0  # for one combination and number of players
 _CANNOT_COMBINE = ("variants-clash", "variants-exclude", "bad-players")
 
 
@@ -54,9 +54,17 @@ class Sweep:
     seconds_given: bool
 
     def row(self, variants: tuple[str, ...]) -> Row:
+        """Each number of players needs a build of its own, so several variants get only the most players."""
         try:
             game = load(self.game, self.players, [*self.given, *variants], self.options)
-            games = [game] if self.players else for_each_count(game)
+            if self.players:
+                games = [game]
+            else:
+                games = (
+                    for_each_count(game)
+                    if len(variants) < 2
+                    else [game.with_settings(game.player_counts[-1])]
+                )
         except SpecError as error:
             return Row(variants, errors=error.diagnostics)
         means = self.means if self.seconds_given else replace(self.means, seconds=SECONDS_EACH * len(games))

@@ -81,6 +81,7 @@ class Twins:
                     for other, other_steps in (
                         x for who, each in alike.items() if who != this.asked for x in each
                     ):
+                        meter.spend(1)
                         if not meter.running:
                             return False
                         if self._transitions(other, this, seat, other_steps, steps):

@@ -105,7 +105,7 @@ class Judge:
         loop = replace(
             stories.loop(first.game, first.found[LOOP]), players=tuple(e.game.players for e in looping)
         )
-        can_leave = first.whole and TRAP not in first.found and not first.all_of("dead-end")
+        can_leave = can_finish.verdict == "proved"
         summary = "play can go round in a loop" + ", but can always leave it" * can_leave
         return Check("always-ends", "refuted", summary, (loop,), loop.record)
 
@@ -149,7 +149,11 @@ class Judge:
     def _secrets(self) -> Check:
         leaks = merged(leak for each in self.inquiries for leak in each.leaks)
         pairs = sum(each.twins for each in self.inquiries)
-        tried = f"{counted(pairs, 'pair')} of games" if pairs else ""
+        tried = (
+            f"{counted(pairs, 'pair')} of games"
+            if pairs
+            else "the games sampled, which held no secret to vary"
+        )
         claim = self.inquiries[0].secrets_kept
         return self._verdict("secrets-kept", claim, leaks, lambda each: each.secrets_kept, tried)
 

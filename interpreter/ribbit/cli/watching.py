@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from time import sleep
 from typing import NoReturn
 
 from ribbit.display.console import make_console
@@ -44,10 +44,10 @@ def watch(game: str, variants: Sequence[str], run: Callable[[Callable[[], None]]
                     console.print(render(diagnostic))
             console.print("\nWatching for changes. Press Ctrl-C to stop.", style="dim")
             while True:
-                time.sleep(POLL_SECONDS)
+                sleep(POLL_SECONDS)
                 heed()
         while stamps != (stamps := _stamps(files)):  # an editor may save in several steps
-            time.sleep(POLL_SECONDS)
+            sleep(POLL_SECONDS)
 
 
 def _files(game: str, variants: Sequence[str]) -> set[Path]:

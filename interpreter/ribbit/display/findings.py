@@ -26,10 +26,14 @@ _NBSP = "\N{NO-BREAK SPACE}"
 
 
 def heading(game: Game, counts: Sequence[int]) -> Text:
-    players = f"{counts[0]} to {counts[-1]} players" if len(counts) > 2 else for_players(counts, "or")
+    players = _players(counts)
     changed = [f"{name}={value}".replace("'", "") for name, value in game.changed_options.items()]
     extras = ", ".join([*(note.title for note in game.spec.notes if note.kind == "variant"), *changed])
     return safe(f"{game.title} ({extras}), {players}" if extras else f"{game.title}, {players}", "bold")
+
+
+def _players(counts: Sequence[int]) -> str:
+    return f"{counts[0]} to {counts[-1]} players" if len(counts) > 2 else for_players(counts, "or")
 
 
 def show_report(report: Report, width: int, examples: bool = False) -> Iterator[Text]:
@@ -157,8 +161,10 @@ def show_row(row: Row, column: int) -> Text:
     if faults := [finding for finding in row.report.findings if finding.fault]:
         each = (f"{it.diagnostic.code} in {it.rule}, with {for_players(it.players, 'or')}" for it in faults)
         return Text.assemble(name, ("fault     ", "bold red"), safe("; ".join(each)))
-    verdicts = [check.verdict for check in row.report.checks]
-    tally = f"{verdicts.count('proved')} proved, {verdicts.count('unknown')} unknown"
-    if row.report.efforts:
-        tally += f"; {counted(sum(effort.games for effort in row.report.efforts), 'game')} sampled"
+    verdicts, efforts = [check.verdict for check in row.report.checks], row.report.efforts
+    proved, unknown = verdicts.count("proved"), verdicts.count("unknown")
+    tally = f"{_players(row.report.players)}: {proved} proved, {unknown} unknown"
+    if efforts:
+        states, games = sum(each.states for each in efforts), sum(each.games for each in efforts)
+        tally += f", in {counted(states, 'position')} and {counted(games, 'game')}"
     return Text.assemble(name, ("no fault  ", "green"), tally)
