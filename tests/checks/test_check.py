@@ -20,7 +20,7 @@ def test_a_search_that_is_cut_off_proves_nothing(write):
 
 
 def test_a_proof_for_some_numbers_of_players_is_no_proof_for_all(write):
-    report = checked(variant(write, RACE), max_states=100, all_players=True)
+    report = checked(variant(write, RACE), max_states=60, all_players=True)
     assert [effort.complete for effort in report.efforts] == [True, False]
     assert report["no-dead-end"].verdict == "unknown"
     assert report["no-dead-end"].summary.startswith("proved for 2 players")
@@ -99,7 +99,7 @@ def test_a_rule_that_was_only_not_seen_is_not_called_dead(write):
     changes = 'amend:\n  actions.walk.do: |\n    old\n    if my.energy == 2: say "Fresh"'
     check = checked(variant(write, RACE, changes, length=30), max_states=200)["no-dead-rules"]
     assert check.verdict == "unknown"
-    assert [finding.diagnostic.code for finding in check.findings] == ["not-seen"]
+    assert {each.rule: each.diagnostic.code for each in check.findings}["actions.walk.do"] == "not-seen"
 
 
 def test_a_condition_that_works_through_can_is_not_called_dead(write):

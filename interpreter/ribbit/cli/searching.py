@@ -13,6 +13,7 @@ from ribbit.checks.meter import seconds_allowed
 from ribbit.checks.scout import Means
 from ribbit.cli import arguments as shared
 from ribbit.display.console import make_console
+from ribbit.errors import RecordError
 from ribbit.game.game import Game, load
 from ribbit.game.record import Record
 
@@ -58,8 +59,11 @@ def load_start(
     loaded = shared.load_game(game, players, variants, settings)
     if start is None:
         return loaded, None
-    saved = Record.read(start).game
-    if saved.name == loaded.name:
+    try:
+        saved = Record.read(start).game
+    except RecordError:  # its own game may be gone; any other mistake comes up again below
+        saved = None
+    if saved and saved.name == loaded.name:
         variants = loaded.variants or saved.variants
         usual = load(loaded.name, players or saved.players, variants)
         kept = {name: value for name, value in saved.changed_options.items() if name in usual.options}
