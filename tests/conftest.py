@@ -9,7 +9,8 @@ def pytest_configure(config):
     # Tests share one build cache, apart from the user's own.
     os.environ.setdefault("RIBBIT_CACHE", str(config.rootpath / ".pytest_cache" / "ribbit"))
     # Nor do their games turn up among the user's unfinished ones.
-    os.environ["RIBBIT_STATE"] = str(config.rootpath / ".pytest_cache" / "ribbit-state")
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "main")
+    os.environ["RIBBIT_STATE"] = str(config.rootpath / ".pytest_cache" / f"games-{worker}")
 
 
 @pytest.fixture

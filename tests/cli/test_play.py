@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -6,6 +7,7 @@ import ribbit
 from repl import sitting
 from repl.sitting import LADDER, towards_home
 from ribbit import Record
+from ribbit.repl.autosave import state_folder
 from ribbit.repl.timeline import Timeline
 from ribbit.source.library import bundled_games
 
@@ -108,3 +110,48 @@ def test_unusable_arguments(play, arguments, said):
     Record(game, ("place 1",)).save("saved.yaml")
     ran = play([], *arguments)
     assert (ran.status, ran.out) == (2, "") and said in ran.err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_random_bots_finish_a_full_game_of_frogger(play, players):
+    data = result(play([], "frogger", "--players", players, "--bot", "random", "--seed", 1, "--json"))
+    assert data["ending"] == "all-home" and len(data["winners"]) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [*bundled_games(), "frogger/shield", "king-frog/second-wind"])
+@pytest.mark.parametrize("arguments", [[], ["--debug"], ["--bot", "1=random"]])
+def test_whatever_is_typed_the_autosave_is_the_game_that_was_played(play, name, arguments):
+    rng = random.Random(name)
+    words = [
+        "undo",
+        "redo",
+        "undo 3",
+        "undo all",
+        "moves",
+        "board",
+        "chance",
+        "trace",
+        "hint random",
+        "example",
+    ]
+    words += [
+        "eval 1 +",
+        "eval me",
+        "save",
+        "h",
+        "b",
+        "p 1",
+        "1 & 1",
+        "play 1 & play 2",
+        "&",
+        "-",
+        "/",
+        "é",
+        "...",
+    ]
+    lines = [rng.choice(words if rng.random() < 0.4 else "11123") for _ in range(150)]
+    data = result(play(lines, name, "--seed", 1, "--json", *arguments))
+    (kept,) = state_folder().glob("*/*.yaml")
+    assert str(Record.read(kept)) == data["record"]

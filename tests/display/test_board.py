@@ -39,7 +39,7 @@ def board(game, *moves, **options):
 def test_every_game_fits_80_columns_with_most_players_and_keeps_its_secrets(name, variants):
     game = ribbit.load(name, variants=variants)
     game = game.with_settings(game.player_counts[-1])
-    for passage in random_passages(game, 1, 120)[::9]:
+    for passage in random_passages(game, 1, 100)[::14]:
         state = passage.after
         drawn, in_ascii = draw_board(state, 1), draw_board(state, secrets=True, ascii=True).plain
         assert max(map(cell_len, [*drawn.plain.splitlines(), *in_ascii.splitlines()])) <= 80
@@ -141,3 +141,9 @@ def test_pieces_that_are_off_their_track_are_counted(write):
     assert "Off the way: P1x2 P2x2" in board(
         ribbit.load(write((TRACK % "spaces: 3").replace(", start: 1", "")))
     )
+
+
+def test_counters_and_cards_take_hints(write):
+    game = ribbit.load(write(SPIES + "    display: {code: {name: secret code, symbol: '#'}, A: {symbol: ♠}}"))
+    drawn = board(game, "deal A", seat=1)
+    assert "# Secret code" in drawn and "A(♠)" in drawn

@@ -17,6 +17,7 @@ FROZEN = Path(__file__).parents[1] / "repl" / "fixtures"
 SHORT = (
     "ribbit-record: 1\ngame: king-frog\nplayers: 2\nmoves:\n  - place 1\n  - join back\n  - play 2 & play 5\n"
 )
+PIG = "ribbit-record: 1\ngame: pig\nplayers: 2\noptions:\n  goal: 9\nmoves:\n  - roll\n  - roll 4\n  - hold\n"
 TALLER = "ribbit: 1\nvariant: taller\nof: game.yaml\nset: {top: 5}\n"
 
 
@@ -131,8 +132,8 @@ def test_a_damaged_record_gets_a_message(text, said):
     assert said in str(raised.value)
 
 
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
-@given(st.integers(0, len(SHORT)), st.integers(0, 6), st.text("-:&[]{}#*!'\"\n\t 19a", max_size=4))
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.integers(0, len(PIG)), st.integers(0, 6), st.text("-:&[]{}#*!'\"\n\t 19a", max_size=4))
 def test_no_edit_of_a_record_gives_anything_but_a_game_or_a_record_error(at, cut, text):
     with contextlib.suppress(RecordError):
-        assert Record.parse(SHORT[:at] + text + SHORT[at + cut :]).replay().game.title == "King Frog"
+        assert Record.parse(PIG[:at] + text + PIG[at + cut :]).replay().game.title == "Pig"

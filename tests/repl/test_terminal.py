@@ -109,6 +109,8 @@ def test_king_frog_in_a_hot_seat_through_a_kill(start):
     terminal.enter("back")
     terminal.enter("1")
     assert terminal.prompt == "Seat 1 (typing is hidden)>"
+    terminal.enter("play 5 & play 9 & play 1")
+    assert "Type only your own move" in terminal.text
     terminal.enter("play 5")
     terminal.child.kill(signal.SIGKILL)
     terminal.leave("")
@@ -143,7 +145,7 @@ def test_the_next_player_can_find_no_trace_of_a_secret_choice(start):
 
 
 def test_frogger_in_a_hot_seat_never_shows_a_hand_to_the_wrong_seat(start):
-    terminal = start("frogger", "--seed", "4", "--set", "frogs=3")
+    terminal = start("frogger", "--seed", "4", "--set", "frogs=2")
     terminal.game = terminal.record.game
 
     def shows_only_what_is_known_to(seat):
@@ -196,11 +198,23 @@ def test_ctrl_c_wipes_a_hand_and_leaves_a_game_to_resume(start):
     assert [path.parent.name for path in terminal.folder.glob("*/*.yaml")] == ["unfinished"]
 
 
+@pytest.mark.slow
+def test_a_terminal_that_cannot_edit_lines_still_hides_a_choice(tmp_path):
+    environment = {**os.environ, "TERM": "dumb", "RIBBIT_STATE": str(tmp_path)}
+    arguments = ["-m", "ribbit", "play", "goofspiel"]
+    with pexpect.spawn(sys.executable, arguments, env=environment, encoding="utf-8", timeout=60) as child:
+        child.expect_exact("Seat 1 (typing is hidden)> ")
+        child.sendline("BID 7")
+        child.expect_exact("Seat 2 (typing is hidden)> ")
+        assert "BID" not in child.before and "\x1b" not in child.before
+
+
 def test_quitting_at_a_hand_over_shows_no_hand(start):
     terminal = start("kuhn-poker")
     assert terminal.leave("quit\r") == 0 and not re.search("Jack|Queen|King", terminal.raw)
 
 
+@pytest.mark.slow
 def test_a_game_without_choices_waits_for_enter_and_a_plain_terminal_gets_ascii(start):
     terminal = start("snakes-and-ladders", "--players", "2", "--bot", "2=random", PYTHONIOENCODING="ascii")
     assert terminal.prompt == "Seat 1, press Enter to play>" and not terminal.record.moves

@@ -139,7 +139,10 @@ class _Judge:
         if not (
             word.isdecimal() if among.kind == "number" else word.casefold() in map(str.casefold, everything)
         ):
-            return _invalid(f"No {among.kind} is called `{word}`.{listed}", nearest(word, everything))
+            return _invalid(
+                f"No {among.kind} is called `{word}`.{listed}",
+                nearest(word, everything if among.secret else allowed),
+            )
         message = f"`{self.text}` is not allowed: {word} does not fit `{choice.tree.text}`.{listed}"
         found = Diagnostic("illegal-move", message, choice.tree.place, self.action.text or self.action.ruling)
         return Refusal(IllegalMove(found), choice.name)

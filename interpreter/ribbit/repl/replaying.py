@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from ribbit.checks.results import counted
 from ribbit.display.story import narrate
 from ribbit.display.story.narrator import seats_named
 from ribbit.errors import Diagnostic, RecordError
@@ -54,7 +55,7 @@ def show_replay(screen: Screen, replay: Replay, seat: int | None, boards: bool, 
         screen.board(screen.draw(passages[stop - 1].after, seat, secrets))
     for fault in replay.faults:
         screen.report(fault, "fault")
-    moves = f"{len(replay.timeline):,} move{'s' * (len(replay.timeline) != 1)}"
+    moves = counted(len(replay.timeline), "move")
     if outcome := replay.outcome:
         screen.say(f"Game over after {moves}: {result(outcome)}", "bold")
     elif breakdown(passages[-1]):

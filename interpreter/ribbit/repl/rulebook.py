@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
+from ribbit.checks.results import counted, in_a_row
 from ribbit.display.board.looks import Looks
 from ribbit.display.console import safe
-from ribbit.display.story.narrator import listed, who_wins
+from ribbit.display.story.narrator import who_wins
 from ribbit.errors import nearest, spec_error
 from ribbit.game.game import Game
 from ribbit.game.refusals import form_of
@@ -23,8 +24,8 @@ _NOT_RULES = ("examples", "display")
 
 def heading(game: Game) -> str:
     names = [PureWindowsPath(variant).stem for variant in game.variants]
-    variants = f", with {listed(names)}" if names else ""
-    return f"{game.title} for {game.players} player{'s' * (game.players != 1)}{variants}"
+    variants = f", with {in_a_row(names)}" if names else ""
+    return f"{game.title} for {counted(game.players, 'player')}{variants}"
 
 
 def result(outcome: Outcome) -> str:

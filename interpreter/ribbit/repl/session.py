@@ -54,7 +54,7 @@ class Session:
         table, say = self.table, self.screen.say
         rulebook.introduce(self.screen, table.game)
         who = "You play" if len(table.people) == 1 else "People play"
-        sentences = [f"{who} {seats_named(table.people)}."] * bool(table.people)
+        sentences = [f"{who} {seats_named(table.people)}."] if table.people else []
         for name in dict.fromkeys(table.bot_names.values()):
             seats = [seat for seat, bot in table.bot_names.items() if bot == name]
             sentences.append(f"The {name} bot plays {seats_named(seats)}.")
@@ -220,6 +220,10 @@ class Session:
     def _move_together(self, parts: list[str]) -> None:
         """`a & b`, as a record has it: a move for each person who has still to choose."""
         table = self.table
+        if self.curtain.hot_seat and self.screen.interactive:  # a refusal would tell of the next seat's hand
+            raise MoveError(
+                Diagnostic("invalid-move", "Type only your own move.", None, "Each seat is asked in turn.")
+            )
         seats = [seat for seat in table.state.to_move if seat in table.people and seat not in table.chosen]
         if len(parts) != len(seats):
             message = f"That is {len(parts)} moves, but they are for {seats_named(seats)}."

@@ -64,6 +64,7 @@ def flow(items: Iterable[Text], width: int, gap: str = " ", indent: int = 0) -> 
     return lines
 
 
-def labelled(label: str, items: Iterable[Text], width: int) -> list[Text]:
-    heading = Text(f"{label}:", "bold")
+def labelled(label: Text, items: Iterable[Text], width: int) -> list[Text]:
+    heading = Text.assemble(label, ":")
+    heading.stylize("bold")
     return flow([heading, *items], width, indent=min(heading.cell_len + 1, width // 3))

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from ribbit.automaton.expr import NOTHING, members
 from ribbit.compiler.things import Piece, Variable
-from ribbit.display.board.canvas import labelled
+from ribbit.display.board.canvas import flow, labelled
 from ribbit.display.board.looks import Looks, capital
 from ribbit.display.console import safe
 from ribbit.game import secrets
@@ -38,10 +38,10 @@ class Holdings:
         for zone in (zone for zone in self.things.zones.values() if not zone.each):
             cards = self._cards(zone.first, NOTHING)
             if cards or zone.seen_by == "all":
-                lines += labelled(capital(looks.title(zone.name)), cards or [Text("none", "dim")], self.width)
+                lines += labelled(looks.heading(zone.name), cards or [Text("none", "dim")], self.width)
         for variable in self._shared_variables():
             if variable.name not in self.key and (value := self._value(variable, 0)):
-                lines += labelled(capital(looks.title(variable.name)), [value], self.width)
+                lines += labelled(looks.heading(variable.name), [value], self.width)
         return lines
 
     def table(self) -> list[Text]:
@@ -67,7 +67,10 @@ class Holdings:
         table = Table(box=None, pad_edge=False, header_style="dim")
         table.add_column(no_wrap=True)
         for name, _ in columns:
-            table.add_column(Text(capital(looks.title(name))), overflow="fold")
+            table.add_column(
+                Text(capital(looks.title(name))) if name in things.pieces else looks.heading(name),
+                overflow="fold",
+            )
         for seat in seats:
             table.add_row(self._seat(seat), *(cells[seat] for _, cells in columns))
         rendered = Console(width=self.width, height=25).render_lines(table, pad=False)
@@ -125,9 +128,11 @@ class Holdings:
             by_owner[NOTHING if things.cards[card].owner == owner else things.cards[card].owner].append(card)
         items: list[Text] = []
         for whose, seen in sorted(by_owner.items()):
+            faces = [self.looks.card(card, things.cards[card].owner, in_full=True) for card in seen]
             if whose != NOTHING:
-                items.append(Text(f"{' ' * bool(items)}seat {whose + 1}'s", self.looks.seat_style(whose)))
-            items += [self.looks.card(card, things.cards[card].owner, in_full=True) for card in seen]
+                label = Text(f"{' ' * bool(items)}seat {whose + 1}'s", self.looks.seat_style(whose))
+                faces = flow([label, *faces], self.width // 2)  # so that a line breaks between owners
+            items += faces
         backs = Counter(_back(things.cards[card].back, owner) for card in members(cards & self.hidden))
         for back, count in sorted(backs.items()):
             items.append(safe(f"{'+ ' * bool(items)}{count} hidden{back}", "dim"))

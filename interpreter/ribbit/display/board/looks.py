@@ -65,6 +65,11 @@ class Looks:
         """A word that names a colour needs no hint."""
         return _coloured((self.hint(name, "colour") or name).lower())
 
+    def heading(self, name: str) -> Text:
+        """Over a column, or before a line."""
+        symbol = f"{self.symbol(name)} " if self.hint(name, "symbol") else ""
+        return Text(symbol + capital(self.title(name)), self.style(name))
+
     def seat_style(self, seat: int) -> Style:
         own = (
             self.style(self.things.name("word", attribute.values[seat]))
@@ -117,7 +122,9 @@ class Looks:
                 for word in members(value) if attribute.is_set else [value] * (value != NOTHING):
                     name = self.things.name("word", word)
                     text.highlight_words([name], self.style(name))
-        longer = self.hint(face.name, "name") or self.hint(face.kind, "name")
+        named = (self.hint(each, "name") for each in (face.name, face.kind))
+        signs = (self.symbol(each) for each in (face.name, face.kind) if self.hint(each, "symbol"))
+        longer = next(filter(None, chain(named, signs)), "")
         return text.append(f"({longer})", "dim") if in_full and longer else text
 
     def _attributes(self, whose: str, names: Iterable[str]) -> dict[str, Attribute]:

@@ -15,7 +15,7 @@ from ribbit.automaton.machine import Slots
 from ribbit.compiler.things import Laying, Track
 from ribbit.compiler.tracks import column_letter
 from ribbit.display.board.canvas import Canvas, flow, labelled
-from ribbit.display.board.looks import Looks, capital
+from ribbit.display.board.looks import Looks
 from ribbit.display.console import safe
 
 Item = TypeVar("Item")
@@ -60,7 +60,7 @@ class TrackPicture:
         if track.ring and not round_:
             after.append(safe(f"After {self._name(self.inner[-1])} comes {self._name(self.inner[0])} again."))
         if self.reserve:
-            after += labelled(f"Off the {self.looks.title(track.name)}", self.reserve, self.width)
+            after += labelled(Text(f"Off the {self.looks.title(track.name)}"), self.reserve, self.width)
         first, last = [self._end(space) for space in members(track.ends)] or ([], [])
         return [*first, *self.canvas.lines(), *last, *after]
 
@@ -69,7 +69,7 @@ class TrackPicture:
 
     def _end(self, space: int) -> list[Text]:
         tokens = self.tokens[space] or [Text("nobody", "dim")]
-        return labelled(capital(self.looks.title(self._name(space))), tokens, self.width)
+        return labelled(self.looks.heading(self._name(space)), tokens, self.width)
 
     def _features(self, space: int) -> list[Text]:
         looks, marks = self.looks, []

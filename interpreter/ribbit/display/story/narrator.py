@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ribbit.automaton.expr import NOTHING, members
 from ribbit.automaton.machine import Slots
+from ribbit.checks.results import in_a_row
 from ribbit.display.board.looks import Looks, capital
 from ribbit.display.story.passage import Passage
 from ribbit.errors import plain
@@ -32,13 +33,9 @@ class _Cards:
     unseen: int
 
 
-def listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
-
-
 def seats_named(seats: Sequence[int]) -> str:
     """`seats` count from 1."""
-    return f"seat{'s' * (len(seats) > 1)} {listed([str(seat) for seat in seats])}"
+    return f"seat{'s' * (len(seats) > 1)} {in_a_row(seats)}"
 
 
 def who_wins(seats: Sequence[int]) -> str:
@@ -174,7 +171,7 @@ class Narrator:
     def _cards_sentence(self, cards: _Cards) -> str:
         names, unseen = cards.names, cards.unseen
         (zone, owner), (to_zone, to_owner) = map(self.things.pile_owner, (cards.source, cards.target))
-        what = f"card{'s' * (len(names) > 1)} " * bool(names) + listed(names + _hidden_cards(unseen))
+        what = f"card{'s' * (len(names) > 1)} " * bool(names) + in_a_row(names + _hidden_cards(unseen))
         source = "" if cards.source == NOTHING else f" from {self._place(cards.source)}"
         target = "out of the game" if cards.target == NOTHING else f"to {self._place(cards.target)}"
         if zone and owner != NOTHING and not unseen:
@@ -190,7 +187,7 @@ class Narrator:
         parts = []
         for pile, shown in self._by_pile(slots, cards & ~(self._bid * everyone) if seats else 0):
             names = self._card_names(shown & ~unseen, pile) + _hidden_cards((shown & unseen).bit_count())
-            parts.append(listed(names) + ("" if pile == NOTHING else f" in {self._place(pile)}"))
+            parts.append(in_a_row(names) + ("" if pile == NOTHING else f" in {self._place(pile)}"))
         if parts:
             self._add(f"Shown{audience}: {'; '.join(parts)}.")
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ribbit.checks.phases import listed
 from ribbit.engines.evaluator import Happening
 from ribbit.errors import Diagnostic, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 from ribbit.game.state import State
-from ribbit.syntax.rules import Flow, Repeat
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,11 +63,6 @@ def _progress(
             turn = values[0] + 1
         elif what == "phase":
             phases = phases if values[0] in phases else phases | {values[0]}
-            if game.automaton.phases[values[0]] in _phases(game.rules.flow):
+            if any(each.text == game.automaton.phases[values[0]] for each in listed(game.rules.flow)):
                 turn = None  # a phase of the flow itself lies in nobody's turn
     return turn, phases
-
-
-def _phases(flow: Flow) -> Iterator[str]:
-    for item in flow:
-        yield from _phases(item.flow) if isinstance(item, Repeat) else [item.text]
