@@ -155,3 +155,10 @@ def test_whatever_is_typed_the_autosave_is_the_game_that_was_played(play, name, 
     data = result(play(lines, name, "--seed", 1, "--json", *arguments))
     (kept,) = state_folder().glob("*/*.yaml")
     assert str(Record.read(kept)) == data["record"]
+
+
+def test_the_first_prompt_waits_for_no_compiler(play, monkeypatch, tmp_path):
+    monkeypatch.setenv("RIBBIT_CACHE", str(tmp_path / "builds"))
+    monkeypatch.setattr("subprocess.Popen", None)
+    assert "Seat 1> " in play([], "frogger", "--bot", "2=search").out
+    assert all(path.name.startswith("grammar-") for path in tmp_path.glob("builds/*"))

@@ -209,6 +209,7 @@ def test_a_terminal_that_cannot_edit_lines_still_hides_a_choice(tmp_path):
         assert "BID" not in child.before and "\x1b" not in child.before
 
 
+@pytest.mark.slow
 def test_quitting_at_a_hand_over_shows_no_hand(start):
     terminal = start("kuhn-poker")
     assert terminal.leave("quit\r") == 0 and not re.search("Jack|Queen|King", terminal.raw)
