@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from ribbit.game import secrets, words
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 from ribbit.syntax.tree import Tree
+
+_LINES_OF_A_LOOP = 12  # of automatic steps that never stop
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,12 @@ class Narrator:
                 self._add(f"Seat {move.seat}: {self._move(move, passage)}", "move")
             elif self.viewer is None and move.text.startswith("pick "):
                 self._add(f"Chance picks {move.text.removeprefix('pick ')}.")
+        endless = passage.fault is not None and passage.fault.code == "endless"
+        enough = len(self._told) + _LINES_OF_A_LOOP if endless else math.inf
         for what, values, slots in passage.events():
+            if len(self._told) >= enough:
+                self._add("And so on.")
+                break
             if what in self._tellers:
                 self._tellers[what](slots, *values)
 
