@@ -60,6 +60,9 @@ def test_saved_records_load_in_replay_and_as_a_start(cli, race, write):
     (finding,) = next(check for check in again["checks"] if check["name"] == "no-breakdown")["findings"]
     assert finding["record"] == (race.parent / "a/b/range.yaml").read_text()
     assert finding["breaks_on"] == "dash"
+    assert (
+        "a shortest way on from the saved game" in cli("check", race, "--from", "a/b/range.yaml", *QUICK).out
+    )
 
 
 def test_a_file_that_is_no_record_is_never_replaced(cli, race, write):

@@ -37,7 +37,7 @@ def test_it_goes_on_from_a_record_with_that_record_s_settings(cli, write):
     game = write(RACE)
     cli("reach", game, "player(3).spot == 2", "--players", 3, "--set", "length=7", "--out", "a.yaml", *PYTHON)
     ran = cli("reach", game, "--ending", "arrived", "--from", "a.yaml", "--example", *PYTHON)
-    assert ran.status == 0 and ran.out.startswith("Race (length=7), 3 players\n")
+    assert ran.status == 0 and ran.out.startswith("Race (length=7), 3 players, after the 3 moves given\n")
     assert "more moves" in ran.out and "moves: [walk, walk, dash, " in ran.out
 
 

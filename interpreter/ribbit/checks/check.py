@@ -91,7 +91,7 @@ def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Re
     if not start:  # what came before the position would count as dead
         checks.append(dead_rules(inquiries))
     return Report(
-        tuple(checks), tuple(game.players for game in games), tuple(each.effort for each in inquiries)
+        tuple(checks), tuple(game.players for game in games), tuple(each.effort for each in inquiries), start
     )
 
 

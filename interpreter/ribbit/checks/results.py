@@ -64,6 +64,7 @@ class Report:
     checks: tuple[Check, ...]
     players: tuple[int, ...]
     efforts: tuple[Effort, ...] = ()
+    start: Record | None = None  # if there is one, all that is said is about the games that begin with it
 
     @property
     def ok(self) -> bool:

@@ -31,7 +31,9 @@ class Sampler:
         self._lengths: dict[object, float] = {}  # of a guide's last games
 
     def run(self, meter: Meter, done: Callable[[], bool] = lambda: False) -> None:
-        steps = _FIRST_STEPS
+        # Against the clock, a native batch costs more to set up than a few hundred steps do.
+        hurried = meter.timeout is not None and self.scout.effort.engine == "native"
+        steps = _FIRST_STEPS * (16 if hurried else 1)
         for lap in itertools.count():
             for policy in self._policies():
                 if done() or not meter.running:
@@ -62,7 +64,8 @@ class Sampler:
         scout = self.scout
         steps = int(min(steps * (1 if policy.guide else _UNSTEERED_PACE), max(meter.steps, 1)))
         length = min(length, steps) if meter.steps < length else length
-        games = max(int(steps / min(self._lengths.get(policy.guide, length), length)), 1)
+        usual = self._lengths.get(policy.guide) or max(self._lengths.values(), default=length)
+        games = max(int(steps / min(usual, length)), 1)
         plan = Plan(self.rng.getrandbits(64), policy, max_steps=length)
         tally, cut_off = scout.play(plan, starts, games, meter)
         if tally.games:

@@ -12,7 +12,7 @@ from ribbit.checks.phases import phase_graph
 from ribbit.checks.results import Finding, counted, in_a_row
 from ribbit.checks.ways import Way, states_along
 from ribbit.engines.evaluator import Failure
-from ribbit.engines.interface import Budget
+from ribbit.engines.interface import Budget, Plan
 from ribbit.engines.walker import Walker
 from ribbit.errors import Diagnostic, Place, RibbitError
 from ribbit.game import words
@@ -22,7 +22,7 @@ from ribbit.syntax.rules import Sentence
 
 Related = tuple[str, Place]
 _MOST_RELATED = 6
-_TRAP_STATES = 1_000  # that are gone through, to say what is left to do in a trap
+_TRAP_STEPS, _TRAP_STATES = 300, 1_000  # played and then searched, to say what is left to do in a trap
 
 
 def _finding(game: Game, diagnostic: Diagnostic, rule: str, way: Way) -> Finding:
@@ -110,7 +110,8 @@ def broken_invariant(game: Game, invariant: Sentence, way: Way) -> Finding:
 def trap(game: Game, way: Way) -> Finding:
     automaton, engine, budget = game.automaton, game.engine("python"), Budget(max_states=_TRAP_STATES)
     # The way may end on the slope into the trap. Where play comes to rest says more about the cause.
-    slope = engine.explore([way.end], budget=budget, edges=True)
+    lower = engine.trail(Plan(starts=[way.end], max_steps=_TRAP_STEPS), 0).end
+    slope = engine.explore([lower], budget=budget, edges=True)
     bottom = Cycles(slope).first_closed_in if slope.transitions else None
     point = automaton.points[slope.state(bottom or 0)[POINT]]
     message, related = (

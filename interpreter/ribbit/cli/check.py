@@ -75,7 +75,7 @@ def check(
     def once(heed: Callable[[], None] = lambda: None) -> bool:
         loaded, record = searching.load_start(game, players, variants, settings, start)
         games = [loaded] if players or record else for_each_count(loaded)
-        title = findings.heading(loaded, [each.players for each in games])
+        title = findings.heading(loaded, [each.players for each in games], record)
         if all_variants:
             options, timed = shared.read_settings(settings), timeout is not None or max_states is not None
             sweep = Sweep(game, players, variants or (), options, static, means, timed)

@@ -66,7 +66,9 @@ def reach(
             loaded, condition, ending, record, replace(means, tell=lambda note: update(0, note))
         )
     if not as_json:
-        searching.show([heading(loaded, [loaded.players]), *show_reach(result, searching.page_width())])
+        searching.show(
+            [heading(loaded, [loaded.players], record), *show_reach(result, searching.page_width())]
+        )
         if example and result.record:
             searching.show(
                 [safe("\n" + as_example(result.record, ending or "found", [condition] if condition else []))]

@@ -25,8 +25,8 @@ _MOST_MOVES = 120  # of a fault's story; its record has them all
 _NBSP = "\N{NO-BREAK SPACE}"
 
 
-def heading(game: Game, counts: Sequence[int]) -> Text:
-    players = _players(counts)
+def heading(game: Game, counts: Sequence[int], start: Record | None) -> Text:
+    players = _players(counts) + (f", after the {counted(len(start.moves), 'move')} given" if start else "")
     changed = [f"{name}={value}".replace("'", "") for name, value in game.changed_options.items()]
     extras = ", ".join([*(note.title for note in game.spec.notes if note.kind == "variant"), *changed])
     return safe(f"{game.title} ({extras}), {players}" if extras else f"{game.title}, {players}", "bold")
@@ -49,7 +49,7 @@ def show_report(report: Report, width: int, examples: bool = False) -> Iterator[
         yield safe(f"  {for_players([effort.players])}: searched {effort}, in {effort.seconds:.1f} s")
     faults = [finding for finding in report.findings if finding.fault]
     for finding in faults:
-        yield from (Text(), *_fault(finding, width, examples))
+        yield from (Text(), *_fault(finding, width, examples, bool(report.start)))
     if len(faults) < len(report.findings):
         yield Text()
     for finding in report.findings[len(faults) :]:
@@ -71,7 +71,7 @@ def _conclusion(report: Report) -> Text:
     return Text("No fault found, and the search was complete.", "green")
 
 
-def _fault(finding: Finding, width: int, examples: bool) -> Iterator[Text]:
+def _fault(finding: Finding, width: int, examples: bool, from_a_record: bool) -> Iterator[Text]:
     yield render(finding.diagnostic, "fault")
     record = finding.record
     if record is None:
@@ -84,7 +84,8 @@ def _fault(finding: Finding, width: int, examples: bool) -> Iterator[Text]:
         for which, game in (("first", record), ("second", finding.twin)):
             yield from (Text(), safe(f"  {who}, the {which} game:"), *story(game, width, _MOST_MOVES))
     elif played.moves:
-        which = "a shortest game" if finding.shortest else "a game"
+        shortest = "a shortest way on from the saved game" if from_a_record else "a shortest game"
+        which = shortest if finding.shortest else "a game"
         yield from (Text(), safe(f"  {who}, {which} that shows it, in {counted(len(played.moves), 'move')}:"))
         yield from story(played, width, _MOST_MOVES)
     else:
