@@ -183,6 +183,31 @@ def test_each_stretch_of_a_shuffled_pond_is_any_order_of_the_colours():
         assert pond == ["ripple", *colours[:4], "wild", *colours[4:8], "wild", *colours[8:]]
 
 
+def test_a_shuffled_pond_on_which_two_frogs_would_hop_for_ever_goes_to_the_crown():
+    colours = ["red", "blue", "yellow", "green"]
+    rounds = [
+        " & ".join(f"play {card}" for card in cards)
+        for cards in ["421", "143", "124", "332", "215", "225", "125"]
+    ]
+    opening = "place 14", "join front", "join back", *rounds
+    pond = ["ripple", *colours, "wild", *colours, "wild", *colours]
+    usual = play(ribbit.load("king-frog", 3, options={"pond": pond}), *opening)
+    shuffled = play(
+        ribbit.load("king-frog", 3, ["shuffled-pond"]), *(f"pick {c}" for c in colours * 3), *opening
+    )
+
+    def played_out(state):
+        seen = []
+        while state not in seen and not state.outcome:
+            seen.append(state)
+            (only_move,) = product(*map(state.moves, state.to_move))
+            state = state.apply(*only_move)
+        return state
+
+    assert played_out(usual).outcome is None
+    assert played_out(shuffled).outcome.ending == "crown"
+
+
 def test_the_open_crown_shows_its_card_before_the_others_choose():
     game = ribbit.load("king-frog", players=3, variants=["open-crown"])
     state = play(game, "place 1", "join front", "join back")
