@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from ribbit.solving import equilibrium, matrices
+from ribbit.solving import equilibrium, linear, matrices
 from ribbit.solving.contest import Contest, Tree
 from ribbit.solving.effort import Effort
 from ribbit.solving.equilibrium import find_equilibrium
@@ -50,8 +50,10 @@ def test_turn_by_turn_values_agree_with_trying_every_strategy(monkeypatch, bold_
         assert np.array([found.floor, found.values, found.ceiling]) == approx(np.array([value] * 3), abs=1e-9)
 
 
-def test_guarantees_are_those_of_true_best_replies():
-    for seed in range(25):
+@pytest.mark.parametrize("direct", [0, linear.DIRECT])
+def test_guarantees_are_those_of_true_best_replies(monkeypatch, direct):
+    monkeypatch.setattr(linear, "DIRECT", direct)
+    for seed in range(20):
         tree, payoffs = random_tree(seed, STATES, simultaneous=True)
         found = find_equilibrium(tree, payoffs, Effort())
         x, y = (list(strategy(tree, found.flow, seat)) for seat in range(2))
@@ -71,7 +73,7 @@ def one_state(targets, options):
 
 
 def reply_value(tree, values, seat, mixes):
-    contest = Contest(tree, Stage(np.array([0]), 1), np.full(3, -1), Effort())
+    contest = Contest(tree, Stage(np.array([0]), np.array([0]), 1), np.full(3, -1), Effort())
     best_reply(contest, values, seat, tuple(map(np.array, mixes)), contest.chances)
     return values[0]
 
@@ -95,10 +97,14 @@ def test_a_value_that_can_only_be_approached():
 
 @pytest.mark.parametrize("shape", [(2, 2), (2, 5), (5, 3), (6, 6), (30, 25)])
 def test_matrix_games_need_no_second_solver(monkeypatch, shape):
-    monkeypatch.delattr(matrices, "_highs")
+    monkeypatch.setattr(matrices, "_highs", None)
     rng = np.random.default_rng(1)
     games = np.concatenate(
-        [rng.normal(size=(60, *shape)), rng.integers(-1, 2, (60, *shape)), np.ones((1, *shape))]
+        [
+            rng.normal(size=(60, *shape)),
+            rng.integers(-1, 2, (60, *shape)) * (1 - 1e-9 * rng.integers(3, size=(60, *shape))),
+            np.ones((1, *shape)),
+        ]
     )
     rows, columns = matrices.solve_matrices(games)
     assert np.einsum("grc,gr->gc", games, rows).min(axis=1) == approx(
@@ -109,6 +115,6 @@ def test_matrix_games_need_no_second_solver(monkeypatch, shape):
 
 
 def test_a_wrong_answer_goes_to_the_second_solver(monkeypatch):
-    monkeypatch.setattr(matrices, "_simplex", lambda games: (np.ones((1, 2)), np.ones((1, 2))))
+    monkeypatch.setattr(matrices, "_simplex", lambda *games: (np.ones((1, 2)), np.ones((1, 2))))
     rows, columns = matrices.solve_matrices(np.array([[[3.0, -1], [-2, 1]]]))
     assert (rows[0], columns[0]) == (approx([3 / 7, 4 / 7]), approx([2 / 7, 5 / 7]))

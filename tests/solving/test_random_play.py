@@ -107,7 +107,8 @@ def test_visits_agree_with_a_dense_solution(monkeypatch, seed, direct):
 
 
 def test_a_walk_too_slow_for_iteration_is_factored(monkeypatch):
-    monkeypatch.setattr(linear, "ROUNDS", 1)
+    monkeypatch.setattr(linear, "ROUNDS", 2)
+    monkeypatch.setattr(linear, "MODEST", 0)
     size = linear.DIRECT + 500
     chain = chain_of([{1: 1.0}, *({at - 1: 0.5, at + 1: 0.5} for at in range(1, size)), {}])
     assert chain.visits[:-1].sum() == approx(size**2)

@@ -59,7 +59,8 @@ class Contest:
     """Methods take the values of all the game's states, in which those of later stages are final."""
 
     def __init__(self, tree: Tree, stage: Stage, scratch: Ints, effort: Effort) -> None:
-        self.states, self.cycle, self.effort = stage.states, stage.cycle, effort
+        self.states, self.labels, self.cycle = stage
+        self.effort, self._tree, self._scratch = effort, tree, scratch
         self.size = len(self.states)
         self.edges, sizes = entries(tree.offsets, self.states)
         self.starts = starts_of(sizes)
@@ -81,6 +82,11 @@ class Contest:
         base = int(columns.max()) + 1
         shapes = rows[both].astype(np.int64) * base + columns[both]
         return [(shape // base, shape % base, both[shapes == shape]) for shape in np.unique(shapes).tolist()]
+
+    def only(self, kept: Flags) -> Contest:
+        """Some whole components of this stage."""
+        stage = Stage(self.states[kept], self.labels[kept], self.cycle)
+        return Contest(self._tree, stage, self._scratch, self.effort)
 
     def flow(self, mixes: Mixes, chances: Floats) -> Floats:
         """Each transition's probability."""

@@ -20,8 +20,9 @@ from ribbit.solving.stages import Components
 
 HASTE = 1e-9  # the share of the payoff that a step round a cycle costs
 SLIVERS = 1e-7, 1e-5, 1e-3, 1e-1  # probabilities that may be no more than a trace of that haste
-BOLD_ROUNDS = 40
-SURE_ROUNDS = 300  # with simultaneous moves the best strategy may only be approached
+FREE_ROUNDS, BOLD_ROUNDS = 8, 100
+GROWTH = 1.3  # of the step that a value may take, while it keeps going one way
+SURE_ROUNDS = 100  # with simultaneous moves the best strategy may only be approached
 
 
 class Equilibrium(NamedTuple):
@@ -69,18 +70,33 @@ def _look_ahead(contest: Contest, values: Floats, chances: Floats) -> tuple[Mixe
 def _circle(contest: Contest, values: Floats) -> Mixes:
     """Both seats improve at once (Pollatschek and Avi-Itzhak), which is quick but need not settle.
 
-    If it does not, seat 0 improves against a best reply (Hoffman and Karp), which is slower but must.
+    So after a while a value that swings back is held to half its last step. If that does not help either,
+    seat 0 improves against a best reply (Hoffman and Karp), which is slower but must settle.
     """
-    chances = contest.chances * np.where(contest.inner, 1 - HASTE, 1)
+    part, steps, reach = contest, np.zeros(contest.size), np.full(contest.size, np.inf)
     for done in range(BOLD_ROUNDS + SURE_ROUNDS):
-        mixes, ahead = _look_ahead(contest, values, chances)
-        if np.abs(ahead - values[contest.states]).max() <= TIE:
+        before = values[part.states]
+        mixes, ahead = _look_ahead(part, values, _hasty(part))
+        unsettled = np.abs(ahead - before) > TIE
+        if not unsettled.any():
             break
         if done < BOLD_ROUNDS:
-            contest.evaluate(values, contest.flow(mixes, chances))
+            part.evaluate(values, part.flow(mixes, _hasty(part)))
+            wanted = values[part.states] - before
+            if done >= FREE_ROUNDS:
+                reach = np.where(wanted * steps < 0, np.abs(steps) / 2, reach * GROWTH) + TIE
+            steps = np.clip(wanted, -reach, reach)
+            values[part.states] = before + steps
         else:
-            best_reply(contest, values, 1, mixes, chances)
-    return mixes
+            best_reply(part, values, 1, mixes, _hasty(part))
+        kept = np.isin(part.labels, part.labels[unsettled])
+        if kept.mean() < 1 / 2:  # enough components have settled to be worth leaving out
+            part, steps, reach = part.only(kept), steps[kept], reach[kept]
+    return mixes if part is contest else _look_ahead(contest, values, _hasty(contest))[0]
+
+
+def _hasty(contest: Contest) -> Floats:
+    return contest.chances * np.where(contest.inner, 1 - HASTE, 1)
 
 
 def _secure(contest: Contest, seat: int, mixes: Mixes, values: Floats, sure: Floats) -> Mixes:

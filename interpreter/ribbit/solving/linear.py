@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.linalg import bicgstab, lgmres, splu
 
-from ribbit.solving.arrays import Floats
+from ribbit.solving.arrays import Flags, Floats, Ints
 from ribbit.solving.effort import Effort, too_fine
+from ribbit.solving.stages import Components
 
 DIRECT = 2_000  # states in one component; the factors of a larger one can fill the memory
+MODEST = 30_000  # up to this size, factoring is the lesser risk once iteration has faltered
 AS_GIVEN = 500  # up to this size, finding a better order takes longer than it saves
 RESIDUAL = 1e-14  # as a share of the largest unknown
 ROUNDS, STEPS = 12, 250  # of iteration, before factoring is tried after all
@@ -18,12 +20,41 @@ ROUNDS, STEPS = 12, 250  # of iteration, before factoring is tried after all
 def settle(
     moves: csr_array, given: Floats, cycle: int, effort: Effort, guess: Floats | None = None
 ) -> Floats:
-    """`cycle` is the size of the largest component."""
+    """`cycle` is at least the size of the largest component. `guess` is the answer for similar moves."""
     if guess is not None and _is_solved(given + moves @ guess - guess, guess):
         return guess
+    if guess is None or cycle <= DIRECT:
+        return _solve(moves, given, cycle, effort, guess)
+    # A strategy leaves most moves unused, and then a large component falls apart into smaller ones.
+    relays, core, shortcuts = _skip_relays(moves)
+    solution = given * relays
+    rows = moves[core]
+    solution += shortcuts @ _by_stages(rows @ shortcuts, given[core] + rows @ solution, effort, guess[core])
+    return solution
+
+
+def _skip_relays(moves: csr_array) -> tuple[Flags, Ints, csr_array]:
+    """The states that only pass play on to one of the rest; the rest; and how each state follows those."""
+    sizes = np.diff(moves.indptr)
+    relays = (sizes <= 1) & (moves @ (sizes <= 1) == 0)
+    core = np.flatnonzero(~relays)
+    follows = diags_array(relays.astype(np.float64)) @ moves + diags_array((~relays).astype(np.float64))
+    return relays, core, csr_array(follows)[:, core]
+
+
+def _by_stages(moves: csr_array, given: Floats, effort: Effort, guess: Floats) -> Floats:
+    solution = np.where(np.diff(moves.indptr) == 0, given, 0)
+    for states, _, cycle in reversed(list(Components(moves).stages())) if moves.nnz else ():
+        rows = moves[states]
+        known = given[states] + rows @ solution
+        solution[states] = _solve(rows[:, states], known, cycle, effort, guess[states]) if cycle else known
+    return solution
+
+
+def _solve(moves: csr_array, given: Floats, cycle: int, effort: Effort, guess: Floats | None) -> Floats:
     system = eye_array(len(given), format="csr") - moves
     if cycle > DIRECT:
-        found = _iterate(system, given, given if guess is None else guess, effort)
+        found = _iterate(system, given, given if guess is None else guess, cycle > MODEST, effort)
         if found is not None:
             return found
     try:
@@ -45,7 +76,9 @@ def _is_solved(residual: Floats, solution: Floats) -> bool:
     return bool(np.abs(residual).max(initial=0) <= RESIDUAL * np.abs(solution).max(initial=0))
 
 
-def _iterate(system: csr_array, given: Floats, solution: Floats, effort: Effort) -> Floats | None:
+def _iterate(
+    system: csr_array, given: Floats, solution: Floats, persist: bool, effort: Effort
+) -> Floats | None:
     """Each round starts afresh from the true residual. BiCGSTAB is quick, and LGMRES cannot break down."""
     # BiCGSTAB steers by its first residual, which is no use if that is zero nearly everywhere.
     start = np.random.default_rng(0).random(len(given)) / len(given)
@@ -56,9 +89,11 @@ def _iterate(system: csr_array, given: Floats, solution: Floats, effort: Effort)
         size = np.linalg.norm(residual)
         residual /= size
         with np.errstate(all="ignore"):
-            change, _ = bicgstab(
+            change, failed = bicgstab(
                 system, residual, start, rtol=1e-8, maxiter=STEPS, callback=lambda _: effort.check()
             )
+            if failed and not persist:
+                return None
             if not np.linalg.norm(residual - system @ change) < 1 / 2:
                 change, _ = lgmres(
                     system, residual, rtol=1e-8, maxiter=STEPS // 25, callback=lambda _: effort.check()

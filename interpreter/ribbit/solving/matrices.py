@@ -1,7 +1,8 @@
 """Zero-sum matrix games, many at once. The row player wants the entry high, the column player low.
 
 A game can have hundreds of thousands of these, and one call to a general solver costs milliseconds. So the
-simplex method runs on a whole stack together. Each answer is checked, and HiGHS gets those that fail.
+simplex method runs on a whole stack together. Each answer is checked. Where a tiny pivot has spoilt one, it
+is tried from the other player's side and with more digits, and at last by HiGHS.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from ribbit.solving.arrays import Floats
 
 ROUNDING = 1e-13  # anything smaller counts as zero
 PIVOT = 1e-11  # the smallest entry that is divided by
-ACCURACY = 1e-10  # as a share of the spread of a matrix's entries
+FINE, COARSE = 4e-13, 1e-8  # errors that are worth another try, as shares of the spread of a matrix's entries
 
 
 def solve_matrices(games: Floats) -> tuple[Floats, Floats]:
@@ -23,18 +24,41 @@ def solve_matrices(games: Floats) -> tuple[Floats, Floats]:
     rows, columns = map(_as_mix, _simplex(games))
     level = spread.ravel() == 0
     rows[level], columns[level] = 1 / rows.shape[1], 1 / columns.shape[1]
-    errors = _errors(games, rows, columns)
-    for index in np.flatnonzero(errors > ACCURACY):
-        mixes = _as_mix(_highs(games[index])), _as_mix(_highs(-games[index].T))
-        if _errors(games[index][None], *mixes) < errors[index]:
-            rows[index], columns[index] = mixes
+    doubtful = np.arange(len(games))
+    for accuracy, solver in ((FINE, _swapped), (FINE, _longer), (FINE, _longer_swapped), (COARSE, _highs)):
+        some, flipped = games[doubtful], _flipped(games[doubtful])
+        least, most = _guarantee(some, rows[doubtful]), 3 - _guarantee(flipped, columns[doubtful])
+        wrong = most - least > accuracy
+        if not wrong.any():
+            break
+        doubtful = doubtful[wrong]
+        for mixes, other, own in zip((rows, columns), solver(some[wrong]), (some, flipped), strict=True):
+            other = _as_mix(other)
+            better = _guarantee(own[wrong], other) > _guarantee(own[wrong], mixes[doubtful])
+            mixes[doubtful[better]] = other[better]
     return rows, columns
 
 
-def _errors(games: Floats, rows: Floats, columns: Floats) -> Floats:
-    most, least = np.einsum("grc,gc->gr", games, columns), np.einsum("grc,gr->gc", games, rows)
-    errors: Floats = most.max(axis=1) - least.min(axis=1)
-    return errors
+def _guarantee(games: Floats, rows: Floats) -> Floats:
+    least: Floats = np.einsum("grc,gr->gc", games, rows).min(axis=1)
+    return least
+
+
+def _flipped(games: Floats) -> Floats:
+    """As the column player sees them. Entries lie from 1 to 2, before and after."""
+    return 3 - games.swapaxes(1, 2)
+
+
+def _swapped(games: Floats) -> tuple[Floats, Floats]:
+    return _simplex(_flipped(games))[::-1]
+
+
+def _longer(games: Floats) -> tuple[Floats, Floats]:
+    return _simplex(games, np.longdouble)
+
+
+def _longer_swapped(games: Floats) -> tuple[Floats, Floats]:
+    return _longer(_flipped(games))[::-1]
 
 
 def _as_mix(weights: Floats) -> Floats:
@@ -44,10 +68,10 @@ def _as_mix(weights: Floats) -> Floats:
     return mix
 
 
-def _simplex(games: Floats) -> tuple[Floats, Floats]:
+def _simplex(games: Floats, kind: type = np.float64) -> tuple[Floats, Floats]:
     """Maximise sum(y) where games @ y <= 1. The prices of those limits are the row player's weights."""
     count, height, width = games.shape
-    tables = np.zeros((count, height + 1, width + 1))
+    tables: Floats = np.zeros((count, height + 1, width + 1), kind)
     tables[:, :-1, :-1], tables[:, :-1, -1], tables[:, -1, :-1] = games, 1, -1
     # Which variable each row and column of a table stands for: the game's rows come first.
     left = np.tile(np.arange(height), (count, 1))
@@ -77,15 +101,13 @@ def _simplex(games: Floats) -> tuple[Floats, Floats]:
     return prices[:, :height], amounts[:, height:]
 
 
-def _highs(game: Floats) -> Floats:
-    """The row player's weights, as a stack of one."""
+def _highs(games: Floats) -> tuple[Floats, Floats]:
     from scipy.optimize import linprog
 
-    height, width = game.shape
-    found = linprog(
-        np.ones(height),
-        A_ub=-(game - game.min() + 1).T,
-        b_ub=-np.ones(width),
-        options={"primal_feasibility_tolerance": ACCURACY, "dual_feasibility_tolerance": ACCURACY},
-    )
-    return np.ones((1, height)) if found.x is None else np.array([found.x])
+    count, height, width = games.shape
+    rows, columns = np.zeros((count, height)), np.zeros((count, width))
+    for index, game in enumerate(games):
+        found = linprog(-np.ones(width), A_ub=game, b_ub=np.ones(height))
+        if found.success:
+            rows[index], columns[index] = -found.ineqlin.marginals, found.x
+    return rows, columns

@@ -16,6 +16,7 @@ class Stage(NamedTuple):
     """Strongly connected components, none of which leads to another."""
 
     states: Ints  # within a component, the deepest first
+    labels: Ints  # by state: its component
     cycle: int  # the size of the largest; 0 if play leaves each of these states at once and for good
 
 
@@ -47,9 +48,9 @@ class Components:
             passing = members[offsets[ready[~circles & self._has_way_out[ready]]]]
             circling = members[entries(offsets, ready[circles])[0][::-1]]
             if len(passing):
-                yield Stage(passing, 0)
+                yield Stage(passing, self._labels[passing], 0)
             if len(circling):
-                yield Stage(circling, int(self._sizes[ready[circles]].max()))
+                yield Stage(circling, self._labels[circling], int(self._sizes[ready[circles]].max()))
             edges, _ = entries(self._links.indptr, np.concatenate([passing, circling]))
             reached = self._labels[self._links.indices[edges]]
             np.subtract.at(waiting, reached, 1)  # a component's own edges take it below zero
