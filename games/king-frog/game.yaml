@@ -13,6 +13,8 @@ options:
     choices: [red, blue, yellow, green, wild, ripple]
     ruling: The tiles lie in this order, clockwise, numbered from 1.
 
+words:
+  sides: [front, back]
 seats:
   colour: [red, blue, yellow, green]
 tracks:
@@ -57,8 +59,6 @@ actions:
     text: Choose a card from your hand. Its number is how far you will hop.
     choose: card in my.hand
     do: move card to my.chosen
-words:
-  sides: [front, back]
 
 phases:
   line-up:
