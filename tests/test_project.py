@@ -10,7 +10,18 @@ from docs.pages import ROOT, blocks
 PACKAGE = ROOT / "interpreter" / "ribbit"
 # The pipeline. A module may import from its own package and from those before it.
 ORDER = [
-    *["errors", "limits", "resources", "source", "syntax", "automaton", "compiler", "engines", "game"],
+    *[
+        "errors",
+        "limits",
+        "phrases",
+        "resources",
+        "source",
+        "syntax",
+        "automaton",
+        "compiler",
+        "engines",
+        "game",
+    ],
     *["checks", "solving", "bots", "simulation", "comparison"],
     *["display", "exports", "authoring", "reports", "adapters", "repl", "cli", "__main__", "__init__"],
 ]

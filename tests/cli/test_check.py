@@ -51,10 +51,11 @@ def test_json_follows_the_contract(cli, race):
 
 def test_saved_records_load_in_replay_and_as_a_start(cli, race, write):
     write(HEAD.format("far", "game.yaml") + "remove: [actions.dash.require.room]", "far.yaml")
-    for _ in range(2):  # an earlier run's records are replaced
+    for _ in range(2):
         assert (
             cli("check", "far.yaml", "--players", 3, "--set", "length=4", "--out", "a/b", *QUICK).status == 1
         )
+    assert os.listdir("a/b") == ["range.yaml"]
     assert cli("replay", "a/b/range.yaml").status == 0
     again = json.loads(cli("check", race, "--from", "a/b/range.yaml", "--json", *QUICK).out)
     (finding,) = next(check for check in again["checks"] if check["name"] == "no-breakdown")["findings"]
@@ -65,10 +66,10 @@ def test_saved_records_load_in_replay_and_as_a_start(cli, race, write):
     )
 
 
-def test_a_file_that_is_no_record_is_never_replaced(cli, race, write):
-    mine = write("my notes", "dead-end.yaml")
+def test_no_file_is_ever_replaced(cli, race, write):
+    mine = write("ribbit-record: 1", "dead-end.yaml")
     ran = cli("check", "stuck.yaml", "--out", ".", *QUICK)
-    assert (ran.status, mine.read_text()) == (2, "my notes") and "already exists" in ran.err
+    assert (ran.status, mine.read_text()) == (1, "ribbit-record: 1") and "dead-end-2.yaml" in ran.out
     assert cli("check", "stuck.yaml", "--out", mine, *QUICK).status == 2
 
 

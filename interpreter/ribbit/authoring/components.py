@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from ribbit.authoring.markdown import bullets, code, table, words
 from ribbit.authoring.notes import in_line, names, written
 from ribbit.game.game import Game
+from ribbit.phrases import counted
 from ribbit.source.nodes import Mapping, Node
 from ribbit.syntax.fields import entries, field, scalars, text
 
@@ -69,7 +70,7 @@ def _piece(game: Game, name: str, node: Node) -> list[str]:
 def _cards(game: Game, name: str, node: Node) -> list[str]:
     count = sum(card.kind == name and card.owner <= 0 for card in game.things.cards)
     return [
-        f"{count} card{'s' * (count != 1)}{' for each player' * bool(field(node, 'each'))}",
+        f"{counted(count, 'card')}{' for each player' * bool(field(node, 'each'))}",
         *_attributes(node),
         _given(node, "copies", "{} of each"),
         _given(node, "start", "starting in {}"),

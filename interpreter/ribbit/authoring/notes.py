@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ribbit.authoring.markdown import code, words
 from ribbit.compiler.vocabulary import Setting
+from ribbit.phrases import counted
 from ribbit.source.nodes import Mapping, Node, Scalar
 
 RULING = "**Ruling:**"
@@ -42,7 +43,7 @@ def written(node: Node) -> str:
 def player_range(counts: range) -> str:
     if len(counts) > 1:
         return f"{counts[0]} to {counts[-1]} players"
-    return f"{counts[0]} player{'s' * (counts[0] != 1)}"
+    return counted(counts[0], "player")
 
 
 def setting(name: str, value: Setting) -> str:

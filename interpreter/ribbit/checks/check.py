@@ -11,7 +11,7 @@ from ribbit.checks import static
 from ribbit.checks.dead_rules import dead_rules
 from ribbit.checks.inquiry import Inquiry
 from ribbit.checks.meter import Meter, seconds_allowed
-from ribbit.checks.results import Check, Finding, Report, counted, for_players, merged
+from ribbit.checks.results import Check, Finding, Report, merged
 from ribbit.checks.scout import Means
 from ribbit.checks.verdicts import Judge
 from ribbit.checks.warming import Warmer
@@ -19,6 +19,7 @@ from ribbit.errors import Diagnostic, SpecError
 from ribbit.game.examples import run_examples
 from ribbit.game.game import Game
 from ribbit.game.record import Record
+from ribbit.phrases import counted, for_players
 
 _LEAST_SHARE = (
     0.5  # of its even share of the time is left to each number of players, however slow compiling is

@@ -8,9 +8,10 @@ from ribbit.automaton.machine import Site
 from ribbit.automaton.statements import Fail, Mark, Tick, walk
 from ribbit.checks import static
 from ribbit.checks.inquiry import Inquiry
-from ribbit.checks.results import Check, Finding, counted, for_players
+from ribbit.checks.results import Check, Finding
 from ribbit.errors import Diagnostic, Place
 from ribbit.game.game import Game
+from ribbit.phrases import counted, for_players
 
 _WORDS = {  # for a rule that cannot fire, and for one that was not seen to
     "phase": ("The phase `{}` can never begin", "The phase `{}` was not seen to begin"),

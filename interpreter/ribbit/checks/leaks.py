@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ribbit.automaton.expr import members
 from ribbit.automaton.machine import POINT, Slots
 from ribbit.checks.onlooker import Transition, differing
-from ribbit.checks.results import Finding, in_a_row
+from ribbit.checks.results import Finding
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.selections import select
 from ribbit.engines.interface import Step
@@ -19,6 +19,7 @@ from ribbit.game.reasons import Answer, Inspector
 from ribbit.game.record import Record
 from ribbit.game.refusals import Refusal, refuse
 from ribbit.game.state import State
+from ribbit.phrases import in_a_row
 from ribbit.syntax.rules import Action, Choosing
 
 Blame = tuple[Diagnostic, str]  # with the rule

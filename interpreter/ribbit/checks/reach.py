@@ -10,7 +10,7 @@ from ribbit.checks import steering
 from ribbit.checks.meter import Meter, seconds_allowed
 from ribbit.checks.nearness import is_never_true
 from ribbit.checks.phases import START, phase_graph
-from ribbit.checks.results import Effort, Reach, counted
+from ribbit.checks.results import Effort, Reach
 from ribbit.checks.sampling import Sampler
 from ribbit.checks.scout import Means, Scout, Sight
 from ribbit.checks.shrinking import shrink
@@ -21,6 +21,7 @@ from ribbit.engines.interface import Watch
 from ribbit.errors import Place, spec_error
 from ribbit.game.game import Game
 from ribbit.game.record import Record
+from ribbit.phrases import counted
 from ribbit.syntax.tree import Tree
 
 _FOUND = Sight("watch")

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ribbit.errors import Diagnostic
 from ribbit.game.record import Record
+from ribbit.phrases import counted
 
 Verdict = Literal["proved", "refuted", "unknown"]
 
@@ -88,21 +89,6 @@ class Reach:
     effort: Effort
     record: Record | None = None
     shortest: bool = False  # breadth-first search has shown that no game does so in fewer moves
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def in_a_row(words: Iterable[object], last: str = "and") -> str:
-    """2, 3 and 4."""
-    *others, final = map(str, words)
-    return f"{', '.join(others)} {last} {final}" if others else final
-
-
-def for_players(counts: Iterable[int], last: str = "and") -> str:
-    counts = list(counts)
-    return f"{in_a_row(counts, last)} player{'s' * (counts != [1])}"
 
 
 def merged(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from ribbit.automaton.machine import POINT, Rest
 from ribbit.checks import stories
 from ribbit.checks.phases import START, listed, phase_graph
-from ribbit.checks.results import Check, Finding, counted, merged
+from ribbit.checks.results import Check, Finding, merged
 from ribbit.checks.ways import Way
 from ribbit.engines.interface import Step
 from ribbit.engines.walker import Walker
 from ribbit.errors import Diagnostic, Place
 from ribbit.game.game import Game
+from ribbit.phrases import counted
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.reader import read_file
 from ribbit.syntax.fields import entries, field, items

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ribbit.automaton.machine import POINT, Rest, Routine, Slots
 from ribbit.checks.cycles import Cycles
 from ribbit.checks.phases import phase_graph
-from ribbit.checks.results import Finding, counted, in_a_row
+from ribbit.checks.results import Finding
 from ribbit.checks.ways import Way, states_along
 from ribbit.engines.evaluator import Failure
 from ribbit.engines.interface import Budget, Plan
@@ -18,6 +18,7 @@ from ribbit.errors import Diagnostic, Place, RibbitError
 from ribbit.game import words
 from ribbit.game.game import Game
 from ribbit.game.reasons import Inspector
+from ribbit.phrases import counted, in_a_row
 from ribbit.syntax.rules import Sentence
 
 Related = tuple[str, Place]

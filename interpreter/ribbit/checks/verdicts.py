@@ -10,9 +10,10 @@ from ribbit.checks import stories
 from ribbit.checks.dead_rules import compiled_sites
 from ribbit.checks.inquiry import SCORE, Inquiry
 from ribbit.checks.nearness import is_never_true
-from ribbit.checks.results import Check, Finding, counted, for_players, merged
+from ribbit.checks.results import Check, Finding, merged
 from ribbit.checks.scout import LOOP, TRAP, Sight
 from ribbit.errors import Diagnostic
+from ribbit.phrases import counted, for_players
 from ribbit.syntax.rules import Rule, Sentence
 
 _ENDLESS, _UNCLEAR = ("endless",), ("clash", "winner")

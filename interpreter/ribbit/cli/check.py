@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections import Counter
+import itertools
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ import typer
 from rich.text import Text
 
 from ribbit.checks.check import check_fully, check_statically, for_each_count
-from ribbit.checks.results import Report, counted
+from ribbit.checks.results import Report
 from ribbit.checks.sweep import Row, Sweep, combinations
 from ribbit.cli import arguments as shared
 from ribbit.cli import searching
@@ -25,6 +26,8 @@ from ribbit.display.console import safe
 from ribbit.display.findings_data import report_data, sweep_data
 from ribbit.display.progress import progress_bar
 from ribbit.errors import spec_error
+from ribbit.game.record import Record
+from ribbit.phrases import counted
 
 
 def check(
@@ -117,29 +120,27 @@ def _refuse_clashes(given: dict[str, object]) -> None:
 
 
 def _save(report: Report, folder: Path) -> list[Path]:
-    saved, seen = [], Counter[str]()
+    saved = []
     for finding in report.findings:
-        seen[code := finding.diagnostic.code] += bool(finding.record)
-        name = code if seen[code] == 1 else f"{code}-{seen[code]}"
-        for record, path in (
-            (finding.record, folder / f"{name}.yaml"),
-            (finding.twin, folder / f"{name}-twin.yaml"),
-        ):
+        code = finding.diagnostic.code
+        for record, name in ((finding.record, code), (finding.twin, f"{code}-twin")):
             if record:
                 with contextlib.suppress(OSError, ValueError):  # saving will say what is wrong
                     folder.mkdir(parents=True, exist_ok=True)
-                record.save(path, overwrite=_is_a_record(path))
-                saved.append(path)
-    return saved
+                saved.append(_keep(record, folder, name))
+    return list(dict.fromkeys(saved))
 
 
-def _is_a_record(path: Path) -> bool:
-    """An earlier run's record is replaced. Any other file is not."""
-    with contextlib.suppress(OSError, ValueError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.readline(100).startswith(b"ribbit-record:")
-    return False
+def _keep(record: Record, folder: Path, name: str) -> Path:
+    """No file is replaced: a name that another game has taken gets a number."""
+    path, numbers, text = folder / f"{name}.yaml", itertools.count(2), str(record).encode()
+    while os.path.lexists(path):
+        with contextlib.suppress(OSError):
+            if path.stat().st_size == len(text) and path.read_bytes() == text:
+                return path
+        path = folder / f"{name}-{next(numbers)}.yaml"
+    record.save(path)
+    return path
 
 
 def _about_records(report: Report, out: Path | None, saved: Sequence[Path]) -> list[Text]:

@@ -22,6 +22,7 @@ from ribbit.exports.states import state_diagram
 from ribbit.game.game import Game
 from ribbit.game.graph import Graph
 from ribbit.game.record import Record, write_whole
+from ribbit.phrases import counted
 
 _STOPPED = {
     Stop.STATES: "more would pass the limit on states. Give a higher --max-states to go further",
@@ -133,15 +134,11 @@ def _as_data(found: Graph, written: Path | None) -> dict[str, object]:
     }
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _in_words(found: Graph, start: Path | None, written: Path | None) -> list[str]:
     search, game = found.search, found.game
     lines = [
-        f"{game.title}, {_count(game.players, 'player')}{f', from {start}' if start else ''}",
-        f"{_count(found.states, 'state')} and {_count(found.transitions, 'transition')}, "
+        f"{game.title}, {counted(game.players, 'player')}{f', from {start}' if start else ''}",
+        f"{counted(found.states, 'state')} and {counted(found.transitions, 'transition')}, "
         f"found in {found.seconds:.2f} s by the {search.engine} engine.",
         "The graph is complete." if found.complete else f"The search is incomplete: {_STOPPED[search.stop]}.",
     ]

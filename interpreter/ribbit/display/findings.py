@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from ribbit.checks.results import Finding, Reach, Report, counted, for_players, in_a_row
+from ribbit.checks.results import Finding, Reach, Report
 from ribbit.checks.sweep import Row
 from ribbit.display.board import draw_board
 from ribbit.display.console import safe
@@ -19,6 +19,7 @@ from ribbit.errors import RuleFault
 from ribbit.game.as_example import as_example
 from ribbit.game.game import Game
 from ribbit.game.record import Record
+from ribbit.phrases import counted, for_players, in_a_row
 
 _COLOURS = {"proved": "green", "reachable": "green", "unknown": "yellow"}
 _MOST_MOVES = 120  # of a fault's story; its record has them all

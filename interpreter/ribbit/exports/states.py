@@ -13,6 +13,7 @@ from ribbit.exports.facts import facts
 from ribbit.game.graph import Graph
 from ribbit.game.move import write_joint
 from ribbit.game.state import State
+from ribbit.phrases import seats_named
 
 _COMPARED = 2_000  # in a graph no larger, labels leave out what is the same in every state
 _LINE = 44  # characters of a label
@@ -69,7 +70,7 @@ def _standing(state: State, goes_on: bool) -> tuple[Kind, str, dict[str, str]]:
     if point and point.rest is Rest.OVER:
         ending = state.game.automaton.endings[point.ending]
         winners = [seat + 1 for seat in members(state.slots[WINNERS])]
-        result = f"won by {_seats(winners)}" if winners else "a draw"
+        result = f"won by {seats_named(winners)}" if winners else "a draw"
         return Kind.ENDING, f"{ending}: {result}", {"ending": ending, "winners": _listed(winners)}
     data = {"phase": state.phase} if state.phase else {}
     try:
@@ -79,13 +80,9 @@ def _standing(state: State, goes_on: bool) -> tuple[Kind, str, dict[str, str]]:
     except RuleFault as fault:
         return Kind.FAULT, "fault", {**data, "problem": fault.diagnostics[0].message}
     if seats := state.to_move:
-        return Kind.CHOICE, f"{state.phase}: {_seats(seats)}", {**data, "to_move": _listed(seats)}
+        return Kind.CHOICE, f"{state.phase}: {seats_named(seats)}", {**data, "to_move": _listed(seats)}
     return Kind.CHANCE, f"{state.phase}: chance", data
 
 
 def _listed(seats: Collection[int]) -> str:
     return " ".join(map(str, seats))
-
-
-def _seats(seats: Collection[int]) -> str:
-    return f"seat{'s' * (len(seats) > 1)} {', '.join(map(str, seats))}"

@@ -17,6 +17,7 @@ from ribbit.game import words
 from ribbit.game.graph import Graph
 from ribbit.game.move import Move, write_move
 from ribbit.game.state import State
+from ribbit.phrases import counted
 from ribbit.source import nodes
 from ribbit.source.blame import blamed
 from ribbit.source.spec import Spec, read_spec
@@ -163,7 +164,7 @@ class Game:
         return load, (self.name, self.players, self.variants, dict(self.options))
 
     def __repr__(self) -> str:
-        return f"<Game {self.title}, {self.players} player{'s' * (self.players != 1)}>"
+        return f"<Game {self.title}, {counted(self.players, 'player')}>"
 
 
 def _node(name: str, value: object, inside: bool = False) -> nodes.Node:

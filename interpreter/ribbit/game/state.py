@@ -64,9 +64,8 @@ class State:
             return None
         score = game.automaton.score
         try:
-            scores = score and tuple(
-                game.evaluator.run(score, self.slots, seat) for seat in range(game.players)
-            )
+            seats = range(game.players)
+            scores = tuple(game.evaluator.run(score, self.slots, seat) for seat in seats) if score else None
         except Failure as failure:
             raise RuleFault(game.fault(failure)) from None
         winners = tuple(seat + 1 for seat in members(self.slots[WINNERS]))

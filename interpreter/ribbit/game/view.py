@@ -87,7 +87,7 @@ class View:
 
     def guess(self, rng: random.Random) -> State:
         """A state that looks like this one: hidden cards are shuffled, and hidden values drawn evenly."""
-        things, swaps = self.game.things, {}
+        things, swaps = self.game.things, dict[int, int]()
         for cards in _by_back(things, members(self.hidden)):
             swaps.update(zip(cards, rng.sample(cards, len(cards)), strict=True))
         slots = _swap_cards(things, self.slots, swaps)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ribbit.display.console import safe
 from ribbit.errors import spec_error
 from ribbit.game.as_example import as_example
-from ribbit.game.game import Game, load
+from ribbit.game.game import load
 from ribbit.game.reasons import Inspector
 from ribbit.repl import rulebook
 from ribbit.repl.commands import Command
@@ -89,9 +89,7 @@ def _reach(session: Session, target: str) -> None:
 def _reload(session: Session, _: str) -> None:
     old, trace = session.table, session.curtain.trace
     # An option that was left at its default follows the spec, if that has changed too.
-    usual = Game(old.game.spec, old.game.rules, old.game.players, {}).options
-    options = {name: value for name, value in old.game.options.items() if value != usual[name]}
-    game = load(old.game.name, old.game.players, old.game.variants, options)
+    game = load(old.game.name, old.game.players, old.game.variants, old.game.changed_options)
     timeline = Timeline(game, old.timeline.seed)
     misfit = timeline.follow(old.timeline.record())
     table = Table(timeline, old.bot_arguments, old.engine)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ribbit.checks.results import counted
 from ribbit.display.story import narrate
-from ribbit.display.story.narrator import seats_named
 from ribbit.errors import Diagnostic, RecordError
 from ribbit.game.record import Record
 from ribbit.game.state import Outcome
+from ribbit.phrases import counted, seats_named
 from ribbit.repl.rulebook import heading, result
 from ribbit.repl.screen import Screen
 from ribbit.repl.timeline import Timeline

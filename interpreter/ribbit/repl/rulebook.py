@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
-from ribbit.checks.results import counted, in_a_row
 from ribbit.display.board.looks import Looks
 from ribbit.display.console import safe
 from ribbit.display.story.narrator import who_wins
@@ -13,6 +12,7 @@ from ribbit.errors import nearest, spec_error
 from ribbit.game.game import Game
 from ribbit.game.refusals import form_of
 from ribbit.game.state import Outcome
+from ribbit.phrases import counted, in_a_row
 from ribbit.repl.screen import Screen
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.schema import bare

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 from pathlib import Path
 
-from ribbit.display.story.narrator import seats_named
 from ribbit.errors import Diagnostic, MoveError, RibbitError, nearest
 from ribbit.game.move import split_joint
 from ribbit.game.state import Outcome
+from ribbit.phrases import seats_named
 from ribbit.repl import rulebook
 from ribbit.repl.commands import Commands
 from ribbit.repl.curtain import Curtain

@@ -10,6 +10,7 @@ from ribbit.comparison.labels import variant_names
 from ribbit.display.results import words
 from ribbit.display.results.odds import PLACES, SHARE_PLACES
 from ribbit.display.results.sheet import CHANGE, Bar, Bars, Cell, Lengths, Sheet, Table
+from ribbit.phrases import counted
 
 NOISE = "noise"
 # Each table's title, the groups of its rows and what its plot measures.
@@ -35,7 +36,7 @@ def comparison_sheet(found: Comparison) -> Sheet:
     shared = [name for name in variant_names(base) if all(name in variant_names(c.game) for c in columns)]
     title = f"{base.title} with {', '.join(shared)}" if shared else base.title
     if all(column.game.players == base.players for column in columns):
-        title += f", {words.counted(base.players, 'player')}"
+        title += f", {counted(base.players, 'player')}"
     notes = [f"Each change is from {columns[0].label}; for a share it is in percentage points."]
     if found.seed is not None:
         notes[0] += (
@@ -55,7 +56,7 @@ def comparison_sheet(found: Comparison) -> Sheet:
 def _method(column: Column, seed: int | None) -> str:
     if column.games:
         return f"sampled, {column.games:,} games with {words.played_by(column.bots)}, seed {seed}."
-    return f"exact, with {column.bots[0]} play, from all {words.counted(column.states or 0, 'state')}."
+    return f"exact, with {column.bots[0]} play, from all {counted(column.states or 0, 'state')}."
 
 
 def _tables(found: Comparison) -> Iterator[Table]:

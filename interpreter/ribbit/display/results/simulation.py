@@ -8,6 +8,7 @@ from pathlib import PurePath
 from ribbit.comparison.measures import action_uses
 from ribbit.display.results import words
 from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Sheet, Table
+from ribbit.phrases import counted
 from ribbit.simulation import Interval, Simulation
 
 INTERVAL = "95% interval"
@@ -16,10 +17,10 @@ _USES = {"branch": "Branch run", "condition": "Move ruled out by"}
 
 
 def simulation_sheet(found: Simulation) -> Sheet:
-    games = words.counted(found.games, "game")
+    games = counted(found.games, "game")
     method = [
         f"Sampled: {games} with {words.played_by(found.bots)}, seed {found.seed}.",
-        f"{words.counted(found.moves, 'move')} in {found.seconds:.2f} s on the {found.engine} engine.",
+        f"{counted(found.moves, 'move')} in {found.seconds:.2f} s on the {found.engine} engine.",
     ]
     if found.interrupted:
         method.append("The run was interrupted, and these are the games that it had played.")

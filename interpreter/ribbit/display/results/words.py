@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ribbit.comparison.labels import variant_names
 from ribbit.game.game import Game
+from ribbit.phrases import counted
 from ribbit.simulation import Interval
 
 SPECK = 1e-12  # less than this is rounding
@@ -45,10 +46,6 @@ def number_range(interval: Interval, places: int) -> str:
 
 def share_places(games: int) -> int:
     return 1 if games < 100_000 else 2
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def title(game: Game) -> str:

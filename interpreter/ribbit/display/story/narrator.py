@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 from ribbit.automaton.expr import NOTHING, members
 from ribbit.automaton.machine import Slots
-from ribbit.checks.results import in_a_row
 from ribbit.display.board.looks import Looks, capital
 from ribbit.display.story.passage import Passage
 from ribbit.errors import plain
 from ribbit.game import secrets, words
 from ribbit.game.game import Game
 from ribbit.game.move import Move
+from ribbit.phrases import in_a_row, seats_named
 from ribbit.syntax.tree import Tree
 
 _LINES_OF_A_LOOP = 12  # of automatic steps that never stop
@@ -34,11 +34,6 @@ class _Cards:
     target: int
     names: list[str]
     unseen: int
-
-
-def seats_named(seats: Sequence[int]) -> str:
-    """`seats` count from 1."""
-    return f"seat{'s' * (len(seats) > 1)} {in_a_row(seats)}"
 
 
 def who_wins(seats: Sequence[int]) -> str:
