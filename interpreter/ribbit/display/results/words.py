@@ -10,15 +10,15 @@ from ribbit.game.game import Game
 from ribbit.phrases import counted
 from ribbit.simulation import Interval
 
-SPECK = 1e-12  # less than this is rounding
+SPECK = 1e-10  # a chance that is nearer than this to 1 differs only by rounding
 ENDLESS = "infinite"
 
 
 def share(value: float, places: int) -> str:
     step = 10.0**-places
-    if 0 < 100 * value < step / 2:
+    if 0 < value < step / 200:
         return f"<{step:.{places}f}%"
-    if SPECK < 100 * (1 - value) < step / 2 and value < 1 - 1000 * SPECK:
+    if SPECK < 1 - value < step / 200:
         return f">{100 - step:.{places}f}%"
     return f"{100 * value:.{places}f}%"
 
@@ -26,7 +26,7 @@ def share(value: float, places: int) -> str:
 def number(value: float, places: int, signed: bool = False) -> str:
     if math.isinf(value):
         return ENDLESS
-    if not signed and SPECK < value < 10.0**-places / 2:
+    if not signed and 0 < value < 10.0**-places / 2:
         return f"<{10.0**-places:.{places}f}"
     return f"{value:{'+' if signed and round(value, places) else ''}z,.{places}f}"
 
