@@ -3,6 +3,7 @@
 import pytest
 
 import ribbit
+from ribbit.game.examples import run_examples
 from tiny import play, spec, texts
 
 
@@ -40,6 +41,39 @@ def test_the_order_is_judged_afresh_before_each_turn(load):
         phases: {turn: {by: players, order: my.n, actions: [wait]}}
     """)
     assert movers(game, 3) == "turn3 turn1 turn2"
+
+
+ROUND_THE_TABLE = """
+    players: 4
+    markers: {leader: {holds: player, start: %s}}
+    actions: {wait: {do: set leader to me.previous}}
+    phases: {turn: {by: players except player(4), first: leader, actions: [wait]}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("leader", "seats"), [("player(2)", "231123"), ("player(3)", "312123"), ("nothing", "123231")]
+)
+def test_the_first_player_is_settled_as_the_phase_begins(load, leader, seats):
+    assert movers(load(ROUND_THE_TABLE % leader), 6).replace("turn", "").replace(" ", "") == seats
+
+
+@pytest.mark.parametrize(("player", "later"), [(3, "[3, 1, 2]"), (1, "[1, 2]"), (2, "[2]")])
+def test_an_example_joins_a_round_that_began_elsewhere(load, player, later):
+    game = load(f"""
+        players: 3
+        counters: {{n: {{each: player, range: 0..1}}}}
+        actions: {{wait: {{do: set my.n to 1}}}}
+        phases: {{turn: {{by: players, first: player(3), actions: [wait], then: finish with over}}}}
+        examples:
+          it:
+            at: turn
+            player: {player}
+            moves: [{"wait, " * later.count(",")}wait]
+            ending: over
+            then: "[p.number for p in players where p.n == 1] == {later}"
+    """)
+    assert run_examples(game)[0].problems == ()
 
 
 def test_a_player_who_is_out_is_asked_nothing_more(load):

@@ -29,6 +29,13 @@ THINGS = """
         ("move deck to my.hand\nmove my.hand except 1 to my.next.hand", "count(player(2).hand) == 2"),
         ("remove 1 from deck", "count(deck + hand) == 2"),
         ("let few be g in deck where g.worth < 3\nremove 1\nset n to count(few)", "n == 2"),
+        (
+            "move 1 to my.hand\nlet mine be my.hand\nmove deck to my.hand\nmove mine to deck",
+            "deck is 1 and count(my.hand) == 2",
+        ),
+        ("deal up to 2 from my.hand to deck", "count(deck) == 3"),
+        ("move my.car to my.car.space.previous", "my.car.space is loop(4) and loop(4).next is loop(1)"),
+        ("move my.pawns to road(5).next", "home.next is nothing and count(pawns on home) == 3"),
         ("move my.pawn from start to 2", "count(my.pawns on start) == 2 and count(pawns on 2) == 1"),
         ("move my.pawns to home", "count(pawns on home) == 3 and spaces of pawns == [start, home]"),
         ("repeat 2 times: move my.pawn from start to 2", "road(2) not in free and road(3) in free"),
@@ -100,6 +107,53 @@ def test_copies_of_a_card_are_one_outcome_with_their_weight(write):
     game = ribbit.load(write(doing("deal 2 from deck to pile", things)))
     assert chances(play(game, "go")) == {"deal 1": Fraction(1, 3), "deal 2": Fraction(2, 3)}
     assert chances(play(game, "go", "deal 2")) == {"deal 1": Fraction(1, 2), "deal 2": Fraction(1, 2)}
+
+
+def test_dealing_up_to_a_number_stops_when_the_cards_run_out(write):
+    game = ribbit.load(write(doing("deal up to 9 from deck to my.hand", THINGS)))
+    assert play(game, "go", "deal 1", "deal 3", "deal 2").to_move == (2,)
+
+
+def test_a_card_is_dealt_only_once_from_a_collection_that_is_no_zone(write):
+    game = ribbit.load(write(doing("deal 2 from gem to my.hand", THINGS)))
+    assert chances(play(game, "go", "deal 2")).keys() == {"deal 1", "deal 3"}
+
+
+COURT = """
+    cards:
+      role: {table: {Guard: {rank: low, copies: 3}, King: {rank: high}}, copies: 2, start: deck}
+    zones: {deck: {}, hand: {each: player}}
+"""
+
+
+@pytest.mark.parametrize(
+    "holds",
+    [
+        "count(Guard) == 3 and count(King) == 2",
+        "my.hand is Guard and my.hand == Guard and my.hand is not King and my.hand is role",
+        "my.hand != role and count(my.hand) == 1",
+        "Guard.rank is low and (c in role with highest c.rank) == King",
+        "count(c in role with lowest c.rank) == 3",
+    ],
+)
+def test_a_card_with_copies_is_named_like_any_other(write, holds):
+    game = ribbit.load(write(doing("move Guard from deck to my.hand", COURT)))
+    assert play(game, "go").evaluate(holds, seat=1) is True
+
+
+def test_a_space_can_count_things_within_a_range_of_its_own(write):
+    things = "tracks: {pits: {shape: ring, spaces: 3, with: {seeds: {range: 0..5, start: [2, 0, 2]}}}}"
+    game = ribbit.load(write(doing("add 3 to pits(3).next.seeds", things)))
+    assert play(game, "go").evaluate("[pit.seeds for pit in pits]") == {0, 2, 5}
+    with pytest.raises(ribbit.RuleFault, match=r"would become 8, but its range is 0\.\.5"):
+        play(game, "go", "go")
+
+
+def test_the_way_on_from_a_shared_space_is_the_acting_player_s(write):
+    game = ribbit.load(write(doing("go again", "tracks: {lane: {each: player, spaces: 3, shared: [2]}}")))
+    state = game.initial_state()
+    assert [state.evaluate("lane(2).next", seat) for seat in (1, 2)] == ["3@1", "3@2"]
+    assert state.evaluate("lane(3).previous.previous", 2) == "1@2"
 
 
 def test_a_deck_is_a_bag_so_the_order_of_draws_leaves_no_trace(write):

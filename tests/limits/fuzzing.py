@@ -33,7 +33,7 @@ cards:
   own: {each: player, table: {a1: {sides: [red]}, a2: {sides: [red, blue]}}, start: hand}
 zones: {deck: {seen_by: nobody}, hand: {each: player, seen_by: owner}, pile: {}}
 tracks:
-  road: {spaces: 4, ends: [start, home], holds: 2, each: player, shared: 2..3, with: {toll: [0, 3, 1]}}
+  road: {spaces: 4, ends: [start, home], holds: 2, each: player, shared: 2..3, with: {toll: {range: 5}}}
   loop: {shape: ring, spaces: 3, holds: 1}
   trail: {cards: 2, spaces: side in card.sides}
 pieces:
@@ -63,9 +63,10 @@ FORMS = {
     "|(C).worth|(S).number|(S).toll|(T).distance|sum(N for v in X)|highest(N, N)|lowest(X)|twice(N)|(N..N)",
     "F": "lit|easy|rich|true|(N < N)|(X is X)|(C in C)|(S in S)|(P is P)|(X is empty)|(not F)|(F and F)"
     "|(F or F)|(some v in X where F)|(all v in X have F)|can wait|(phase is turn)|(coin is (C).hue)|(v is X)",
-    "P": "me|chief|players|seats|winners|player(N)|(P).next|(C).owner|(T).owner|(S).owner",
+    "P": "me|chief|players|seats|winners|player(N)|(P).next|(P).previous|(C).owner|(T).owner|(S).owner",
     "C": "deck|pile|hand|my.hand|(P).hand|gem|own|a1|1red|prize|trail.cards|(S).card",
-    "S": "start|home|free|road|my.road|loop|trail|spot|road(N)|loop(N)|(T).space|(spaces of T)",
+    "S": "start|home|free|road|my.road|loop|trail|spot|road(N)|loop(N)|(T).space|(spaces of T)"
+    "|(S).next|(S).previous",
     "T": "my.pawn|pawns|my.car|cars|fox|(P).car|(P).pawns|(T on S)|(T on N)",
     "X": "N|F|P|C|S|T|v|nothing|[]|hues|sizes|red|coin",
     "D": "move C to C|move C from C to C face up|deal N from C to C|move C to trail|reveal C|reveal C to P"
@@ -73,7 +74,7 @@ FORMS = {
     "|advance T by N free spaces|remove C|remove T from S|set n to N|add N to (P).coins|set chief to P"
     "|set spot to S|set prize to C|set lit to F|set (S).toll to N|set die to N|let v be X|roll die|roll coin"
     '|pick v in X at random|ask P to wait|do tidy(X)|eliminate P|say "{X}"|go again|check endings'
-    "|finish with over",
+    "|finish with over|deal up to N from C to C",
 }
 ANY_KIND = (
     "(@ if F else @)|(@ otherwise @)|(@ except @)|(@ within @)|[@, @]|[@ for v in X]|(the @)|(first @)"

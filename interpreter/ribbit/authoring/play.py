@@ -30,6 +30,7 @@ def phase(rule: Phase) -> Iterator[str]:
     yield _sentences(
         _if(rule.when, "It is skipped unless {}."),
         _if(rule.by, "Taken in turn by {}")
+        + _if(rule.first, ", starting with {}")
         + f", lowest first by {order}" * bool(order)
         + "." * bool(rule.by),
         _if(rule.together, "Taken at once by {}."),

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ribbit.automaton.machine import Rest
 from ribbit.checks import stories
+from ribbit.checks.cut_short import cut_short
 from ribbit.checks.dead_rules import compiled_sites
 from ribbit.checks.inquiry import SCORE, Inquiry
 from ribbit.checks.nearness import is_never_true
@@ -14,7 +15,7 @@ from ribbit.checks.results import Check, Finding, merged
 from ribbit.checks.scout import LOOP, TRAP, Sight
 from ribbit.errors import Diagnostic
 from ribbit.phrases import counted, for_players
-from ribbit.syntax.rules import Rule, Sentence
+from ribbit.syntax.rules import Ending, Rule, Sentence
 
 _ENDLESS, _UNCLEAR = ("endless",), ("clash", "winner")
 
@@ -122,7 +123,9 @@ class Judge:
             summary = f"reached in {counted(way.length, 'move')}"
             summary += f" with {for_players([each.game.players])}" * (len(pairs) > 1)
             summary += f"; cannot be with {for_players(never, 'or')}" if never else ""
-            return Check(rule.path, "proved", summary, record=way.record(each.game))
+            record = way.record(each.game)
+            notes = tuple(cut_short(rule, record)) if isinstance(rule, Ending) else ()
+            return Check(rule.path, "proved", summary, notes, record)
         if len(never) < len(pairs):
             message = f"The {noun} `{rule.name}` was not seen to be reached."
             found = Diagnostic(

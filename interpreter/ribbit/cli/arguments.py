@@ -33,7 +33,9 @@ def _variants(context: typer.Context, incomplete: str) -> list[str]:
 
 GameName = Annotated[
     str,
-    typer.Argument(metavar="GAME", help="A bundled game, or a game or variant file.", autocompletion=complete_game),
+    typer.Argument(
+        metavar="GAME", help="A bundled game, or a game or variant file.", autocompletion=complete_game
+    ),
 ]
 Players = Annotated[
     int | None, typer.Option("--players", metavar="N", help="How many play. By default, the fewest.")

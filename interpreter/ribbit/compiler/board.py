@@ -158,6 +158,37 @@ def step_of(track: Track, space: Expr) -> Expr:
     return build.look_up([steps.get(each, 0) for each in range(track.spaces.stop)], space)
 
 
+def neighbour(scope: Scope, among: Plain, thing: Expr, onward: bool, wraps: bool = True) -> Expr:
+    """The member after this one, or before it."""
+    others = scope.code.keep(among.expr, among.kind)
+    if onward:
+        beyond = build.minus(others, build.below(build.add(thing, build.ONE)))
+    else:
+        beyond = build.inter(others, build.below(thing))
+    beyond = scope.code.keep(beyond, among.kind)
+    nearest = build.first if onward else build.last
+    return nearest(build.cond(build.any_(beyond), beyond, others) if wraps else beyond)
+
+
+def beside(scope: Scope, space: Expr, onward: bool, tree: Tree) -> Expr:
+    """The next space of its track, or the previous one; nothing past the end of a line."""
+    found = build.NONE
+    for track in scope.things.tracks.values():
+        if track.spaces[0] > space.high or track.spaces[-1] < space.low:
+            continue
+        owner = None
+        if len(track.routes) > 1:  # from a shared space, the way on is that of whoever is acting
+            owner = scope.code.keep(
+                build.look_up([each.owner for each in scope.things.spaces], space), "player"
+            )
+            if any(scope.things.spaces[each].owner == NOTHING for each in track.spaces):
+                owner = build.cond(build.is_nothing(owner), scope.whose(tree), owner)
+            owner = build.narrow(build.greatest(owner, build.ZERO), 0, len(track.routes) - 1)
+        there = neighbour(scope, plain(scope, Route(track, owner), tree), space, onward, track.ring)
+        found = build.cond(build.has(build.fixed_set(track.mask), space), there, found)
+    return found
+
+
 def numbered_space(scope: Scope, route: Route, number: Expr, tree: Tree) -> Expr:
     """The space with this number, or nothing."""
     track = route.track

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr, mask_of
-from ribbit.compiler.convert import as_kind, kept, many, only, read_many, wrong_type
+from ribbit.compiler.convert import as_kind, cards_called, kept, many, only, read_many, wrong_type
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.things import Laying, Track
 from ribbit.compiler.values import Pile, Piles, Plain, Route, Value
@@ -22,7 +22,10 @@ def read_destination(scope: Scope, tree: Tree) -> Pile | Route:
         return Pile(scope.code.keep(build.add(build.number(value.zone.first), owner)))
     if isinstance(value, Pile) or (isinstance(value, Route) and value.track.laying):
         return value
-    raise wrong_type(tree, value, "a zone", "Cards go to a zone, or to a track that is laid from `cards`.")
+    fix = "Cards go to a zone, or to a track that is laid from `cards`."
+    if tree.text in scope.names and isinstance(value, Plain) and value.kind == "card":
+        fix = "`let` names a zone's cards, not the zone. Write the zone itself here."
+    raise wrong_type(tree, value, "a zone", fix)
 
 
 def read_cards(scope: Scope, value: Value, tree: Tree, source: Tree) -> tuple[Plain, bool]:
@@ -47,6 +50,12 @@ def _hidden_piles(scope: Scope) -> list[int]:
     return [pile for pile in piles if (zone := scope.things.pile_owner(pile)[0]) and zone.seen_by != "all"]
 
 
+def pile_of(to: Pile | Route | None) -> Expr:
+    if isinstance(to, Route) and to.track.laying:
+        return build.number(to.track.laying.pile)
+    return to.index if isinstance(to, Pile) else build.NONE
+
+
 def move_cards(
     scope: Scope, cards: Plain, sure: bool, to: Pile | Route | None, face_up: bool, tree: Tree
 ) -> None:
@@ -54,7 +63,7 @@ def move_cards(
     code, things = scope.code, scope.things
     moved = code.keep(cards.expr, "card")
     laying = to.track.laying if isinstance(to, Route) else None
-    pile = to.index if isinstance(to, Pile) else build.number(laying.pile) if laying else build.NONE
+    pile = pile_of(to)
     code.tell("cards", moved, pile, build.number(face_up))
     _lift(scope, moved, cards.pile, sure, tree)
     if isinstance(to, Route) and laying:
@@ -128,6 +137,8 @@ def reveal(scope: Scope, tree: Tree) -> None:
     what, audience = tree.parts
     code, things = scope.code, scope.things
     value = scope.value(what)
+    if isinstance(value, Plain) and value.kind != "card" and not cards_called(scope, value):
+        raise wrong_type(what, value, "a card", f'To tell everyone a value, write `say "{{{what.text}}}"`.')
     cards = code.keep(many(scope, as_kind(scope, value, "card", what), what).expr, "card")
     seats = code.keep(read_many(scope, audience, "player").expr, "player") if audience else scope.everyone()
     code.tell("reveal", cards, seats)

@@ -59,8 +59,9 @@ def pick(scope: Scope, tree: Tree) -> Scope:
 
 def deal(scope: Scope, tree: Tree) -> None:
     how_many, source, destination, face_up = tree.parts
-    code, number = scope.code, read_number(scope, how_many)
-    if number.low > len(scope.things.cards):
+    at_most = how_many.kind == "up_to"
+    code, number = scope.code, read_number(scope, how_many.parts[0] if at_most else how_many)
+    if number.low > len(scope.things.cards) and not at_most:
         message = f"This deals {number.low} cards, but the game has only {len(scope.things.cards)}."
         raise spec_error("impossible", message, how_many.place, "Deal fewer, or add cards.")
     to = cards.read_destination(scope, destination)
@@ -71,18 +72,24 @@ def deal(scope: Scope, tree: Tree) -> None:
 
     def supply() -> Plain:
         value = pile if isinstance(pile, Pile) else scope.value(source)
-        return many(scope, as_kind(scope, value, "card", source, "a zone"), source)
+        found = many(scope, as_kind(scope, value, "card", source, "a zone"), source)
+        if isinstance(pile, Pile):
+            return found
+        # A collection that is no zone would still hold the cards that were dealt from it.
+        return Plain("card", build.minus(found.expr, scope.things.piles.load(cards.pile_of(to))))
 
     def deal_one() -> None:
         _, card = _draw(scope, "deal", supply, source, "{it} has no card left to deal.")
         dealt = Plain("card", build.single(card), pile.index if isinstance(pile, Pile) else None)
         cards.move_cards(scope, dealt, isinstance(pile, Pile), to, bool(face_up), tree)
 
-    if number.low == number.high == 1:
+    if number.low == number.high == 1 and not at_most:
         deal_one()
         return
     left = code.variable(build.greatest(number, build.ZERO), 0, max(number.high, 0))
     with code.loop():
         code.leave_if(build.equal(build.read(left), build.ZERO))
+        if at_most:
+            code.leave_if(build.is_empty(supply().expr))
         code.assign(left, build.sub(build.read(left), build.ONE))
         deal_one()

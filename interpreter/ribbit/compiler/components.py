@@ -95,7 +95,11 @@ def _make_settable(scope: Scope, name: str) -> None:
     if attribute is None or attribute.is_set or name in ("number", "column", "owner") or not attribute.values:
         return
     if attribute.kind == "number":
-        slot = Slot(min(attribute.values), max(attribute.values))
+        numbers = [
+            *attribute.values,
+            *([attribute.bounds[0], attribute.bounds[-1]] if attribute.bounds else []),
+        ]
+        slot = Slot(min(numbers), max(numbers))
     else:
         slot = _slot_for(scope, attribute.kind)
     things.attributes["space", name] = replace(attribute, cells=things.allot(slot, list(attribute.values)))

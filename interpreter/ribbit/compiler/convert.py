@@ -29,7 +29,9 @@ from ribbit.syntax.tree import Tree
 
 def wrong_type(tree: Tree, value: Value, wanted: str, fix: str = "") -> SpecError:
     if not fix and isinstance(value, Pieces):
-        fix = f"For where pieces stand, write `{tree.text}.space` or `spaces of {tree.text}`."
+        lone = value.piece.count == 1 and not value.owners.is_set and value.on is None
+        fix = f"For where pieces stand, write `{f'{tree.text}.space' if lone else f'spaces of {tree.text}'}`."
+        fix = f"To count them, write `count({tree.text})`. {fix}" if wanted == a_kind("number") else fix
     if not fix and wanted == a_kind("number"):
         many = not isinstance(value, Plain) or value.expr.is_set
         fix = f"To count, write `count({tree.text})`." if many else "Use an attribute that is a number."
@@ -169,6 +171,15 @@ def read_one(scope: Scope, tree: Tree, kind: str) -> Expr:
 
 def read_number(scope: Scope, tree: Tree) -> Expr:
     return read_one(scope, tree, "number")
+
+
+def read_rank(scope: Scope, tree: Tree) -> Expr:
+    """Something to sort by. Words, spaces and players are in the order in which the spec lists them."""
+    value = scope.value(tree)
+    listed = isinstance(value, Plain) and value.kind in ("word", "space", "player") and not value.expr.is_set
+    if not (isinstance(value, Plain) and (listed or (value.kind == "number" and not value.expr.is_set))):
+        raise wrong_type(tree, value, a_kind("number"))
+    return value.expr
 
 
 def read_flag(scope: Scope, tree: Tree) -> Expr:

@@ -83,6 +83,16 @@ def _faces(scope: Scope, key: Scalar, node: Node) -> list[Face]:
     return combined
 
 
+def _copies(scope: Scope, kind: Node, facts: dict[str, Fact], place: Place) -> int:
+    """A row of a table may give its own number."""
+    match facts.get("copies"):
+        case None:
+            return count_field(scope, kind, "copies", 1, low=0)
+        case ("number", False, copies) if copies >= 0:
+            return copies
+    raise spec_error("wrong-type", "A card's `copies` must be one number.", place, "Write `copies: 2`.")
+
+
 def declare_cards(scope: Scope) -> None:
     things, root = scope.things, scope.unit.rules.root
     columns: dict[str, tuple[Place, dict[int, Fact]]] = {}
@@ -99,7 +109,7 @@ def declare_cards(scope: Scope) -> None:
                     column: Plain(kind, build.fixed_set(v) if is_set else build.number(v))
                     for column, (kind, is_set, v) in facts.items()
                 }
-                copies = count_field(replace(scope, names=known), node, "copies", 1, low=0)
+                copies = _copies(replace(scope, names=known), node, facts, key.place)
                 at_most_things(len(things.cards) + copies, "cards", key.place)
                 for _ in range(copies):
                     for column, value in facts.items():

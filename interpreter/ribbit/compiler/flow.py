@@ -10,14 +10,14 @@ from ribbit.automaton import build
 from ribbit.automaton.expr import NOTHING, Expr, Op, Var
 from ribbit.automaton.statements import Goto, If, Label, Mark, Statement, operands, walk
 from ribbit.compiler import actions, endings
-from ribbit.compiler.convert import read_flag, read_many, read_number
+from ribbit.compiler.convert import read_flag, read_many, read_number, read_one
 from ribbit.compiler.pauses import get_stuck
 from ribbit.compiler.scope import Scope, Turn
 from ribbit.compiler.selections import Binder, take_next
 from ribbit.errors import nearest, spec_error
 from ribbit.source.nodes import Scalar
 from ribbit.syntax.rules import Action, Flow, Phase, Repeat, Sentence
-from ribbit.syntax.tree import Tree
+from ribbit.syntax.tree import ABSENT, Tree
 
 
 @dataclass
@@ -167,14 +167,18 @@ class FlowCompiler:
         code = scope.code
         code.place = phase.place
         self.phase_sites[phase.name] = code.site(scope.site("phase", phase.place))
+        when = ABSENT
         with scope.unit.collecting():
             _check_keys(scope, phase)
+            when = phase.when
         self._entrance(scope, phase)
-        with code.when(self._holds(scope, phase.when)):
+        with code.when(self._holds(scope, when)):
             code.emit(Mark(self.phase_sites[phase.name]))
             code.tell("phase", build.number(scope.phase or 0))
             with scope.unit.collecting():
                 self._each_player(scope, phase) if phase.by else self._turn(scope, phase)
+            if phase.then:
+                code.tell("then", build.number(scope.phase or 0))
             _run(scope, phase.then)
             self._check_endings(scope)
 
@@ -187,18 +191,28 @@ class FlowCompiler:
         code, last = scope.code, scope.things.players - 1
         left = code.variable(read_many(scope, phase.by, "player").expr, 0, last, "player")
 
+        def first() -> Expr:
+            return build.greatest(read_one(scope, phase.first, "player"), build.ZERO)
+
+        opener = code.variable(first(), 0, last, "player") if phase.first else None
+
         def judged_by(key: Sentence) -> tuple[Binder, Tree]:
             return (lambda player: replace(scope.within(key), me=player)), key.tree
 
         def catch_up() -> None:
             code.assign(me, build.chosen(build.ZERO, 1, 0, last))
             so_far = build.below(build.add(build.read(me), build.ONE))
+            if opener:
+                code.assign(opener, first())
+                before = build.below(build.read(opener))
+                wrapped = build.union(so_far, build.minus(scope.everyone(), before))
+                so_far = build.cond(build.has(before, build.read(me)), wrapped, build.minus(so_far, before))
             code.assign(left, build.minus(read_many(scope, phase.by, "player").expr, so_far))
 
         with code.loop():
             code.assign(left, build.inter(build.read(left), scope.still_in()))
             code.leave_if(build.is_empty(build.read(left)))
-            me: Var = take_next(scope, left, [judged_by(key) for key in phase.order])
+            me: Var = take_next(scope, left, [judged_by(key) for key in phase.order], opener)
             with self._inside(catch_up):
                 self._entrance(scope, phase, to_turn=True)
                 code.tell("turn", build.read(me))
@@ -262,6 +276,12 @@ def _check_keys(scope: Scope, phase: Phase) -> None:
             "Players go in turn or at once: keep one.",
         ),
         (phase.order and not phase.by, "has an `order` but no `by`", "Add `by: players`."),
+        (phase.first and not phase.by, "has a `first` but no `by`", "Add `by: players`."),
+        (
+            (phase.by or phase.together) and not scope.me and phase.when.names() & {"me", "my"},
+            "has `me` in its `when`, which is judged once, before anyone's turn",
+            "To leave some players out, write `by: p in players where ...`.",
+        ),
         (
             phase.together and not phase.actions,
             "has `together` but no `actions`",

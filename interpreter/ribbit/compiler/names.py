@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ribbit.automaton import build
-from ribbit.automaton.expr import NOTHING, Expr
+from ribbit.automaton.expr import NOTHING, Expr, members
 from ribbit.automaton.machine import POINT, WINNERS
 from ribbit.compiler import board, selections
 from ribbit.compiler.convert import kept, many, only, plain, read_number, something, wrong_type
-from ribbit.compiler.scope import Scope
+from ribbit.compiler.scope import Declared, Scope
 from ribbit.compiler.things import Piece
 from ribbit.compiler.values import ANY, Listed, Pieces, Pile, Piles, Plain, Route, Span, Value, describe
 from ribbit.errors import SpecError, nearest, spec_error
@@ -18,6 +18,15 @@ from ribbit.syntax.rules import Sentence
 from ribbit.syntax.tree import ABSENT, Tree
 
 _FUNCTIONS = ("count", "sum", "highest", "lowest", "player")
+_NEIGHBOURS = ("next", "previous")
+_MEANT = {
+    "yes": "true",
+    "no": "false",
+    "none": "nothing",
+    "everyone": "players",
+    "player": "players",
+    "I": "me",
+}
 
 
 def _at_rest(scope: Scope, tree: Tree) -> Value:
@@ -88,6 +97,8 @@ def _unknown(scope: Scope, tree: Tree) -> SpecError:
     known += scope.things.rule_names.get(scope.expects, ())
     if "-" in name and name.split("-")[0] in known:
         fix = f"To subtract, put spaces round the minus: `{name.replace('-', ' - ')}`."
+    elif name in _MEANT:
+        fix = f"Write `{_MEANT[name]}`."
     elif name == "old":
         fix = "`old` has a meaning only under a variant's `amend`."
     else:
@@ -182,7 +193,9 @@ def _attribute(scope: Scope, tree: Tree) -> Value:
         if found := (thing.kind == "player" and _owned(scope, thing, tree)) or _fact(scope, thing, tree):
             return found
         known = [attribute for kind, attribute in scope.things.attributes if kind == thing.kind]
-        known += ["next", *scope.unit.declared] if thing.kind == "player" else []
+        known += _NEIGHBOURS if thing.kind in ("player", "space") else []
+        if thing.kind == "player":
+            known += [name for name, each in scope.unit.declared.items() if _is_a_player_s(each)]
     listed = (
         f"It has: {', '.join(sorted(known)[:12])}." if known else "Only players, cards, spaces and pieces do."
     )
@@ -190,13 +203,25 @@ def _attribute(scope: Scope, tree: Tree) -> Value:
     raise spec_error("unknown-name", message, tree.parts[1].place, nearest(name, known, listed))
 
 
+def _is_a_player_s(declared: Declared) -> bool:
+    value = declared.value
+    return value is None or isinstance(value, Piles) or (isinstance(value, Pieces) and value.piece.each)
+
+
 def _fact(scope: Scope, thing: Plain, tree: Tree) -> Value | None:
     name, things = tree.parts[1].text, scope.things
     if (thing.kind, name) == ("space", "card"):
         return _laid_card(scope, scope.code.keep(something(scope, thing, tree.parts[0]), "space"))
     if (attribute := things.attributes.get((thing.kind, name))) is None:
-        return None
+        if thing.kind != "space" or name not in _NEIGHBOURS:
+            return None
+        space = scope.code.keep(something(scope, thing, tree.parts[0]), "space")
+        return Plain("space", board.beside(scope, space, name == "next", tree))
     scope.use(f"attributes.{name}")
+    if thing.expr.is_const and thing.expr.is_set and not attribute.cells:
+        each = members(thing.expr.value)
+        if len({attribute.values[one] for one in each}) == 1:  # as with the copies of a card
+            thing = Plain(thing.kind, build.number(each[0]))
     index = something(scope, thing, tree.parts[0])
     if attribute.cells:
         return Plain(attribute.kind, attribute.cells.load(index))
@@ -224,10 +249,10 @@ def _owned(scope: Scope, owner: Plain, tree: Tree) -> Value | None:
     def owners() -> Expr:
         return scope.code.keep(owner.expr, "player") if owner.expr.is_set else one()
 
-    if name == "next":
-        others = scope.still_in()
-        later = scope.code.keep(build.minus(others, build.below(build.add(one(), build.ONE))), "player")
-        return Plain("player", build.first(build.cond(build.any_(later), later, others)))
+    if name in _NEIGHBOURS:
+        return Plain(
+            "player", board.neighbour(scope, Plain("player", scope.still_in()), one(), name == "next")
+        )
     if name in scope.unit.rules.define:
         acting = replace(scope, me=scope.code.keep(one(), "player"))
         return write_out(acting, scope.unit.rules.define[name], tree, ABSENT)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -45,6 +46,9 @@ def _binary(scope: Scope, tree: Tree) -> Value:
     left_tree, symbol, right_tree = tree.parts[0], tree.parts[1].text, tree.parts[2]
     if tree.parts[1].kind == "comparator":
         return Plain("flag", _compare(scope, tree))
+    if re.fullmatch(r"[0-9]+-[0-9]+", tree.text):
+        fix = f"Write `{tree.text.replace('-', '..')}` for a range, or `{tree.text.replace('-', ' - ')}`."
+        raise spec_error("syntax", f"`{tree.text}` could be a range or a subtraction.", tree.place, fix)
     left = scope.value(left_tree)
     if symbol == "on":
         if not isinstance(left, Pieces):
@@ -110,6 +114,7 @@ def _compare(scope: Scope, tree: Tree) -> Expr:
         found = build.equal(one.expr, other.expr)
     elif one.expr.is_set and other.expr.is_set:
         overlap = symbol in ("in", "not in", "has") or _names_cards(left, one) or _names_cards(right, other)
+        overlap |= any(_is_a_card_name(scope, side, symbol) for side in tree.parts[::2])
         found = (
             build.any_(build.inter(one.expr, other.expr)) if overlap else build.equal(one.expr, other.expr)
         )
@@ -132,6 +137,15 @@ def _names_cards(before: Value, after: Plain) -> bool:
         isinstance(before, Plain | Listed) and before.kind in ("number", "word")
     )
     return by_name and after.kind == "card"
+
+
+def _is_a_card_name(scope: Scope, tree: Tree, symbol: str) -> bool:
+    """`my.hand is Guard` means the same with three Guards in the game as with one; so with a kind."""
+    if tree.text in scope.names:
+        return False
+    if declared := scope.unit.declared.get(tree.text):
+        return declared.section == "cards" and symbol.startswith("is")
+    return tree.text in scope.unit.labels
 
 
 def _is_several(value: Value) -> bool:

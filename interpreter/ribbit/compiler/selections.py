@@ -9,7 +9,7 @@ from ribbit import limits
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr, Var, members
 from ribbit.compiler import board
-from ribbit.compiler.convert import bounded, many, only, read_flag, read_number, wrong_type
+from ribbit.compiler.convert import bounded, many, only, read_flag, read_number, read_rank, wrong_type
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.tabulate import fixed_column, passing
 from ribbit.compiler.values import ANY, Pieces, Plain, Value, a_kind
@@ -42,6 +42,8 @@ def binder(scope: Scope, name: str, kind: str) -> Binder:
 def needs_name(tree: Tree) -> str:
     if (name := tree.bound_name()) is None:
         fix = f"Give each member a name first: `x in {tree.text}`."
+        if tree.text in ("player", "players"):
+            fix = "Give each a name first, as in `p in players with highest p.points`."
         raise spec_error("unnamed-choice", f"The members of `{tree.text}` have no name.", tree.place, fix)
     return name
 
@@ -102,7 +104,7 @@ def all_hold(scope: Scope, clauses: list[Tree]) -> Expr:
 def best(scope: Scope, bind: Binder, things: Plain, highest: bool, key: Tree) -> Plain:
     """The members with the highest key, or the lowest."""
     code, among = scope.code, scope.code.keep(things.expr, things.kind)
-    probe = _probe(scope, bind, things, key, read_number) if key.kind == "attribute" else None
+    probe = _probe(scope, bind, things, key, read_rank) if key.kind == "attribute" else None
     keys = probe and fixed_column(*probe)
     if keys:
         groups: dict[int, int] = {}
@@ -119,7 +121,7 @@ def best(scope: Scope, bind: Binder, things: Plain, highest: bool, key: Tree) ->
     found = code.variable(build.EMPTY, 0, among.high, things.kind)
     record = Var(0, 0)
     with code.aside() as search, code.each(among, things.kind) as each:
-        value = code.keep(read_number(bind(each), key))
+        value = code.keep(read_rank(bind(each), key))
         record.low, record.high = value.low, value.high
         so_far, best_key = build.read(found), build.read(record)
         beats = build.less(best_key, value) if highest else build.less(value, best_key)
@@ -133,14 +135,18 @@ def best(scope: Scope, bind: Binder, things: Plain, highest: bool, key: Tree) ->
     return replace(things, expr=build.read(found))
 
 
-def take_next(scope: Scope, left: Var, keys: list[tuple[Binder, Tree]]) -> Var:
-    """Take the member with the lowest keys out of `left`. Ties go to the one listed first."""
+def take_next(scope: Scope, left: Var, keys: list[tuple[Binder, Tree]], start: Var | None = None) -> Var:
+    """Take the member with the lowest keys out of `left`. Ties go in listed order, round from `start`."""
     code = scope.code
     tied = code.variable(build.read(left), 0, left.high, left.kind) if keys else left
     for bind, key in keys:
         with code.when(build.less(build.ONE, build.count(build.read(tied)))):
             code.assign(tied, best(scope, bind, Plain(left.kind, build.read(tied)), False, key).expr)
-    taken = code.variable(build.first(build.read(tied)), 0, max(left.high, 0), left.kind)
+    among = build.read(tied)
+    if start:
+        later = code.keep(build.minus(among, build.below(build.read(start))), left.kind)
+        among = build.cond(build.any_(later), later, among)
+    taken = code.variable(build.first(among), 0, max(left.high, 0), left.kind)
     code.assign(left, build.minus(build.read(left), build.single(build.read(taken))))
     return taken
 

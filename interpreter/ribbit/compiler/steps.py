@@ -24,13 +24,16 @@ from ribbit.compiler.names import arguments_for
 from ribbit.compiler.scope import Saying, Scope, type_name
 from ribbit.compiler.selections import binder, needs_name, select, take_next
 from ribbit.compiler.things import Cells
-from ribbit.compiler.values import Broken, Pieces, Plain, Route
+from ribbit.compiler.values import Broken, Pieces, Pile, Piles, Plain, Route
 from ribbit.errors import nearest, spec_error
 from ribbit.syntax.tree import ABSENT, Tree
 
 
 def _let(scope: Scope, tree: Tree) -> Scope:
-    return scope.bind(tree.parts[0].text, kept(scope, scope.value(tree.parts[1])))
+    value = scope.value(tree.parts[1])
+    if isinstance(value, Pile | Piles):  # its cards as they are now, so that two hands can be swapped
+        value = plain(scope, value, tree.parts[1])
+    return scope.bind(tree.parts[0].text, kept(scope, value))
 
 
 # Steps that give a name to the steps after them, and how to tell which name.
@@ -174,6 +177,8 @@ def _change(scope: Scope, tree: Tree) -> None:
         before = as_kind(scope, Plain(slot.kind, cells.load(index)), "number", target).expr
         value = (build.add if tree.kind == "add" else build.sub)(before, read_number(scope, amount))
     message = f"{{it}} would become {{}}, but its range is {slot.low}..{slot.high}."
+    if event == "attribute":
+        message += " To widen it, give the attribute a `range` and a `start`."
     value = code.keep(bounded(scope, value, slot.low, slot.high, target, message), slot.kind)
     code.tell(event, build.number(cells.base), index, value)
     code.store(cells, index, value)

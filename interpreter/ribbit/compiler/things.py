@@ -47,6 +47,7 @@ class Attribute:
     is_set: bool
     values: tuple[int, ...]
     cells: Cells | None = None
+    bounds: range | None = None  # of a number that steps can set, if the spec gives them
 
 
 @dataclass(frozen=True)

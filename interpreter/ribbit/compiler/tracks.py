@@ -40,7 +40,23 @@ def declare_tracks(scope: Scope, piles: int) -> int:
     for name, (place, facts) in columns.items():
         with scope.unit.collecting():
             add_attribute(scope, "space", name, facts, place)
+    for _, node in entries(root, "tracks"):
+        for key, column in entries(node, "with"):
+            with scope.unit.collecting():
+                _give_range(scope, key.text, column)
     return piles
+
+
+def _give_range(scope: Scope, name: str, column: Node) -> None:
+    attribute = scope.things.attributes.get(("space", name))
+    if (source := scalar(column, "range")) is None or attribute is None:
+        return
+    bounds = fixed_range(scope, parse_expression(source), -limits.NUMBER, limits.NUMBER, start=0)
+    # Spaces that were given no value hold 0.
+    if attribute.kind != "number" or attribute.is_set or any(n and n not in bounds for n in attribute.values):
+        message = f"`{name}` must start as numbers within {source.text}."
+        raise spec_error("out-of-range", message, source.place, "Widen the range, or change the start.")
+    scope.things.attributes["space", name] = replace(attribute, bounds=bounds)
 
 
 def _track(scope: Scope, key: Scalar, node: Node, pile: int, columns: Columns) -> Track:
@@ -94,7 +110,8 @@ def _track(scope: Scope, key: Scalar, node: Node, pile: int, columns: Columns) -
         if things.spaces[space].owner == NOTHING:
             scope.unit.labels.setdefault(things.spaces[space].name, Plain("space", build.number(space)))
     for column, values in entries(node, "with"):
-        columns.setdefault(column.text, (column.place, {}))[1].update(_column(scope, track, values))
+        facts = _column(scope, track, values)
+        columns.setdefault(column.text, (column.place, {}))[1].update(facts)
     return track
 
 
@@ -152,6 +169,11 @@ def _laid_spaces(scope: Scope, track: str, node: Node, rows: list[int]) -> list[
 def _column(scope: Scope, track: Track, node: Node) -> dict[int, Fact]:
     """One attribute of a track's spaces: by name, as a list in order, or worked out from each `number`."""
     spaces = {index: scope.things.spaces[index] for index in track.spaces}
+    if isinstance(node, Mapping) and "range" in node.entries:
+        for name in node.entries.keys() - {"range", "start"}:
+            message, fix = f"`range` cannot stand beside `{name}`.", "Give the first values under `start`."
+            raise spec_error("unclear-track", message, node.keys[name].place, fix)
+        node = node.get("start") or Scalar("0", node.place)
     if isinstance(node, Mapping):
         by_name: dict[str, list[int]] = {}
         for index, space in spaces.items():

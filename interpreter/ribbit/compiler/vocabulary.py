@@ -21,6 +21,7 @@ from ribbit.syntax.parser import parse_expression
 NAME = re.compile(r"\d*[^\W\d]\w*(-[^\W\d]\w*)*")
 _NUMBER = re.compile(r"-?[0-9]+")
 _CONSTANTS = {"true": ("flag", 1), "false": ("flag", 0), "nothing": (ANY, NOTHING)}
+_BUILT_IN = (("player", "next"), ("player", "previous"), ("space", "card"))  # attributes
 
 Fact = tuple[str, bool, int]  # a kind, whether it is a set, and the value
 Setting = int | bool | str | list[int | bool | str]  # an option's value, as plain data
@@ -104,7 +105,7 @@ def fact(scope: Scope, node: Node) -> Fact:
 def add_attribute(scope: Scope, owner: str, name: str, facts: Mapping[int, Fact], place: Place) -> None:
     """Things that are not given the attribute have 0, false, nothing or an empty collection."""
     things = scope.things
-    if (owner, name) in things.attributes or (owner, name) in (("player", "next"), ("space", "card")):
+    if (owner, name) in things.attributes or (owner, name) in _BUILT_IN:
         raise spec_error(
             "reserved-name", f"Every {owner} already has a `{name}`.", place, "Use another name."
         )

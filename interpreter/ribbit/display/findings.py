@@ -49,8 +49,7 @@ def show_report(report: Report, width: int, examples: bool = False) -> Iterator[
     for effort in report.efforts:
         yield safe(f"  {for_players([effort.players])}: searched {effort}, in {effort.seconds:.1f} s")
     faults = [finding for finding in report.findings if finding.fault]
-    for finding in faults:
-        yield from (Text(), *_fault(finding, width, examples, bool(report.start)))
+    yield from _faults(faults, width, examples, bool(report.start))
     if len(faults) < len(report.findings):
         yield Text()
     for finding in report.findings[len(faults) :]:
@@ -70,6 +69,21 @@ def _conclusion(report: Report) -> Text:
         open_ = f"{counted(unknown, 'check')} {'is' if unknown == 1 else 'are'} not proved"
         return Text(f"No fault found, but {open_}.", "green")
     return Text("No fault found, and the search was complete.", "green")
+
+
+def _faults(faults: list[Finding], width: int, examples: bool, from_a_record: bool) -> Iterator[Text]:
+    """One broken rule can stop every example. Then the first stands for the rest."""
+    alike: dict[object, list[Finding]] = {}
+    for finding in faults:
+        found = finding.diagnostic
+        alike.setdefault(
+            found.related if found.code == "example" and found.related else id(finding), []
+        ).append(finding)
+    for first, *rest in alike.values():
+        yield from (Text(), *_fault(first, width, examples, from_a_record))
+        if rest:
+            names = dict.fromkeys(each.rule.removeprefix("examples.") for each in rest)
+            yield safe(f"  The same rule also fails {in_a_row(names)}.")
 
 
 def _fault(finding: Finding, width: int, examples: bool, from_a_record: bool) -> Iterator[Text]:
@@ -121,16 +135,19 @@ def story(record: Record, width: int, most: int | None = None) -> Iterator[Text]
     """Its moves, what the last one did, and the board with nothing hidden. The last move may break down."""
     state = replace(record, moves=record.moves[:-1]).replay()
     lines: list[str] = []
+    caption: list[Text] = []
     if record.moves:
         yield _moves(record.moves, width, most)
         lines = tell(state, record.moves[-1:], secrets=True)
-        with contextlib.suppress(RuleFault):  # then the board is shown as it stood before
+        try:
             state = state.apply(record.moves[-1])
+        except RuleFault:
+            caption = [Text("  The board before that move:")]
     if lines:
         yield from (Text(), safe("\n".join(["  The last move:", *(f"    {line}" for line in lines)])))
     with contextlib.suppress(RuleFault):  # a score or a list of moves may be what is at fault
         board = draw_board(state, secrets=True, width=width - 4)
-        yield from (Text(), *(Text("    ") + line if line else line for line in board.split()))
+        yield from (Text(), *caption, *(Text("    ") + line if line else line for line in board.split()))
 
 
 def _moves(moves: Sequence[str], width: int, most: int | None) -> Text:

@@ -97,7 +97,8 @@ class _Run:
             place = example.place
             yield from self.expectations(state)
         except (MoveError, RuleFault) as error:
-            yield _failed(f"The example `{example.name}` cannot be played.", place, *error.diagnostics)
+            failed = _failed(f"The example `{example.name}` cannot be played.", place, *error.diagnostics)
+            yield replace(failed, fix=error.diagnostics[0].fix) if isinstance(error, RuleFault) else failed
 
     def position(self) -> State:
         game, example, entrances = self.game, self.example, self.game.program.entrances

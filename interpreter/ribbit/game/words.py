@@ -14,7 +14,8 @@ _FIXES = {
     "empty": "Say what happens when there is none, or guard this step with a condition.",
     "full": "Make room first, or allow this only where there is room: `space in free`.",
     "nothing": "Test for `nothing` first, or give a fallback with `otherwise`.",
-    "not-unique": "Break the tie: narrow it with `where` or `with highest`, or take the `first`.",
+    "not-unique": "If there can be several, narrow it with `where` or `with highest`, or take the `first`. "
+    "If there can be none, ask first whether it `is empty`.",
     "winner": "Break the tie, or leave out `the` to let them share the win.",
     "clash": "Give one of the endings `beats: [the other]`.",
     "endless": "Make sure that something in this loop brings it nearer to its end.",

@@ -192,6 +192,8 @@ def _wrong_shape(node: Node, shape: Shape, label: str) -> Diagnostic:
         found = f"'{node.text[:40].strip()}'"
         if len(shape.required) == 1:
             fix = f"Write {label[1:-1]}: {{{shape.required[0]}: {node.text[:40].strip()}}}."
+        elif shape.values and shape.values.holds:
+            fix = f"Give it a name: {{some-name: {node.text[:40].strip()}}}."
     elif isinstance(node, Sequence):
         found = "a list"
         if shape.holds == "steps":
@@ -223,4 +225,8 @@ def _unknown_key(key: Scalar, shape: Shape, label: str) -> Diagnostic:
     fix = nearest(key.text, shape.fields, f"It may have {_either(list(shape.fields))}.")
     if shape is shape_of("variant") and key.text in shape_of("game").fields:
         fix = "A variant makes its changes under add, replace, amend or remove, and sets options under set."
+    if "sides" in shape.fields and key.text in ("seen_by", "each"):
+        fix = (
+            "Dice are public. For a secret roll, `pick n in 1..6 at random` and `set` a secret counter to n."
+        )
     return Diagnostic("unknown-key", f"{_capital(label)} cannot have '{key.text[:60]}'.", key.place, fix)

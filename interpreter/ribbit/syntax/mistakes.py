@@ -12,7 +12,7 @@ from ribbit.source.nodes import Scalar
 
 _FORMS = {
     "move": "move THING [from PLACE] to PLACE [face up]",
-    "deal": "deal NUMBER from ZONE to ZONE [face up]",
+    "deal": "deal [up to] NUMBER from ZONE to ZONE [face up]",
     "reveal": "reveal CARDS [to PLAYER]",
     "place": "place PIECE on SPACE",
     "advance": "advance PIECE by NUMBER [free spaces]",
@@ -34,6 +34,20 @@ _FORMS = {
     "for": "for NAME in THINGS: STEP",
     "while": "while CONDITION: STEP",
     "repeat": "repeat NUMBER times: STEP",
+}
+
+# Words from the table, and from other languages, that start no step.
+_NEAR_STEPS = {
+    **dict.fromkeys(("draw", "flip"), "To take cards by chance, write `deal 1 from deck to my.hand`."),
+    **dict.fromkeys(("discard", "give", "take", "put", "play"), "Write `move THING to PLACE`."),
+    **dict.fromkeys(("gain", "score", "increase"), "Write `add NUMBER to COUNTER`."),
+    **dict.fromkeys(("pay", "lose", "decrease"), "Write `subtract NUMBER from COUNTER`."),
+    **dict.fromkeys(("win", "end"), "Write `finish with ENDING`."),
+    "swap": "Name one side with `let mine be my.hand`, and then `move` each.",
+    "shuffle": "A zone has no order, so it is always shuffled. To renew a deck, `move discards to deck`.",
+    "choose": "Choices go under an action's `choose`. To offer one here, write `ask me to ACTION`.",
+    "otherwise": "Write `else:`.",
+    "elif": "Write `else if`.",
 }
 
 _INSTEAD = {
@@ -78,7 +92,7 @@ def explain_mistake(
         return mistake(at, "The steps after a colon must be indented.", "Start them further to the right.")
     if "MOVE" in expected and token.type != "$END":
         listed = f"A step starts with one of: {', '.join(_FORMS)}."
-        fix = "Write `else if`." if token == "elif" else nearest(token, _FORMS, listed)
+        fix = _NEAR_STEPS.get(token) or nearest(token, _FORMS, listed)
         return mistake(at, f"`{token}` does not start a step.", fix)
 
     opening = re.findall(r"(?:^|[\n:]) *(\w+)", text[:at]) if text.endswith("\n") else []
@@ -90,6 +104,8 @@ def explain_mistake(
     if "COLON" in expected and (ended or token in _FORMS or token == "then"):
         return mistake(at, "A colon is missing.", form or "Put `:` before the steps.")
     fix = form or _suggestion(token, expected, parser)
+    if token in ("starting", "beginning", "from") and not form:
+        fix = "To say who begins a phase, give it `first: PLAYER`."
     return mistake(at, "The sentence stops too soon." if ended else f"`{token}` does not fit here.", fix)
 
 

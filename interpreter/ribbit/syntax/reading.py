@@ -139,6 +139,7 @@ class _Reader:
             *_head(key.text, "phases", key, node),
             by=self.parse(node, "by"),
             together=self.parse(node, "together"),
+            first=self.parse(node, "first"),
             order=self.several(node, path, "order", parse_expression),
             when=self.parse(node, "when"),
             do=self.several(node, path, "do"),

@@ -62,6 +62,7 @@ Flow = tuple[Scalar | Repeat, ...]
 class Phase(Rule):
     by: Tree
     together: Tree
+    first: Tree
     order: tuple[Sentence, ...]
     when: Tree
     do: tuple[Sentence, ...]
