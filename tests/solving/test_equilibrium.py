@@ -37,9 +37,9 @@ def strategy(tree, flow, seat):
         yield joint.reshape(shape).sum(axis=1 - seat) if shape.prod() > 1 else np.ones(1)
 
 
-@pytest.mark.parametrize("bold_rounds", [0, equilibrium.BOLD_ROUNDS])
-def test_turn_by_turn_values_agree_with_trying_every_strategy(monkeypatch, bold_rounds):
-    monkeypatch.setattr(equilibrium, "BOLD_ROUNDS", bold_rounds)
+@pytest.mark.parametrize(("rounds", "count"), [("FREE_ROUNDS", 8), ("FREE_ROUNDS", 0), ("DAMPED_UNTIL", 0)])
+def test_turn_by_turn_values_agree_with_trying_every_strategy(monkeypatch, rounds, count):
+    monkeypatch.setattr(equilibrium, rounds, count)
     for seed in range(30):
         tree, payoffs = random_tree(seed, STATES, simultaneous=False)
         table = [
@@ -118,3 +118,9 @@ def test_a_wrong_answer_goes_to_the_second_solver(monkeypatch):
     monkeypatch.setattr(matrices, "_simplex", lambda *games: (np.ones((1, 2)), np.ones((1, 2))))
     rows, columns = matrices.solve_matrices(np.array([[[3.0, -1], [-2, 1]]]))
     assert (rows[0], columns[0]) == (approx([3 / 7, 4 / 7]), approx([2 / 7, 5 / 7]))
+
+
+@pytest.mark.parametrize(("seed", "states"), [(478, 8), (2, 40), (84, 40)])
+def test_games_in_which_undamped_steps_swing_for_ever(seed, states):
+    found = find_equilibrium(*random_tree(seed, states, simultaneous=True), Effort())
+    assert (found.ceiling - found.floor).max() < 1e-3

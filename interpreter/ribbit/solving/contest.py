@@ -83,8 +83,11 @@ class Contest:
         shapes = rows[both].astype(np.int64) * base + columns[both]
         return [(shape // base, shape % base, both[shapes == shape]) for shape in np.unique(shapes).tolist()]
 
-    def only(self, kept: Flags) -> Contest:
-        """Some whole components of this stage."""
+    def around(self, chosen: Flags) -> Contest:
+        """The components that hold these states, alone, if they are few enough for that to save time."""
+        kept = np.isin(self.labels, self.labels[chosen])
+        if kept.mean() > 1 / 2:
+            return self
         stage = Stage(self.states[kept], self.labels[kept], self.cycle)
         return Contest(self._tree, stage, self._scratch, self.effort)
 
@@ -95,18 +98,21 @@ class Contest:
 
     def evaluate(self, values: Floats, flow: Floats) -> None:
         """Set this stage's values to what play by `flow` gives. Never leaving the stage gives 0."""
+        leaving = np.add.reduceat(np.where(self.inner, 0, flow * values[self.targets]), self.starts)
+        values[self.states] = self.accumulate(leaving, flow, values[self.states])
+
+    def accumulate(self, gains: Floats, flow: Floats, guess: Floats) -> Floats:
+        """By state of the stage: the sum of the gains of all the states that play visits until it leaves."""
         self.effort.check()
-        given = np.add.reduceat(np.where(self.inner, 0, flow * values[self.targets]), self.starts)
-        if self.cycle:
-            offsets = np.append(self.starts, len(flow))
-            moves = square(offsets, np.maximum(self.inner_targets, 0), flow * self.inner)
-            paying = _reaching(moves, given != 0)
-            if not paying.all():
-                moves = moves[paying][:, paying]
-            if paying.any():
-                guess = values[self.states[paying]]
-                given[paying] = settle(moves, given[paying], self.cycle, self.effort, guess)
-        values[self.states] = given
+        moves = square(
+            np.append(self.starts, len(flow)), np.maximum(self.inner_targets, 0), flow * self.inner
+        )
+        paying, totals = _reaching(moves, gains != 0), np.zeros(self.size)
+        if not paying.all():
+            moves = moves[paying][:, paying]
+        if paying.any():
+            totals[paying] = settle(moves, gains[paying], self.cycle, self.effort, guess[paying])
+        return totals
 
 
 def _reaching(moves: csr_array, goals: Flags) -> Flags:

@@ -20,8 +20,7 @@ from ribbit.solving.stages import Components
 
 HASTE = 1e-9  # the share of the payoff that a step round a cycle costs
 SLIVERS = 1e-7, 1e-5, 1e-3, 1e-1  # probabilities that may be no more than a trace of that haste
-FREE_ROUNDS, BOLD_ROUNDS = 8, 100
-GROWTH = 1.3  # of the step that a value may take, while it keeps going one way
+FREE_ROUNDS, DAMPED_UNTIL = 8, 100
 SURE_ROUNDS = 100  # with simultaneous moves the best strategy may only be approached
 
 
@@ -70,29 +69,30 @@ def _look_ahead(contest: Contest, values: Floats, chances: Floats) -> tuple[Mixe
 def _circle(contest: Contest, values: Floats) -> Mixes:
     """Both seats improve at once (Pollatschek and Avi-Itzhak), which is quick but need not settle.
 
-    So after a while a value that swings back is held to half its last step. If that does not help either,
-    seat 0 improves against a best reply (Hoffman and Karp), which is slower but must settle.
+    So after a few rounds the steps are damped, by as much as the values are still off. If that does not
+    settle either, seat 0 improves against a best reply (Hoffman and Karp), which is slower but must.
     """
-    part, steps, reach = contest, np.zeros(contest.size), np.full(contest.size, np.inf)
-    for done in range(BOLD_ROUNDS + SURE_ROUNDS):
-        before = values[part.states]
-        mixes, ahead = _look_ahead(part, values, _hasty(part))
-        unsettled = np.abs(ahead - before) > TIE
-        if not unsettled.any():
+    part = contest
+    for done in range(DAMPED_UNTIL + SURE_ROUNDS):
+        chances = _hasty(part)
+        mixes, ahead = _look_ahead(part, values, chances)
+        errors = ahead - values[part.states]
+        error = np.abs(errors).max()
+        if error <= TIE:
+            if part is contest:
+                return mixes
             break
-        if done < BOLD_ROUNDS:
-            part.evaluate(values, part.flow(mixes, _hasty(part)))
-            wanted = values[part.states] - before
-            if done >= FREE_ROUNDS:
-                reach = np.where(wanted * steps < 0, np.abs(steps) / 2, reach * GROWTH) + TIE
-            steps = np.clip(wanted, -reach, reach)
-            values[part.states] = before + steps
+        if done >= DAMPED_UNTIL:
+            best_reply(part, values, 1, mixes, chances)
+        elif done < FREE_ROUNDS:
+            part.evaluate(values, part.flow(mixes, chances))
         else:
-            best_reply(part, values, 1, mixes, _hasty(part))
-        kept = np.isin(part.labels, part.labels[unsettled])
-        if kept.mean() < 1 / 2:  # enough components have settled to be worth leaving out
-            part, steps, reach = part.only(kept), steps[kept], reach[kept]
-    return mixes if part is contest else _look_ahead(contest, values, _hasty(contest))[0]
+            steps = part.accumulate(
+                errors, part.flow(mixes, chances) * max(1 - error, 1 / 2), np.zeros(part.size)
+            )
+            values[part.states] = np.clip(values[part.states] + steps, -1, 1)
+        part = part.around(np.abs(errors) > TIE)
+    return _look_ahead(contest, values, _hasty(contest))[0]
 
 
 def _hasty(contest: Contest) -> Floats:
