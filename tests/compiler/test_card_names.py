@@ -30,8 +30,8 @@ def state(write):
     [
         ("[card.value for card in my.hand except [1, 3]]", {2, 4}),
         ("[card.value for card in my.hand within (2..3)]", {2, 3}),
-        ("(my.hand except [1, 3]) has [3, 4]", True),
-        ("(my.hand except [1, 3]) has [1, 3]", False),
+        ("some x in [3, 4] where x in my.hand except [1, 3]", True),
+        ("all x in [3, 4] have x in my.hand except [1, 3]", False),
         ("spaces of bay", {"c-sea", "c-sand"}),
         ("spaces of dune", {"b-sand"}),
         ("count(spaces of land)", 3),

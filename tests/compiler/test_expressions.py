@@ -85,7 +85,11 @@ class Writer:
                 (f"({plain[0]} or {p})", lambda env: plain[1](env) or one(env)),
                 (f"(not {p})", lambda env: not one(env)),
                 (f"({s} in {t}..3)", lambda env: g(env) <= f(env) <= 3),
-                (f"({things} in left)", lambda env: bool(h(env) & env["left"])),
+                (f"({things} == left)", lambda env: h(env) == env["left"]),
+                (
+                    f"(count(x in [a + 4, b, 3, b] where x > {s}) == 2)",
+                    lambda env: sum(x > f(env) for x in [env["a"] + 4, env["b"], 3, env["b"]]) == 2,
+                ),
                 (f"({things} is empty)", lambda env: not h(env)),
                 (f"(some {k} in {things} where {q})", lambda env: any(inner(env | {k: v}) for v in h(env))),
                 (f"(all {k} in {things} have {q})", lambda env: all(inner(env | {k: v}) for v in h(env))),
@@ -102,7 +106,7 @@ class Writer:
         (test, holds), (key, rank) = self.flag(depth - 1, [*names, k]), self.number(depth - 1, [*names, k])
 
         def best(env, extreme):
-            ranks = {v: rank(env | {k: v}) for v in f(env)}
+            ranks = {v: rank(env | {k: v}) + v // 3 for v in f(env)}
             return {v for v in ranks if ranks[v] == extreme(ranks.values())}
 
         return rng.choice(
@@ -114,8 +118,8 @@ class Writer:
                 (f"[first {s}]", lambda env: set(sorted(f(env))[:1])),
                 (f"[last {s}]", lambda env: set(sorted(f(env))[-1:])),
                 (f"({k} in {s} where {test})", lambda env: {v for v in f(env) if holds(env | {k: v})}),
-                (f"({k} in {s} with highest {key})", lambda env: best(env, max)),
-                (f"({k} in {s} with lowest {key})", lambda env: best(env, min)),
+                (f"({k} in {s} with highest {key} + {k}.v / 3)", lambda env: best(env, max)),
+                (f"({k} in {s} with lowest {key} + {k}.v / 3)", lambda env: best(env, min)),
             ]
         )
 

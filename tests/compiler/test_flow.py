@@ -142,6 +142,18 @@ def test_optional_choices_and_their_notation(load):
     ]
 
 
+def test_a_condition_that_asks_whether_a_choice_was_left_out_is_not_skipped(load):
+    game = load("""
+        actions:
+          wait:
+            choose: [x in 1..2, optional y in 1..2]
+            require: {naming: (x == 2) == (y is not nothing)}
+    """)
+    assert texts(game.initial_state().moves()) == ["wait 1", "wait 2 1", "wait 2 2"]
+    with pytest.raises(ribbit.IllegalMove, match="naming"):
+        game.initial_state().apply("wait 2")
+
+
 ENDINGS = """
     counters: {n: {range: 0..9}}
     actions: {wait: {do: add 1 to n}}

@@ -78,7 +78,7 @@ FORMS = {
 }
 ANY_KIND = (
     "(@ if F else @)|(@ otherwise @)|(@ except @)|(@ within @)|[@, @]|[@ for v in X]|(the @)|(first @)"
-    "|(last @)|(v in @ where F)|(v in @ with highest N)|v|X"
+    "|(last @)|[@, @, @]|(v in @ where F)|(v in @ with highest count([v]) + N)|v|X"
 )
 _HOLE = re.compile(r"\b[NFPCSTXD]\b")
 

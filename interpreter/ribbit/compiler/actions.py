@@ -51,9 +51,7 @@ class _Lister:
         self, scope: Scope, made: tuple[Expr, ...] = (), omitted: frozenset[str] = frozenset()
     ) -> None:
         conditions = conditions_by_depth(self.action)[len(made)]
-        with scope.code.when(
-            self.all_hold(scope, [each for each in conditions if not each.tree.names() & omitted])
-        ):
+        with scope.code.when(self.all_hold(scope, [each for each in conditions if each.applies(omitted)])):
             if len(made) == len(self.action.choices):
                 self.found(made)
             else:

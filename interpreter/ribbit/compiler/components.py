@@ -17,6 +17,7 @@ from ribbit.compiler.things import Die, Variable
 from ribbit.compiler.values import Plain
 from ribbit.compiler.vocabulary import Setting, declare
 from ribbit.errors import spec_error
+from ribbit.phrases import counted
 from ribbit.source.nodes import Node, Scalar
 from ribbit.syntax.fields import entries, field, scalar, text
 from ribbit.syntax.parser import parse_expression
@@ -42,10 +43,10 @@ def declare_settings(
     unit.raise_problems()
     allowed = fixed_range(scope, rules.players, 1, limits.PLAYERS)
     if players is not None and players not in allowed:
-        counts = f"{allowed[0]} to {allowed[-1]}" if len(allowed) > 1 else f"{allowed[0]}"
+        counts = f"{allowed[0]} to " * (len(allowed) > 1) + counted(allowed[-1], "player")
         raise spec_error(
             "bad-players",
-            f"This game is for {counts} players, not {players}.",
+            f"This game is for {counts}, not {players}.",
             None,
             "Choose another number.",
         )

@@ -29,9 +29,7 @@ from ribbit.syntax.tree import Tree
 
 def wrong_type(tree: Tree, value: Value, wanted: str, fix: str = "") -> SpecError:
     if not fix and isinstance(value, Pieces):
-        lone = value.piece.count == 1 and not value.owners.is_set and value.on is None
-        fix = f"For where pieces stand, write `{f'{tree.text}.space' if lone else f'spaces of {tree.text}'}`."
-        fix = f"To count them, write `count({tree.text})`. {fix}" if wanted == a_kind("number") else fix
+        fix = _about_pieces(value, tree.text, wanted)
     if not fix and wanted == a_kind("number"):
         many = not isinstance(value, Plain) or value.expr.is_set
         fix = f"To count, write `count({tree.text})`." if many else "Use an attribute that is a number."
@@ -39,6 +37,18 @@ def wrong_type(tree: Tree, value: Value, wanted: str, fix: str = "") -> SpecErro
         fix = "Compare it with something, or ask whether it `is empty`."
     message = f"`{tree.text}` is {describe(value)}, but {wanted} is needed here."
     return spec_error("wrong-type", message, tree.place, fix)
+
+
+def _about_pieces(pieces: Pieces, text: str, wanted: str) -> str:
+    if wanted == a_kind("flag"):
+        return f"To ask whether there is one, write `{text} is not empty`."
+    if wanted == a_kind("number"):
+        return f"To count them, write `count({text})`."
+    if pieces.on is not None:
+        return f"For where they stand, write `spaces of ({text})`."
+    if pieces.piece.count == 1 and not pieces.owners.is_set:
+        return f"For where it stands, write `{text}.space`."
+    return f"Write `spaces of {text}` for where they stand, or count them: `count({text} on SPACE)`."
 
 
 def plain(scope: Scope, value: Value, tree: Tree) -> Plain:
@@ -70,7 +80,9 @@ def plain(scope: Scope, value: Value, tree: Tree) -> Plain:
             top = build.least(build.add(high, build.ONE), build.number(limits.THINGS))
             return Plain("number", build.minus(build.below(top), build.below(build.least(low, top))))
         case Listed() if all(0 <= item < limits.THINGS for item in value.values):
-            return Plain(value.kind, build.fixed_set(mask_of(value.values)))
+            repeats = len(set(value.values)) < len(value.values)
+            items = tuple(map(build.number, value.values)) if repeats else ()
+            return Plain(value.kind, build.fixed_set(mask_of(value.values)), items=items)
     raise wrong_type(tree, value, "a value or a collection")
 
 
@@ -100,7 +112,19 @@ def many(scope: Scope, value: Value, tree: Tree) -> Plain:
         return found
     if found.expr.low < 0:
         found = replace(found, expr=scope.code.keep(found.expr, found.kind))
-    return replace(found, expr=member(scope, found, tree))
+    return replace(found, expr=member(scope, found, tree), items=())
+
+
+def several(scope: Scope, value: Value, tree: Tree) -> Plain:
+    """A collection to go through. One number is refused, as it is mostly taken for a range or for dice."""
+    if isinstance(value, Plain) and value.kind == "number" and not value.expr.is_set:
+        fix = f"Write `1..{tree.text}` for a range, or `[{tree.text}]` for that number alone."
+        if tree.text in scope.things.dice:
+            fix = "A die with a `count` gives only the total. Declare each die, and list them: `[a, b, c]`."
+        elif tree.kind == "attribute":
+            fix = f"For each of several, write `x.{tree.parts[1].text} for x in {tree.parts[0].text}`."
+        raise wrong_type(tree, value, "a collection", fix)
+    return many(scope, value, tree)
 
 
 def only(scope: Scope, value: Plain, tree: Tree, fault: str = "not-unique") -> Plain:
@@ -204,7 +228,8 @@ def kept(scope: Scope, value: Value) -> Value:
     match value:
         case Plain():
             pile = value.pile if value.pile and not value.pile.args else value.pile and keep(value.pile)
-            return Plain(value.kind, keep(value.expr, value.kind), pile)
+            items = tuple(keep(item, value.kind) for item in value.items if value.expr.is_set)
+            return Plain(value.kind, keep(value.expr, value.kind), pile, items)
         case Pile():
             return Pile(keep(value.index))
         case Piles():

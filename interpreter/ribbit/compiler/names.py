@@ -8,7 +8,7 @@ from dataclasses import replace
 from ribbit.automaton import build
 from ribbit.automaton.expr import NOTHING, Expr, members
 from ribbit.automaton.machine import POINT, WINNERS
-from ribbit.compiler import board, selections
+from ribbit.compiler import board, repeats, selections
 from ribbit.compiler.convert import kept, many, only, plain, read_number, something, wrong_type
 from ribbit.compiler.scope import Declared, Scope
 from ribbit.compiler.things import Piece
@@ -78,7 +78,8 @@ def _name(scope: Scope, tree: Tree) -> Value:
             return write_out(scope, unit.rules.define[name], tree, ABSENT)
         scope.use(f"{declared.section}.{name}")
         if declared.value is None:
-            fix = f"Say whose, as in `my.{name}` or `p.{name}`."
+            named = [key for key, each in scope.names.items() if getattr(each, "kind", "") == "player"]
+            fix = f"Say whose, as in `{named[-1] if named else 'p'}.{name}` or `my.{name}`."
             raise spec_error("no-player", f"Each player has their own `{name}`.", tree.place, fix)
         return declared.value
     if name in scope.things.words:
@@ -97,6 +98,8 @@ def _unknown(scope: Scope, tree: Tree) -> SpecError:
     known += scope.things.rule_names.get(scope.expects, ())
     if "-" in name and name.split("-")[0] in known:
         fix = f"To subtract, put spaces round the minus: `{name.replace('-', ' - ')}`."
+    elif name in unit.rules.actions:
+        fix = f"That is an action. To ask whether it is possible, write `can {name}`."
     elif name in _MEANT:
         fix = f"Write `{_MEANT[name]}`."
     elif name == "old":
@@ -123,7 +126,7 @@ def write_out(scope: Scope, rule: Sentence, tree: Tree, contents: Tree) -> Value
 
 def _count(scope: Scope, contents: Tree) -> Expr:
     if contents.kind == "each" or len(contents.parts) > 1:
-        return build.count(selections.gather(scope, contents).expr)
+        return repeats.size(scope, selections.gather(scope, contents))
     tree = contents.parts[0]
     match value := selections.select(scope, tree) if tree.bound_name() else scope.value(tree):
         case Pieces():
@@ -136,7 +139,7 @@ def _count(scope: Scope, contents: Tree) -> Expr:
             raise wrong_type(
                 tree, value, "a collection", "Leave out `count`, or write `count(x in ... where ...)`."
             )
-    return build.count(many(scope, value, tree).expr)
+    return repeats.size(scope, many(scope, value, tree))
 
 
 def _call(scope: Scope, tree: Tree) -> Value:

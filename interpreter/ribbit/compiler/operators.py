@@ -1,4 +1,4 @@
-"""Arithmetic, comparisons and logic."""
+"""Arithmetic and logic."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from ribbit.automaton import build
 from ribbit.automaton.expr import Expr, Var
 from ribbit.automaton.statements import Assign, Statement
 from ribbit.compiler import board
+from ribbit.compiler.comparisons import alike, compare
 from ribbit.compiler.convert import (
     as_kind,
-    cards_called,
     many,
     plain,
     read_flag,
@@ -22,7 +22,7 @@ from ribbit.compiler.convert import (
 )
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.selections import same_kind, sized
-from ribbit.compiler.values import ANY, Listed, Pieces, Pile, Plain, Span, Value, a_kind, describe
+from ribbit.compiler.values import ANY, Pieces, Pile, Plain, Span, Value, a_kind, is_number
 from ribbit.errors import spec_error
 from ribbit.syntax.tree import Tree
 
@@ -38,14 +38,10 @@ def _number(scope: Scope, tree: Tree) -> Value:
     return Plain("number", build.number(int(tree.text)))
 
 
-def _is_number(value: Value) -> bool:
-    return isinstance(value, Plain) and value.kind == "number" and not value.expr.is_set
-
-
 def _binary(scope: Scope, tree: Tree) -> Value:
     left_tree, symbol, right_tree = tree.parts[0], tree.parts[1].text, tree.parts[2]
     if tree.parts[1].kind == "comparator":
-        return Plain("flag", _compare(scope, tree))
+        return Plain("flag", compare(scope, tree))
     if re.fullmatch(r"[0-9]+-[0-9]+", tree.text):
         fix = f"Write `{tree.text.replace('-', '..')}` for a range, or `{tree.text.replace('-', ' - ')}`."
         raise spec_error("syntax", f"`{tree.text}` could be a range or a subtraction.", tree.place, fix)
@@ -55,11 +51,12 @@ def _binary(scope: Scope, tree: Tree) -> Value:
             raise wrong_type(left_tree, left, "a piece", "To narrow a collection, write `within`.")
         spaces = many(scope, board.read_spaces(scope, right_tree, left), right_tree).expr
         return replace(left, on=spaces if left.on is None else build.inter(left.on, spaces))
-    if symbol in _ON_SETS and not (symbol == "+" and _is_number(left)):
-        one, other = _alike(scope, left, scope.value(right_tree), tree)
+    if symbol in _ON_SETS and not (symbol == "+" and is_number(left)):
+        one, other = alike(scope, left, scope.value(right_tree), tree)
         sets = many(scope, one, left_tree).expr, many(scope, other, right_tree).expr
-        return Plain(one.kind, _ON_SETS[symbol](*sets), None if symbol == "+" else one.pile)
-    if not isinstance(left, Plain) or not _is_number(left):
+        expr = _ON_SETS[symbol](*sets)
+        return Plain(one.kind, expr) if symbol == "+" else replace(one, expr=expr)
+    if not isinstance(left, Plain) or not is_number(left):
         fix = "To take things out of a collection, write `except`." if symbol == "-" else ""
         raise wrong_type(left_tree, left, a_kind("number"), fix)
     right = read_number(scope, right_tree)
@@ -68,100 +65,6 @@ def _binary(scope: Scope, tree: Tree) -> Value:
         scope.fault(build.equal(right, build.ZERO), "range", tree, "{it} divides by 0.")
         right = build.narrow(right, right.low or 1, max(right.high, 1) if right.low == 0 else right.high)
     return Plain("number", sized(scope, _ARITHMETIC[symbol](left.expr, right), tree))
-
-
-def _alike(scope: Scope, left: Value, right: Value, tree: Tree) -> tuple[Plain, Plain]:
-    """Two operands, as things of one kind."""
-    one, other = plain(scope, left, tree.parts[0]), plain(scope, right, tree.parts[-1])
-    if one.kind == "card":
-        other = cards_called(scope, other) or other
-    elif other.kind == "card":
-        one = cards_called(scope, one) or one
-    if one.kind != other.kind and ANY not in (one.kind, other.kind):
-        sides = f"`{tree.parts[0].text}` is {describe(one)} and `{tree.parts[-1].text}` is {describe(other)}"
-        kinds = {one.kind, other.kind}
-        numbered = "number" in kinds and kinds & {"space", "player"}
-        fix = (
-            "Add `.number` to get its number."
-            if numbered
-            else "Use an attribute of one that matches the other."
-        )
-        raise spec_error("wrong-type", f"{sides}, so they do not go together.", tree.place, fix)
-    kind = same_kind(one.kind, other, tree)
-    return replace(one, kind=kind), replace(other, kind=kind)
-
-
-def _compare(scope: Scope, tree: Tree) -> Expr:
-    symbol = tree.parts[1].text
-    left = scope.value(tree.parts[0])
-    expects = left.kind if isinstance(left, Plain) and left.kind in scope.things.rule_names else ""
-    right = replace(scope, expects=expects).value(tree.parts[2])
-    if symbol in ("<", "<=", ">", ">="):
-        return _order(scope, left, right, tree)
-    negated = symbol in ("!=", "is not", "not in")
-    if isinstance(right, Span) and isinstance(left, Plain) and _is_number(left):
-        number = scope.code.keep(left.expr)
-        found = build.and_(build.at_most(right.low, number), build.at_most(number, right.high))
-        return build.not_(found) if negated else found
-    one, other = _alike(scope, left, right, tree)
-    for value, cards, side in ((left, one, tree.parts[0]), (right, other, tree.parts[2])):
-        if _names_cards(value, cards) and _is_several(value) and symbol not in ("in", "not in", "has"):
-            fix = "To ask for any of those cards, write `has`. To compare, list an attribute of each card."
-            raise wrong_type(side, value, a_kind("card", many=True), fix)
-    if symbol == "has":
-        one, other = other, one
-    if not one.expr.is_set and not other.expr.is_set:
-        found = build.equal(one.expr, other.expr)
-    elif one.expr.is_set and other.expr.is_set:
-        overlap = symbol in ("in", "not in", "has") or _names_cards(left, one) or _names_cards(right, other)
-        overlap |= any(_is_a_card_name(scope, side, symbol) for side in tree.parts[::2])
-        found = (
-            build.any_(build.inter(one.expr, other.expr)) if overlap else build.equal(one.expr, other.expr)
-        )
-    else:
-        things, thing = (one.expr, other.expr) if one.expr.is_set else (other.expr, one.expr)
-        if (
-            thing.is_const
-            and thing.value < 0
-            and one.kind != "number"
-            and symbol not in ("in", "not in", "has")
-        ):
-            found = build.is_empty(things)
-        else:
-            found = build.has(things, thing if thing.low >= 0 else scope.code.keep(thing, one.kind))
-    return build.not_(found) if negated else found
-
-
-def _names_cards(before: Value, after: Plain) -> bool:
-    by_name = isinstance(before, Span) or (
-        isinstance(before, Plain | Listed) and before.kind in ("number", "word")
-    )
-    return by_name and after.kind == "card"
-
-
-def _is_a_card_name(scope: Scope, tree: Tree, symbol: str) -> bool:
-    """`my.hand is Guard` means the same with three Guards in the game as with one; so with a kind."""
-    if tree.text in scope.names:
-        return False
-    if declared := scope.unit.declared.get(tree.text):
-        return declared.section == "cards" and symbol.startswith("is")
-    return tree.text in scope.unit.labels
-
-
-def _is_several(value: Value) -> bool:
-    return not isinstance(value, Plain) or value.expr.is_set
-
-
-def _order(scope: Scope, left: Value, right: Value, tree: Tree) -> Expr:
-    """Things other than numbers are in the order in which the spec lists them."""
-    for value, side in ((left, tree.parts[0]), (right, tree.parts[2])):
-        if not isinstance(value, Plain) or value.expr.is_set or value.kind in ("flag", "card", ANY):
-            raise wrong_type(side, value, a_kind("number"))
-    one, other = (value.expr for value in _alike(scope, left, right, tree))
-    symbol = tree.parts[1].text
-    if symbol.startswith(">"):
-        one, other = other, one
-    return build.at_most(one, other) if symbol.endswith("=") else build.less(one, other)
 
 
 def _empty(scope: Scope, tree: Tree) -> Value:

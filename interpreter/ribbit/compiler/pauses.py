@@ -10,7 +10,7 @@ from ribbit.automaton import build
 from ribbit.automaton.expr import Expr
 from ribbit.automaton.machine import Point, Rest
 from ribbit.automaton.statements import Label, Pause
-from ribbit.compiler import board
+from ribbit.compiler import board, repeats
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.values import Plain
 from ribbit.errors import Place, spec_error
@@ -53,7 +53,7 @@ def each_distinct(scope: Scope, things: Plain) -> Iterator[tuple[Expr, Expr]]:
     among = code.keep(things.expr, things.kind)
     with code.each(among, things.kind) as each:
         if things.kind != "card" or len(copies) == len(cards):
-            yield each, build.ONE
+            yield each, repeats.times(things, each)
             return
         alike = code.keep(
             build.inter(among, build.look_up([copies[card] for card in cards], each, True)), "card"

@@ -157,6 +157,8 @@ class Scope:
     def whose(self, tree: Tree) -> Expr:
         if self.me is None:
             fix = "Give the phase `by: players`, or name a player, as in `for p in players`."
+            if self.phase is None:
+                fix = "Name a player, as in `player(1).hand` or `some p in players where ...`."
             raise spec_error(
                 "no-player", f"No player is acting here, so `{tree.text}` is unclear.", tree.place, fix
             )

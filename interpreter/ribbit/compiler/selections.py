@@ -8,8 +8,18 @@ from dataclasses import replace
 from ribbit import limits
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr, Var, members
-from ribbit.compiler import board
-from ribbit.compiler.convert import bounded, many, only, read_flag, read_number, read_rank, wrong_type
+from ribbit.compiler import board, repeats
+from ribbit.compiler.convert import (
+    bounded,
+    many,
+    only,
+    plain,
+    read_flag,
+    read_number,
+    read_rank,
+    several,
+    wrong_type,
+)
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.tabulate import fixed_column, passing
 from ribbit.compiler.values import ANY, Pieces, Plain, Value, a_kind
@@ -24,11 +34,14 @@ def select(scope: Scope, tree: Tree) -> Plain:
     name = tree.bound_name()
     if tree.kind != "select":
         source = tree.parts[2] if name else tree
-        return many(scope, scope.value(source), source)
+        return several(scope, scope.value(source), source)
     head, where, *extreme = tree.parts
     name = needs_name(head)
     found = select(scope, head)
+    for part in extreme[1:]:
+        _must_mention(name, part)
     if where:
+        _not_just_me(name, found, where)
         found = _filter(scope, name, found, where.clauses())
     if not extreme:
         return found
@@ -46,6 +59,18 @@ def needs_name(tree: Tree) -> str:
             fix = "Give each a name first, as in `p in players with highest p.points`."
         raise spec_error("unnamed-choice", f"The members of `{tree.text}` have no name.", tree.place, fix)
     return name
+
+
+def _must_mention(name: str, tree: Tree) -> None:
+    """`p in players with highest my.coins` would be all of them."""
+    if name not in tree.names():
+        message = f"`{tree.text}` does not mention `{name}`, so it is the same for every one."
+        raise spec_error("not-mentioned", message, tree.place, f"Say whose, as in `{name}.something`.")
+
+
+def _not_just_me(name: str, things: Plain, tree: Tree) -> None:
+    if things.kind == "player" and tree.names() & {"me", "my"}:
+        _must_mention(name, tree)
 
 
 def _probe(
@@ -166,7 +191,9 @@ def _pick_one(scope: Scope, tree: Tree) -> Value:
 def exceptions(scope: Scope, tree: Tree) -> Plain:
     """The members for which `all x in things have ...` fails."""
     head, clause = tree.parts
-    return _filter(scope, needs_name(head), select(scope, head), [clause], passes=False)
+    name, things = needs_name(head), select(scope, head)
+    _not_just_me(name, things, clause)
+    return _filter(scope, name, things, [clause], passes=False)
 
 
 def _all(scope: Scope, tree: Tree) -> Value:
@@ -183,12 +210,13 @@ def gather(scope: Scope, contents: Tree) -> Plain:
     """The collection of `a, b, c`, or of `a for x in things`."""
     code = scope.code
     if contents.kind != "each":
-        kind, sets = ANY, []
+        kind, sets, values = ANY, [], []
         for item in contents.parts:
-            found = many(scope, scope.value(item), item)
+            values.append(plain(scope, scope.value(item), item))
+            found = many(scope, values[-1], item)
             kind = same_kind(kind, found, item)
             sets.append(found.expr)
-        return Plain(kind, build.combine(build.union, sets, build.EMPTY))
+        return Plain(kind, build.combine(build.union, sets, build.EMPTY), items=repeats.items_of(values))
     item, selection = contents.parts
     things = select(scope, selection)
     with code.aside() as loop, code.each(things.expr, things.kind) as each:
@@ -219,6 +247,9 @@ def total(scope: Scope, tree: Tree) -> Value:
     """`sum`, `highest` or `lowest`: of several numbers, of a collection, or of one number for each member."""
     function, contents = tree.parts[0].text, tree.parts[1]
     code, join = scope.code, _JOINS[function]
+    if contents.kind != "each" and len(contents.parts) == 1 and contents.parts[0].kind == "collection":
+        inner = contents.parts[0].parts[0]  # in brackets, equal numbers would count once
+        contents = inner if inner.kind == "each" else contents
     if contents.kind != "each" and len(contents.parts) > 1:
         numbers = [read_number(scope, part) for part in contents.parts]
         return Plain("number", sized(scope, build.combine(join, numbers, build.ZERO), tree))
@@ -230,15 +261,15 @@ def total(scope: Scope, tree: Tree) -> Value:
         )
     among = code.keep(things.expr, things.kind)
     if function != "sum":
-        scope.fault(
-            build.is_empty(among), "nothing", tree, f"{{it}} has no numbers to take the {function} of."
-        )
-    with code.aside() as loop, code.each(among, things.kind) as value:
+        scope.fault(build.is_empty(among), "empty", tree, f"{{it}} has no numbers to take the {function} of.")
+    with code.aside() as loop, code.each(among, things.kind) as member:
+        value = member
         if contents.kind == "each":
-            value = read_number(
-                scope.bind(needs_name(selection), Plain(things.kind, value)), contents.parts[0]
-            )
+            name = needs_name(selection)
+            _not_just_me(name, things, contents.parts[0])
+            value = read_number(scope.bind(name, Plain(things.kind, member)), contents.parts[0])
         if function == "sum":
+            value = sized(scope, build.mul(value, repeats.times(things, member)), tree)
             size = among.high + 1
             result = Var(
                 max(min(value.low, 0) * size, -limits.NUMBER), min(max(value.high, 0) * size, limits.NUMBER)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr
 from ribbit.automaton.statements import Mark
-from ribbit.compiler import actions, cards, chance, endings, pieces
+from ribbit.compiler import actions, cards, chance, endings, pieces, repeats
 from ribbit.compiler.convert import (
     as_kind,
     bounded,
@@ -84,15 +85,23 @@ def _for(scope: Scope, tree: Tree) -> None:
     selection, keys, body = tree.parts
     code, things = scope.code, select(scope, selection)
     bind = binder(scope, needs_name(selection), things.kind)
+    things = replace(things, items=tuple(code.copy(item, things.kind) for item in things.items))
+
+    def visit(member: Expr) -> None:
+        if things.items:
+            _times(bind(member), repeats.times(things, member), body, tree)
+        else:
+            _branch(bind(member), body, tree)
+
     if not keys:
         with code.each(things.expr, things.kind) as each:
-            _branch(bind(each), body, tree)
+            visit(each)
         return
     left = code.variable(things.expr, 0, things.expr.high, things.kind)
     with code.loop():
         code.leave_if(build.is_empty(build.read(left)))
         code.tick(scope.rule, tree.place)
-        _branch(bind(build.read(take_next(scope, left, [(bind, key) for key in keys.parts]))), body, tree)
+        visit(build.read(take_next(scope, left, [(bind, key) for key in keys.parts])))
 
 
 def _while(scope: Scope, tree: Tree) -> None:
@@ -103,13 +112,17 @@ def _while(scope: Scope, tree: Tree) -> None:
 
 
 def _repeat(scope: Scope, tree: Tree) -> None:
-    code, times = scope.code, read_number(scope, tree.parts[0])
+    _times(scope, read_number(scope, tree.parts[0]), tree.parts[1], tree)
+
+
+def _times(scope: Scope, times: Expr, body: Tree, tree: Tree) -> None:
+    code = scope.code
     left = code.variable(build.greatest(times, build.ZERO), 0, max(times.high, 0))
     with code.loop():
         code.leave_if(build.equal(build.read(left), build.ZERO))
         code.assign(left, build.sub(build.read(left), build.ONE))
         code.tick(scope.rule, tree.place)
-        _branch(scope, tree.parts[1], tree)
+        _branch(scope, body, tree)
 
 
 def _do(scope: Scope, tree: Tree) -> None:

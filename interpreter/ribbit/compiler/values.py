@@ -17,6 +17,7 @@ class Plain:
     kind: str
     expr: Expr
     pile: Expr | None = None  # where these cards were found, which is where a move looks first
+    items: tuple[Expr, ...] = ()  # the list that these numbers or words are from, if it can have repeats
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ class Broken:
 
 
 Value = Plain | Pile | Piles | Pieces | Route | Span | Listed | Broken
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, Plain) and value.kind == "number" and not value.expr.is_set
 
 
 def a_kind(kind: str, many: bool = False) -> str:

@@ -89,7 +89,7 @@ class _Judge:
         return _invalid(f"`{self.text}` is not one of the legal moves.", form)
 
     def test(self, condition: Condition) -> Refusal | None:
-        if condition.tree.names() & self.omitted or self.inspector.value(self.scope, condition.tree).value:
+        if not condition.applies(self.omitted) or self.inspector.value(self.scope, condition.tree).value:
             return None
         said = (
             f": {self.inspector.message(self.scope, condition.refusal).rstrip('.')}"

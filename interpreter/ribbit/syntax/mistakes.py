@@ -42,12 +42,25 @@ _NEAR_STEPS = {
     **dict.fromkeys(("discard", "give", "take", "put", "play"), "Write `move THING to PLACE`."),
     **dict.fromkeys(("gain", "score", "increase"), "Write `add NUMBER to COUNTER`."),
     **dict.fromkeys(("pay", "lose", "decrease"), "Write `subtract NUMBER from COUNTER`."),
-    **dict.fromkeys(("win", "end"), "Write `finish with ENDING`."),
+    "win": "Write `finish with ENDING`.",
+    "end": "A turn ends by itself, or when its `while` fails. `finish with ENDING` ends the game.",
+    **dict.fromkeys(("if", "for", "while", "repeat"), "Put it on a new line, further to the right."),
     "swap": "Name one side with `let mine be my.hand`, and then `move` each.",
     "shuffle": "A zone has no order, so it is always shuffled. To renew a deck, `move discards to deck`.",
     "choose": "Choices go under an action's `choose`. To offer one here, write `ask me to ACTION`.",
     "otherwise": "Write `else:`.",
     "elif": "Write `else if`.",
+}
+
+# Turns of phrase, by what stands before the word that does not fit and what follows.
+_PHRASES = {
+    r"\bis( not)? (on|at) \|(?!least|most)": "Write `PIECE.space is 3`, or `PIECES on 3 is not empty`.",
+    r"\|(least|most|than)\b": "Compare numbers with `<`, `<=`, `>` or `>=`.",
+    r"(<|>|==)=? *[\w.]+ *\|(<|>|==)": "Compare two at a time, as in `1 < a and a < 3`.",
+    r"\|then (highest|lowest)": "To break a tie: `p in (p in ... with highest A) with highest B`.",
+    r"\|(starting|beginning) ": "To say who begins a phase, give it `first: PLAYER`.",
+    r"\ball [^|]* on [^|]*\|": "To ask whether all are there, count them: `count(my.pawns on home) == 4`.",
+    r"\bfor each \|": "Leave out `each`.",
 }
 
 _INSTEAD = {
@@ -93,19 +106,19 @@ def explain_mistake(
     if "MOVE" in expected and token.type != "$END":
         listed = f"A step starts with one of: {', '.join(_FORMS)}."
         fix = _NEAR_STEPS.get(token) or nearest(token, _FORMS, listed)
-        return mistake(at, f"`{token}` does not start a step.", fix)
+        return mistake(at, f"`{token}` cannot start a step here.", fix)
 
     opening = re.findall(r"(?:^|[\n:]) *(\w+)", text[:at]) if text.endswith("\n") else []
     form = f"The form is: {_FORMS[opening[-1]]}" if opening and opening[-1] in _FORMS else ""
+    around = f"{text[max(at - 80, 0) : at]}|{text[at : at + 20]}"
+    phrased = next((fix for phrase, fix in _PHRASES.items() if re.search(phrase, around)), "")
     ended = token.type in ("$END", "_NEWLINE", "_DEDENT")
     if ended and expected & {"RPAR", "RSQB"} and "NAME" not in expected:
         closer = ")" if "RPAR" in expected else "]"
         return mistake(at, "A bracket is still open.", f"Add `{closer}`.")
     if "COLON" in expected and (ended or token in _FORMS or token == "then"):
         return mistake(at, "A colon is missing.", form or "Put `:` before the steps.")
-    fix = form or _suggestion(token, expected, parser)
-    if token in ("starting", "beginning", "from") and not form:
-        fix = "To say who begins a phase, give it `first: PLAYER`."
+    fix = phrased or form or _suggestion(token, expected, parser)
     return mistake(at, "The sentence stops too soon." if ended else f"`{token}` does not fit here.", fix)
 
 

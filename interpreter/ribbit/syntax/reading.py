@@ -122,6 +122,8 @@ class _Reader:
             name = selection.bound_name()
             if name is None:
                 fix = "Write it as `NAME in THINGS`, such as `card in my.hand`."
+                if selection.kind in ("and_", "or_"):
+                    fix = "List things in brackets, as in `except [a, b]`. Put conditions after `where`."
                 self.complain("unnamed-choice", "This choice has no name.", selection.place, fix)
             elif name in found:
                 self.complain("duplicate-name", f"`{name}` is chosen twice.", selection.place, "Rename one.")

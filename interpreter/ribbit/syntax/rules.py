@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 from ribbit.errors import Place
@@ -30,6 +31,12 @@ class Sentence(Rule):
 class Condition(Rule):
     tree: Tree
     refusal: Tree  # a message, if it has one
+
+    def applies(self, omitted: Set[str]) -> bool:
+        """One about a choice that was left out does not, unless it asks whether that is `nothing`."""
+        sides = ([part.text for part in tree.parts] for tree in self.tree.walk() if tree.kind == "binary")
+        asked = {name for both in sides if "nothing" in both for name in both}
+        return not (self.tree.names() & omitted) - asked
 
 
 @dataclass(frozen=True, eq=False)
