@@ -16,6 +16,7 @@ from ribbit.errors import (
     RibbitError,
     RuleFault,
     SpecError,
+    Undecided,
 )
 from ribbit.game.game import Game, load
 from ribbit.game.graph import Graph
@@ -25,6 +26,7 @@ from ribbit.game.state import Outcome, State
 from ribbit.game.view import View
 
 if TYPE_CHECKING:
+    from ribbit.bots.seating import make_bot
     from ribbit.checks.check import check
     from ribbit.checks.reach import reach
     from ribbit.comparison.run import compare
@@ -38,6 +40,7 @@ _LATE = {
     "odds": "solving.run",
     "simulate": "simulation.run",
     "compare": "comparison.run",
+    "make_bot": "bots.seating",
 }
 
 __all__ = [
@@ -56,10 +59,12 @@ __all__ = [
     "RuleFault",
     "SpecError",
     "State",
+    "Undecided",
     "View",
     "check",
     "compare",
     "load",
+    "make_bot",
     "odds",
     "reach",
     "simulate",

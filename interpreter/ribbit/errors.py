@@ -49,6 +49,19 @@ class Diagnostic:
         return plain("\n".join(lines))
 
 
+def as_data(diagnostic: Diagnostic) -> dict[str, object]:
+    """For `--json`."""
+    place = diagnostic.place
+    return {
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "file": place and place.file,
+        "line": place and place.line,
+        "column": place and place.column,
+        "fix": diagnostic.fix,
+    }
+
+
 class RibbitError(Exception):
     """The root of every error that Ribbit raises on purpose."""
 

@@ -96,7 +96,7 @@ def test_a_miss_says_what_may_have_misled(write):
         ({}, "nothing to reach"),
         ({"ending": "arived"}, "Did you mean 'arrived'"),
         ({"condition": "count(players)"}, "true or false"),
-        ({"condition": "true", "timeout": float("nan")}, "no number of seconds"),
+        ({"condition": "true", "timeout": float("nan")}, "a number of seconds"),
         ({"condition": "true", "engine": "fast"}, "no engine"),
     ],
 )

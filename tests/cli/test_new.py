@@ -16,7 +16,7 @@ def test_a_new_game_passes_every_check(cli):
 
 
 def test_a_new_variant_passes_check(cli):
-    assert json.loads(cli("new", "mine", "--of", "kuhn-poker", "--json").out) == {"file": "mine.yaml"}
+    assert json.loads(cli("new", "mine", "--of", "kuhn-poker", "--json").out) == {"out": "mine.yaml"}
     assert cli("check", "mine.yaml").status == 0
 
 

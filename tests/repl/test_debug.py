@@ -47,7 +47,7 @@ def test_reach_looks_from_here_and_redo_goes_there(play, write):
     lines = ["up", "reach saved", "redo", "undo", "up", "reach height == 0"]
     ran = play(lines, write(LADDER), "--debug", "--engine", "python")
     assert "reachable: It can happen in 1 more move" in ran.out and "Game over" in ran.out
-    assert "unreachable: " in ran.out
+    assert "unknown: " in ran.out and "a breakdown hides" in " ".join(ran.out.split())
 
 
 def test_the_example_passes_when_pasted_into_the_spec(play, write):

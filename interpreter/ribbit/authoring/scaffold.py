@@ -16,6 +16,7 @@ import yaml
 from ribbit import resources
 from ribbit.errors import plain, spec_error
 from ribbit.game.game import Game, load
+from ribbit.source.files import as_written
 from ribbit.source.library import find_game, handle
 from ribbit.source.schema import is_name
 from ribbit.syntax.rules import Rules
@@ -40,7 +41,7 @@ def in_command(path: Path) -> str:
 
 
 def new_game(path: Path) -> str:
-    title = re.sub("[-_]+", " ", path.stem).strip()
+    title = re.sub("[-_]+", " ", as_written(path.stem)).strip()
     return _filled("game", path, title=_entry("game", title.title() if title.islower() else title))
 
 
@@ -55,8 +56,8 @@ def new_variant(path: Path, of: str) -> str:
         "variant",
         path,
         title=_entry("variant", name),
-        of=_entry("of", _reference(file, path.parent)),
-        base=plain(in_command(Path(of))).replace("\n", " "),
+        of=_entry("of", as_written(_reference(file, path.parent))),
+        base=plain(as_written(in_command(Path(of)))).replace("\n", " "),
         ideas="\n".join(_ideas(base)).rstrip(),
     )
 
@@ -70,7 +71,7 @@ def _filled(template: str, path: Path, **parts: str) -> str:
     """The first line turns on completion in editors. It names the installed schema, to work offline."""
     schema = f"# yaml-language-server: $schema={(resources.SPEC / 'ribbit.schema.json').as_uri()}\n"
     text = (_TEMPLATES / f"{template}.yaml").read_text(encoding="utf-8")
-    return schema + Template(text).substitute(parts, file=in_command(path))
+    return schema + Template(text).substitute(parts, file=as_written(in_command(path)))
 
 
 def _reference(base: Path, folder: Path) -> str:

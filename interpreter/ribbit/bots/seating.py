@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from ribbit.bots.named import Bot, NamedBot, PerfectBot, RandomBot
 from ribbit.errors import nearest, spec_error
+from ribbit.game import arguments as given
 from ribbit.game.game import Game
 
 Bots = str | Bot | Sequence[str | Bot] | Mapping[int, str | Bot]  # for all seats, in seat order, or by seat
@@ -19,6 +20,8 @@ def make_bot(name: str, game: Game, engine: str | None = None) -> NamedBot:
 
     Nothing is compiled or solved until the bot first has a choice to make.
     """
+    given.require("name", name, str)
+    given.require("game", game, Game)
     kind, colon, budget = name.strip().partition(":")
     if kind not in BOTS:
         fix = nearest(kind, BOTS, f"The bots are: {', '.join(BOTS)}.")

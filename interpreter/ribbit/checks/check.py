@@ -15,7 +15,9 @@ from ribbit.checks.results import Check, Finding, Report, merged
 from ribbit.checks.scout import Means
 from ribbit.checks.verdicts import Judge
 from ribbit.checks.warming import Warmer
+from ribbit.engines.choose import known_engine
 from ribbit.errors import Diagnostic, SpecError
+from ribbit.game import arguments
 from ribbit.game.examples import run_examples
 from ribbit.game.game import Game
 from ribbit.game.record import Record
@@ -42,9 +44,27 @@ def check(
     It takes about `timeout` seconds, by default ten. With `max_states` alone there is no clock: for each
     number of players it searches that many states, and then samples about as many moves.
     """
+    means = given_means(game, start, timeout, max_states, seed, engine)
     games = for_each_count(game) if all_players and not start else [game]
-    means = Means(seconds_allowed(timeout, max_states), max_states, seed=seed, engine=engine)
     return check_statically(games) if static else check_fully(games, start, means)
+
+
+def given_means(
+    game: Game,
+    start: Record | None,
+    timeout: float | None,
+    max_states: int | None,
+    seed: int,
+    engine: str | None,
+) -> Means:
+    """Checks the arguments that `check` and `reach` share."""
+    arguments.require("game", game, Game)
+    arguments.require("start", start, Record, optional=True)
+    budget = arguments.budget(max_states, None, timeout)
+    seconds = seconds_allowed(budget.timeout, budget.max_states)
+    return Means(
+        seconds, budget.max_states, seed=arguments.integer("seed", seed) or 0, engine=known_engine(engine)
+    )
 
 
 def for_each_count(game: Game) -> list[Game]:

@@ -26,7 +26,7 @@ from ribbit.game.record import Record
 
 SCORE, _SECRET = "score", "secret"
 _MOST_POINTS = 32  # that are each watched for, to look for secrets round them
-_ALL_TWINS = 20_000  # transitions, up to which every two states are compared
+ALL_TWINS = 20_000  # transitions, up to which every two states are compared
 _TWINS_SHARE = 0.15
 _TWIN_GAMES = 60
 
@@ -53,6 +53,10 @@ class Inquiry:
     def whole(self) -> bool:
         """Every state was seen. A breakdown hides what lies behind it, so then nothing counts as proved."""
         return self.effort.complete and not self.all_of("fault")
+
+    @property
+    def saw_a_secret(self) -> bool:
+        return _SECRET in self.watches and self.sight(_SECRET) in self.found
 
     def all_of(self, kind: str) -> list[tuple[int, Way]]:
         """The shortest first."""
@@ -115,10 +119,10 @@ class Inquiry:
     def _compare_twins(self, scout: Scout, graph: Graph, meter: Meter) -> None:
         # From a later position, the twins that an earlier deal would have made are not in the graph.
         whole, twins = self.whole and not scout.origin.length, Twins(scout)
-        if whole and self.sight(_SECRET) not in scout.found:
+        if whole and not self.saw_a_secret:
             self.secrets_kept = "no secret outlasts the move that makes it"
             return
-        if whole and graph.transitions <= _ALL_TWINS and twins.compare_all(graph, meter.share(0.8)):
+        if whole and graph.transitions <= ALL_TWINS and twins.compare_all(graph, meter.share(0.8)):
             self.secrets_kept = "all positions that differ only in a secret were compared"
         else:
             points = [self.sight(name) for name in self.watches if isinstance(name, int)]

@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 import time
 
-from ribbit.errors import spec_error
-
 USUAL_SECONDS = 10.0
 
 
@@ -45,8 +43,4 @@ class Meter:
 
 def seconds_allowed(timeout: float | None, max_states: int | None, usual: float = USUAL_SECONDS) -> float:
     """Whoever limits the states alone gets no clock, and so the same answer every time."""
-    if timeout is not None and not 0 <= timeout < math.inf:
-        raise spec_error("bad-argument", f"{timeout} is no number of seconds.", None, "Give one such as 30.")
-    if max_states is not None and max_states < 1:
-        raise spec_error("bad-argument", "A search needs at least one state.", None, "Allow more states.")
     return timeout if timeout is not None else math.inf if max_states else usual

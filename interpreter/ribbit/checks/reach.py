@@ -7,7 +7,8 @@ import time
 from dataclasses import replace
 
 from ribbit.checks import steering
-from ribbit.checks.meter import Meter, seconds_allowed
+from ribbit.checks.check import given_means
+from ribbit.checks.meter import Meter
 from ribbit.checks.nearness import is_never_true
 from ribbit.checks.phases import START, phase_graph
 from ribbit.checks.results import Effort, Reach
@@ -19,6 +20,7 @@ from ribbit.checks.warming import Warmer
 from ribbit.compiler.endings import find_ending
 from ribbit.engines.interface import Watch
 from ribbit.errors import Place, spec_error
+from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.phrases import counted
@@ -43,7 +45,9 @@ def reach(
     It takes up to `timeout` seconds, by default ten. With `max_states` alone there is no clock: it searches
     that many states, and then samples about as many moves. A record begins with the moves of `start`.
     """
-    means = Means(seconds_allowed(timeout, max_states), max_states, seed=seed, engine=engine)
+    arguments.require("condition", condition, str, optional=True)
+    arguments.require("ending", ending, str, optional=True)
+    means = given_means(game, start, timeout, max_states, seed, engine)
     return reach_with(game, condition, ending, start, means)
 
 
@@ -72,6 +76,9 @@ def reach_with(
         )
         return Reach("reachable", f"It can happen in {moves}; {how}.", effort, way.record(game), way.shortest)
     hints = _hints(scout, tree)
+    if complete and any(sight.kind == "fault" for sight in scout.found):
+        summary = f"It did not happen in {effort}, but a breakdown hides part of the game."
+        return Reach("unknown", " ".join([summary, *hints]), effort)
     if complete:
         return Reach(
             "unreachable", " ".join([f"It cannot happen: Ribbit searched {effort}.", *hints]), effort

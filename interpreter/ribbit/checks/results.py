@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -18,7 +18,7 @@ class Effort:
     """The searching that was done for one number of players."""
 
     players: int
-    engine: str = ""
+    engine: str | None = None  # None if no search was needed
     states: int = 0  # found by breadth-first search
     complete: bool = False  # they are all that there are
     games: int = 0  # sampled, uniformly or steered
@@ -77,6 +77,10 @@ class Report:
         """Faults first. One that refutes several checks is given once."""
         found = {id(finding): finding for check in self.checks for finding in check.findings}
         return tuple(sorted(found.values(), key=lambda finding: not finding.fault))
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of the checks."""
+        return (check.name for check in self.checks)
 
     def __getitem__(self, name: str) -> Check:
         return {check.name: check for check in self.checks}[name]

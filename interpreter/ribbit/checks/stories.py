@@ -36,7 +36,7 @@ def dead_end(game: Game, way: Way) -> Finding:
     why, point = state.dead_end, state.point
     assert why and point
     related = _open_endings(game, way.end) if point.rest is Rest.STUCK else _refusals(game, way.end)
-    found = replace(why, code="dead-end", related=tuple(related))
+    found = replace(why, related=tuple(related))
     return _finding(game, found, game.automaton.sites[point.site].rule, way)
 
 

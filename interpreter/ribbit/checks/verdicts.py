@@ -9,7 +9,7 @@ from ribbit.automaton.machine import Rest
 from ribbit.checks import stories
 from ribbit.checks.cut_short import cut_short
 from ribbit.checks.dead_rules import compiled_sites
-from ribbit.checks.inquiry import SCORE, Inquiry
+from ribbit.checks.inquiry import ALL_TWINS, SCORE, Inquiry
 from ribbit.checks.nearness import is_never_true
 from ribbit.checks.results import Check, Finding, merged
 from ribbit.checks.scout import LOOP, TRAP, Sight
@@ -153,11 +153,15 @@ class Judge:
     def _secrets(self) -> Check:
         leaks = merged(leak for each in self.inquiries for leak in each.leaks)
         pairs = sum(each.twins for each in self.inquiries)
-        tried = (
-            f"{counted(pairs, 'pair')} of games"
-            if pairs
-            else "the games sampled, which held no secret to vary"
-        )
+        unproved = [each for each in self.inquiries if not each.secrets_kept]
+        if pairs or any(each.saw_a_secret for each in unproved):
+            tried = f"{counted(pairs, 'pair')} of games"
+            if all(each.whole for each in unproved):
+                tried += f"; a proof needs a game of at most {ALL_TWINS:,} transitions, from its start"
+        else:
+            tried = "the positions seen: no secret outlasted the move that made it"
+            if not any(each.effort.complete for each in unproved):
+                tried += ", which a complete search could prove"
         claim = self.inquiries[0].secrets_kept
         return self._verdict("secrets-kept", claim, leaks, lambda each: each.secrets_kept, tried)
 

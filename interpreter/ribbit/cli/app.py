@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import io
 import os
 import sys
+from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
 from ribbit.cli.output import Status, print_json
-from ribbit.errors import Diagnostic, RibbitError, RuleFault, Undecided
+from ribbit.errors import Diagnostic, RibbitError, RuleFault, Undecided, as_data
 
 # Each is the function of that name in the module of that name. Only the one that is run is imported.
 COMMANDS = (
@@ -27,6 +30,7 @@ COMMANDS = (
     "new",
     "rules",
 )
+_FAILED_WRITES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 _MOST_SHOWN = 25  # errors; past that, they mostly repeat one cause
 
 
@@ -69,7 +73,7 @@ def make_app(arguments: list[str]) -> typer.Typer:
 
 def _report(diagnostics: tuple[Diagnostic, ...], label: str, as_json: bool) -> None:
     from ribbit.display.console import make_console
-    from ribbit.display.diagnostics import as_data, render
+    from ribbit.display.diagnostics import render
 
     console = make_console(stderr=True)
     for diagnostic in diagnostics[:_MOST_SHOWN]:
@@ -77,7 +81,20 @@ def _report(diagnostics: tuple[Diagnostic, ...], label: str, as_json: bool) -> N
     if len(diagnostics) > _MOST_SHOWN:
         console.print(f"There are {len(diagnostics) - _MOST_SHOWN} more, which --json lists too.")
     if as_json:
-        print_json({"ok": False, "errors": [as_data(each) for each in diagnostics]})
+        _print_errors(diagnostics)
+
+
+def _print_errors(diagnostics: Iterable[Diagnostic]) -> None:
+    print_json({"ok": False, "errors": [as_data(each) for each in diagnostics]})
+
+
+def _cause(stop: BaseException | None) -> Diagnostic | None:
+    """Why typer exits, unless a command asked it to and so has printed its own result."""
+    if isinstance(stop, KeyboardInterrupt) or isinstance(stop and stop.__cause__, KeyboardInterrupt):
+        return Diagnostic("interrupted", "Stopped by Ctrl-C.")
+    if explain := getattr(stop, "format_message", None):  # not every typer exports its usage errors
+        return Diagnostic("bad-argument", explain(), None, "See --help.")
+    return None
 
 
 def run(arguments: list[str]) -> int:
@@ -87,7 +104,13 @@ def run(arguments: list[str]) -> int:
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # typer and rich exit with 1, which means a fault
             raise stop.__context__ from None
+        if "--json" in arguments and (cause := _cause(stop.__context__)):
+            _print_errors([cause])
         return int(stop.code or 0)
+    except KeyboardInterrupt as stop:  # while the command is still being imported
+        if "--json" in arguments and (cause := _cause(stop)):
+            _print_errors([cause])
+        return Status.INTERRUPTED
     except RibbitError as error:
         broke_down = isinstance(error, RuleFault)
         _report(error.diagnostics, "fault" if broke_down else "error", "--json" in arguments)
@@ -110,8 +133,20 @@ def main() -> None:
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = Status.INTERRUPTED
-    except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain again on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader has gone, as `head` does
+        _silence(sys.stdout)
         status = Status.CLOSED_PIPE
+    except OSError as error:
+        if error.errno not in _FAILED_WRITES:
+            raise
+        with contextlib.suppress(OSError):
+            print(f"error[cannot-write]: The output cannot be written: {error.strerror}.", file=sys.stderr)
+        _silence(sys.stdout, sys.stderr)
+        status = Status.UNUSABLE
     sys.exit(status)
+
+
+def _silence(*streams: TextIO) -> None:
+    """Or Python would try what is unwritten again on its way out, and complain."""
+    for stream in streams:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

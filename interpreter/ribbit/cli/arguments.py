@@ -8,8 +8,10 @@ from typing import Annotated
 
 import typer
 
+from ribbit.engines.choose import known_engine
 from ribbit.engines.interface import Budget
 from ribbit.errors import RibbitError, spec_error
+from ribbit.game.arguments import budget
 from ribbit.game.game import Game, load
 from ribbit.source.library import bundled_games, bundled_variants
 from ribbit.source.nodes import Node
@@ -52,7 +54,12 @@ Settings = Annotated[
 Seed = Annotated[int | None, typer.Option("--seed", metavar="N", help="Make chance and bots repeatable.")]
 EngineName = Annotated[
     str | None,
-    typer.Option("--engine", metavar="python|native", help="By default, whichever will finish first."),
+    typer.Option(
+        "--engine",
+        metavar="python|native",
+        help="By default, whichever will finish first.",
+        callback=known_engine,
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Ascii = Annotated[bool, typer.Option("--ascii", help="Draw the board with plain letters and signs only.")]
@@ -97,4 +104,4 @@ def read_budget(max_states: int | None, max_memory: str | None, timeout: float |
         raise spec_error(
             "bad-argument", f"`{max_memory}` is no amount of memory.", None, "Write it like 500M or 4G."
         )
-    return Budget(max_states, int(float(size[1]) * _UNITS[size[2]]) if size else None, timeout)
+    return budget(max_states, int(float(size[1]) * _UNITS[size[2]]) if size else None, timeout)

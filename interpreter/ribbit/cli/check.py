@@ -44,9 +44,14 @@ def check(
         bool, typer.Option("--all-variants", help="Check briefly with each variant, and with each two.")
     ] = False,
     combine: Annotated[
-        int,
-        typer.Option("--combine", metavar="N", min=1, help="With --all-variants: up to this many at once."),
-    ] = 2,
+        int | None,
+        typer.Option(
+            "--combine",
+            metavar="N",
+            min=1,
+            help="With --all-variants: up to this many at once. By default, 2.",
+        ),
+    ] = None,
     watching: Annotated[bool, typer.Option("--watch", help="Check again whenever a file is saved.")] = False,
     out: Annotated[
         Path | None, typer.Option("--out", metavar="FOLDER", help="Save the games that show each finding.")
@@ -73,6 +78,10 @@ def check(
     """
     given = {"--from": start, "--static": static, "--all-variants": all_variants, "--watch": watching}
     _refuse_clashes(given | {"--json": as_json, "--out": out, "--example": example})
+    if combine and not all_variants:
+        raise spec_error(
+            "bad-argument", "--combine needs --all-variants.", None, "Add that, or leave it out."
+        )
     means = searching.read_means(max_states, max_memory, timeout, seed, engine, threads)
 
     def once(heed: Callable[[], None] = lambda: None) -> bool:
@@ -82,7 +91,7 @@ def check(
         if all_variants:
             options, timed = shared.read_settings(settings), timeout is not None or max_states is not None
             sweep = Sweep(game, players, variants or (), options, static, means, timed)
-            return _sweep(sweep, combinations(game, variants or (), combine), title, as_json)
+            return _sweep(sweep, combinations(game, variants or (), combine or 2), title, as_json)
         with progress_bar("Checking") as update:
 
             def tell(note: str) -> None:

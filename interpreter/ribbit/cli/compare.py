@@ -10,6 +10,7 @@ from ribbit.cli import arguments as shared
 from ribbit.cli.output import Status
 from ribbit.cli.results import Play, Report, hand_over, prepare_report
 from ribbit.display.progress import progress_bar
+from ribbit.errors import spec_error
 
 
 def compare(
@@ -22,8 +23,8 @@ def compare(
             help="A variant to set beside the game; A+B for two at once. Repeatable.",
         ),
     ] = None,
-    sweep: Annotated[
-        str | None,
+    sweeps: Annotated[
+        list[str] | None,
         typer.Option(
             "--sweep",
             metavar="OPTION=VALUES",
@@ -78,6 +79,10 @@ def compare(
     from ribbit.bots import read_bots
     from ribbit.comparison.contenders import load_contenders
 
+    if sweeps and len(sweeps) > 1:
+        fix = "Sweep one option at a time, and fix the others with --set."
+        raise spec_error("bad-argument", "--sweep can be given only once.", None, fix)
+    sweep = sweeps[0] if sweeps else None
     prepare_report(report)
     loaded = load_contenders(game, variants or (), sweep, players, shared.read_settings(settings))
     most = max(each.players for each in loaded)

@@ -125,6 +125,8 @@ def _as_data(found: Graph, written: Path | None) -> dict[str, object]:
         "states": found.states,
         "transitions": found.transitions,
         "complete": found.complete,
+        "dead_ends": len(found.search.dead_ends),
+        "breakdowns": len(found.search.faults),
         "seconds": found.seconds,
         "stopped_by": None if found.complete else found.search.stop.value,
         "depth": found.search.depth(found.states - 1),

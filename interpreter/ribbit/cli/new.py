@@ -34,7 +34,7 @@ def new(
         path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, draft)
     if as_json:
-        print_json({"file": str(path)})
+        print_json({"out": str(path)})
         return
     commands = [f"  ribbit {command} {in_command(path)}" for command in ("check", "play")]
     make_console().print(safe("\n".join([f"Wrote {path}. Edit it, and then run:", *commands])))

@@ -24,7 +24,10 @@ def odds(
     timeout: shared.Timeout = None,
     threads: shared.Threads = None,
     engine: shared.EngineName = None,
-    seed: Annotated[int | None, typer.Option("--seed", hidden=True)] = None,  # so that a script may pass it
+    seed: Annotated[
+        int | None,
+        typer.Option("--seed", metavar="N", help="Changes nothing, since exact odds sample nothing."),
+    ] = None,
     as_json: shared.Json = False,
 ) -> None:
     """Work out exactly who wins, how a game ends and how long it takes.

@@ -19,7 +19,7 @@ from ribbit.cli.arguments import (
     read_settings,
 )
 from ribbit.cli.output import Status, print_json
-from ribbit.errors import spec_error
+from ribbit.errors import as_data, spec_error
 from ribbit.repl.opening import Wishes, new_game, saved_game, unfinished_game
 from ribbit.repl.replaying import result_data
 from ribbit.repl.screen import open_screen
@@ -78,6 +78,8 @@ def play(
     session = Session(screen, table, debug)
     session.run(notes)
     if as_json:
-        print_json({**result_data(session.outcome), "record": str(session.table.timeline.record())})
+        faults = [as_data(session.fault)] if session.fault else []
+        record = str(session.table.timeline.record())
+        print_json({"ok": not faults, **result_data(session.outcome), "faults": faults, "record": record})
     if session.fault or session.too_long:
         raise typer.Exit(Status.FAULT if session.fault else Status.UNDECIDED)

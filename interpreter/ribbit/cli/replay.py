@@ -9,7 +9,7 @@ import typer
 
 from ribbit.cli.arguments import Ascii, Json, Settings, Variants, read_settings
 from ribbit.cli.output import Status, print_json
-from ribbit.display.diagnostics import as_data
+from ribbit.errors import as_data
 from ribbit.game.record import read_under
 from ribbit.repl.replaying import replay_record, result_data, show_replay
 from ribbit.repl.screen import Screen

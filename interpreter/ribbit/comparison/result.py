@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ribbit.errors import Diagnostic
+from ribbit.errors import Diagnostic, as_data
 from ribbit.game.game import Game
 from ribbit.simulation import Interval
 from ribbit.solving.result import finite
@@ -65,7 +65,7 @@ class Comparison:
             "columns": [
                 {
                     **{name: value for name, value in vars(column).items() if name not in apart},
-                    "faults": [str(fault) for fault in column.faults],
+                    "faults": [as_data(fault) for fault in column.faults],
                     "players": column.game.players,
                     "variants": column.game.variants,
                     "options": dict(column.game.options),

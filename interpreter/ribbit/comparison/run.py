@@ -12,6 +12,7 @@ from ribbit.comparison.measures import Figures, all_lengths, exact_figures, samp
 from ribbit.comparison.result import Column, Comparison
 from ribbit.comparison.rows import line_up
 from ribbit.errors import Undecided, spec_error
+from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.simulation import Simulation, simulate
 from ribbit.simulation.run import usual_games
@@ -45,11 +46,11 @@ def compare(
     if not others or not all(isinstance(game, Game) for game in every):
         fix = "Load each with `ribbit.load`, and call `compare(base, other)`."
         raise spec_error("bad-argument", "A comparison needs two games or more.", None, fix)
-    if games is not None and not (isinstance(games, int) and games >= FEWEST_GAMES):
+    games, seed = arguments.integer("games", games), arguments.integer("seed", seed)
+    max_states = arguments.count("max_states", max_states, 0)
+    if games is not None and games < FEWEST_GAMES:
         fix = f"Give a whole number, {FEWEST_GAMES} or more."
         raise spec_error("bad-argument", f"Noise cannot be judged from {games!r} games.", None, fix)
-    if not isinstance(seed, int | None):
-        raise spec_error("bad-argument", f"The seed cannot be {seed!r}.", None, "Give a whole number.")
     seated = tuple(bot for game in every for bot in seat_bots(bots, game, engine))
     at_random = all_random(seated)
     if play != "random" and not at_random:
@@ -124,12 +125,14 @@ class _Measurer:
             if batch.interrupted:
                 raise KeyboardInterrupt
             batches.append(batch)
+        # Each batch may quote other values for the same fault.
+        faults = {(fault.code, fault.place): fault for batch in batches for fault in batch.faults}
         column = Column(
             label=label,
             game=game,
             method="sampled",
             bots=batch.bots,
-            faults=tuple(dict.fromkeys(fault for batch in batches for fault in batch.faults)),
+            faults=tuple(faults.values()),
             games=games,
             max_moves=batch.max_moves,
             lengths=all_lengths(batches),

@@ -9,11 +9,18 @@ from rich.text import Text
 
 from ribbit.errors import plain
 
+_NARROWEST, _USUAL = 20, 80
+
 
 def make_console(stderr: bool = False) -> Console:
     """Lines are wrapped for a terminal, but left whole for a pipe, where a script may read them."""
     stream = sys.stderr if stderr else sys.stdout
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=not stream.isatty())
+    console = Console(
+        stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=not stream.isatty()
+    )
+    if console.width < _NARROWEST:  # COLUMNS=0 stands for a width that is not known
+        console.width = _NARROWEST if console.width else _USUAL
+    return console
 
 
 def safe(text: str, style: str = "") -> Text:

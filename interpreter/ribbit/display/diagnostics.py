@@ -40,16 +40,3 @@ def _excerpt(place: Place, note: str, colour: str) -> list[Text]:
         Text.assemble((gutter, "blue"), before + after),
         Text.assemble(("| ".rjust(len(gutter)), "blue"), " " * cell_len(before), ("^", f"bold {colour}")),
     ]
-
-
-def as_data(diagnostic: Diagnostic) -> dict[str, object]:
-    """For `--json`."""
-    place = diagnostic.place
-    return {
-        "code": diagnostic.code,
-        "message": diagnostic.message,
-        "file": place and place.file,
-        "line": place and place.line,
-        "column": place and place.column,
-        "fix": diagnostic.fix,
-    }

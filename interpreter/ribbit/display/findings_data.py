@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from ribbit.checks.results import Check, Finding, Reach, Report
 from ribbit.checks.sweep import Row
-from ribbit.display.diagnostics import as_data
+from ribbit.errors import as_data
 from ribbit.game.record import Record
 
 Data = dict[str, object]
@@ -17,8 +17,14 @@ def _text(record: Record | None) -> str | None:
     return None if record is None else str(record)
 
 
+def _checks(report: Report) -> tuple[Check, ...]:
+    """A script can count on the main checks being listed, even where no game was searched."""
+    unsearched = () if report.efforts else ("no-dead-end", "can-finish", "always-ends")
+    return *report.checks, *(Check(name, "unknown", "no game was searched") for name in unsearched)
+
+
 def report_data(report: Report) -> Data:
-    checks, efforts = [*map(_check, report.checks)], [*map(asdict, report.efforts)]
+    checks, efforts = [*map(_check, _checks(report))], [*map(asdict, report.efforts)]
     return {"ok": report.ok, "players": report.players, "checks": checks, "efforts": efforts}
 
 
@@ -52,7 +58,7 @@ def _finding(finding: Finding) -> Data:
 def sweep_data(rows: Sequence[Row]) -> Data:
     """Its `checks` give each check's worst verdict in any combination."""
     worst: dict[str, Check] = {}
-    for check in (check for row in rows if row.report for check in row.report.checks):
+    for check in (check for row in rows if row.report for check in _checks(row.report)):
         worst[check.name] = max(worst.get(check.name, check), check, key=_badness)
     checks = [*map(_check, worst.values())]
     return {"ok": all(row.ok for row in rows), "checks": checks, "combinations": [*map(_row, rows)]}

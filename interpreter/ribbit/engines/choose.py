@@ -39,6 +39,13 @@ def _to_stderr(line: str) -> None:
     print(line, file=sys.stderr)
 
 
+def known_engine(name: str | None) -> str | None:
+    if name is not None and name not in ENGINES:
+        fix = nearest(str(name), ENGINES, "Use python or native.")
+        raise spec_error("unknown-engine", f"There is no engine called '{name}'.", None, fix)
+    return name
+
+
 def choose_engine(
     automaton: Automaton, name: str | None = None, notify: Callable[[str], None] = _to_stderr
 ) -> Engine:
@@ -47,20 +54,17 @@ def choose_engine(
     Asking for "native" where it cannot be built is a SpecError. The automatic engine carries on in Python
     then, and gives `notify` one line that says how to get the speed.
     """
-    if name is None:
+    if known_engine(name) is None:
         return AutomaticEngine(automaton, notify)
     if name == "python":
         from ribbit.engines.python_engine import PythonEngine
 
         return PythonEngine(automaton)
-    if name == "native":
-        from ribbit.engines.native.engine import NativeEngine
+    from ribbit.engines.native.engine import NativeEngine
 
-        engine = NativeEngine(automaton)
-        engine.require_compiler()
-        return engine
-    fix = nearest(name, ENGINES, "Use python or native.")
-    raise spec_error("unknown-engine", f"There is no engine called '{name}'.", fix=fix)
+    engine = NativeEngine(automaton)
+    engine.require_compiler()
+    return engine
 
 
 class AutomaticEngine:

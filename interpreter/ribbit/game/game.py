@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from ribbit.automaton.machine import Choice, Slots
 from ribbit.compiler.program import compile_rules, default_settings
 from ribbit.compiler.vocabulary import Setting
 from ribbit.engines.evaluator import Evaluator, Failure, Happening
-from ribbit.engines.interface import Budget, Engine, Step
-from ribbit.errors import Diagnostic, Place, RuleFault, SpecError, spec_error
-from ribbit.game import words
+from ribbit.engines.interface import Engine, Step
+from ribbit.errors import Diagnostic, Place, RuleFault, SpecError
+from ribbit.game import arguments, words
 from ribbit.game.graph import Graph
 from ribbit.game.move import Move, write_move
 from ribbit.game.state import State
@@ -35,11 +37,15 @@ if TYPE_CHECKING:
 def load(
     game: str | Path,
     players: int | None = None,
-    variants: Sequence[str | Path] = (),
+    variants: Sequence[str | Path] | None = (),
     options: Mapping[str, object] | None = None,
 ) -> Game:
     """`game` is a bundled name, or the path of a game or variant file. By default, the fewest players."""
-    spec = read_spec(game, [variants] if isinstance(variants, str | Path) else variants)
+    arguments.require("options", options, Mapping, optional=True)
+    names = variants if isinstance(variants, Iterable) and not isinstance(variants, str) else [variants]
+    spec = read_spec(
+        arguments.path("game", game), [arguments.path("variants", name) for name in names if name is not None]
+    )
     return Game(spec, read_rules(spec.root), players, options or {})
 
 
@@ -52,12 +58,9 @@ class Game:
         options: Mapping[str, object],
         entrances: bool = False,
     ) -> None:
-        if players is not None and not isinstance(players, int):
-            raise spec_error(
-                "bad-players", f"The number of players cannot be {players!r}.", None, "Give a number."
-            )
+        players = arguments.integer("players", players, "bad-players")
         self.spec, self.rules = spec, rules
-        settings = {name: _node(name, value) for name, value in options.items()}
+        settings = {str(name): _node(name, value) for name, value in options.items()}
         try:
             self.program = compile_rules(rules, players, settings, entrances)
         except SpecError as error:
@@ -69,9 +72,13 @@ class Game:
         self.variants: tuple[str, ...] = spec.variants
         self.players: int = self.automaton.players
         self.player_counts: range = self.program.player_counts
-        self.options: Mapping[str, Setting] = self.program.options
         self._moves: list[dict[Choice, Move]] = [{} for _ in range(self.players)]
         self._engines: dict[str | None, Engine] = {}
+
+    @property
+    def options(self) -> Mapping[str, Setting]:
+        """Read-only, and its lists are copies: the rules were compiled with these values."""
+        return MappingProxyType({name: copy(value) for name, value in self.program.options.items()})
 
     def initial_state(self) -> State:
         """Where play first rests: at a choice, or at chance if set-up deals or rolls."""
@@ -86,7 +93,7 @@ class Game:
         engine: str | None = None,
     ) -> Graph:
         """Search breadth first, until all is found or a budget (states, bytes, seconds) runs out."""
-        budget = Budget(max_states=max_states, max_memory=max_memory, timeout=timeout)
+        budget = arguments.budget(max_states, max_memory, timeout)
         return Graph(self, self.engine(engine).explore(budget=budget, edges=True))
 
     def rule_graph(self) -> nx.DiGraph[str]:
@@ -121,7 +128,13 @@ class Game:
 
     def with_settings(self, players: int | None = None, options: Mapping[str, object] | None = None) -> Game:
         """The same rules, for another number of players or with some options changed."""
-        return Game(self.spec, self.rules, players or self.players, {**self.options, **(options or {})})
+        arguments.require("options", options, Mapping, optional=True)
+        return Game(
+            self.spec,
+            self.rules,
+            self.players if players is None else players,
+            {**self.options, **(options or {})},
+        )
 
     def engine(self, name: str | None = None) -> Engine:
         from ribbit.engines.choose import choose_engine
@@ -132,6 +145,7 @@ class Game:
 
     def parse(self, expression: str, origin: str = "expression") -> Tree:
         """An expression that was typed rather than read from a file."""
+        arguments.require(origin, expression, str)
         line = " ".join(expression.splitlines())
         place = Place(origin, 1, 1, line)
         return parse_expression(nodes.Scalar(line, place, lambda offset: Place(origin, 1, offset + 1, line)))

@@ -13,10 +13,12 @@ from pathlib import Path, PureWindowsPath
 
 from ribbit.engines.interface import Step
 from ribbit.errors import Diagnostic, MoveError, Place, RecordError, SpecError, nearest
+from ribbit.game import arguments
 from ribbit.game.game import Game, load
-from ribbit.game.move import write_joint
+from ribbit.game.move import Move, write_joint
 from ribbit.game.state import State
 from ribbit.source import nodes
+from ribbit.source.files import as_opened, as_written
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.reader import read_file, read_text
 from ribbit.source.spec import read_spec
@@ -43,15 +45,27 @@ class Record:
     rules: str = ""  # the fingerprint of the rules it was made under, if those are not the game's
     places: tuple[Place, ...] = field(default=(), compare=False, repr=False)  # of each move, if it was read
 
+    def __post_init__(self) -> None:
+        arguments.require("game", self.game, Game)
+        given: object = self.moves
+        moves = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
+        if moves is None or not all(isinstance(move, str | Move) for move in moves):
+            raise arguments.refusal("moves", given, "Give a list, with the text of each move.")
+        object.__setattr__(self, "moves", tuple(map(str, moves)))
+
     @staticmethod
     def read(path: str | Path, game: Game | None = None) -> Record:
         """With `game`, the moves are taken to that game instead of the one that the file names."""
+        arguments.require("game", game, Game, optional=True)
+        file = Path(arguments.path("path", path))
         with _as_record_error():
-            root = _checked(read_file(Path(path)))
-            return _record(root, game or _game(root, Path(path).parent))
+            root = _checked(read_file(file))
+            return _record(root, game or _game(root, file.parent))
 
     @staticmethod
     def parse(text: str, game: Game | None = None) -> Record:
+        arguments.require("game", game, Game, optional=True)
+        arguments.require("text", text, str)
         with _as_record_error():
             root = _checked(read_text(text, "record"))
             return _record(root, game or _game(root, Path()))
@@ -74,7 +88,7 @@ class Record:
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """The file appears whole or not at all."""
-        write_whole(Path(path), str(self), overwrite)
+        write_whole(Path(arguments.path("path", path)), str(self), overwrite)
 
     def extended(self, steps: Iterable[Step]) -> Record:
         """With an engine's steps added. The last of them may be one on which the rules break down."""
@@ -88,12 +102,12 @@ class Record:
 
     def __str__(self) -> str:
         game = self.game
-        lines = [f"{_MARK}: {VERSION}", f"game: {_yaml(game.name)}"]
-        lines += [f"variants: {_yaml(list(game.variants))}"] if game.variants else []
+        lines = [f"{_MARK}: {VERSION}", f"game: {_yaml(as_written(game.name))}"]
+        lines += [f"variants: {_yaml([*map(as_written, game.variants)])}"] if game.variants else []
         lines += [f"players: {game.players}", *(["options:"] if game.options else [])]
         lines += [f"  {name}: {_yaml(value)}" for name, value in game.options.items()]
         lines += [f"rules: {self.rules or game.fingerprint}", "moves:" if self.moves else "moves: []"]
-        return "\n".join([*lines, ""]) + "".join(move_line(str(move)) for move in self.moves)
+        return "\n".join([*lines, ""]) + "".join(map(move_line, self.moves))
 
     def misfit(self, index: int, why: Diagnostic) -> Diagnostic:
         """That the move at `index`, from 0, cannot be made."""
@@ -222,6 +236,7 @@ def _is_setting(node: Node, value: object) -> bool:
 
 def _find(name: str, folder: Path) -> str:
     """A spec that has moved, or that was sent along with the record, is looked for beside the record."""
+    name = as_opened(name)
     file = PureWindowsPath(name)  # which understands both kinds of slash
     if file.suffix and not (os.path.isabs(name) and os.path.isfile(name)):
         for beside in (folder / name, folder / file.name, folder / "variants" / file.name):

@@ -129,6 +129,8 @@ class State:
             moves = tuple(split_joint(moves[0]))
         if len(moves) != len(seats) or not seats:
             raise self._miscount(len(moves))
+        if self.to_move:
+            moves = self._in_seat_order(moves)
         return [self._find(seat, move) for seat, move in zip(seats, moves, strict=True)]
 
     def find(self, seat: int, move: Move | str) -> Move:
@@ -143,6 +145,23 @@ class State:
             return State(self.game, self.game.evaluator.step(self.slots, choices, None, events))
         except Failure as failure:
             raise RuleFault(self.game.fault(failure)) from None
+
+    def _in_seat_order(self, moves: Sequence[Move | str]) -> tuple[Move | str, ...]:
+        """A Move goes to its own seat. Texts go to the seats that are left, in order."""
+        owned: dict[int, Move] = {}
+        others = []
+        for move in moves:
+            if not isinstance(move, Move) or move.seat is None:
+                others.append(move)
+            elif move.seat not in self.to_move:
+                message = f"`{move}` is a move of seat {move.seat}, which is not to move."
+                raise IllegalMove(Diagnostic("illegal-move", message))
+            elif move.seat in owned:
+                message = f"`{owned[move.seat]}` and `{move}` are both moves of seat {move.seat}."
+                raise IllegalMove(Diagnostic("illegal-move", message, None, "Give one move for each seat."))
+            else:
+                owned[move.seat] = move
+        return tuple([owned.get(seat) or others.pop(0) for seat in self.to_move])
 
     def _asked(self) -> list[int]:
         if self._seats is None:

@@ -50,4 +50,5 @@ def fault(things: Things, site: Site, values: tuple[int, ...] = ()) -> Diagnosti
     message = first + "".join(
         value + words for value, words in zip([*shown, *"?" * len(rest)], rest, strict=False)
     )
-    return Diagnostic(site.kind, message, site.place, _FIXES.get(site.kind, ""))
+    code = "dead-end" if site.kind == "stuck" else site.kind
+    return Diagnostic(code, message, site.place, _FIXES.get(site.kind, ""))

@@ -37,7 +37,7 @@ def replay_record(record: Record, seat: int | None = None) -> Replay:
             when = f"After move {index}" if index else "At the start"
             faults.setdefault(name, replace(broken, message=f"{when}: {broken.message}"))
     if stop := breakdown(timeline.passages[-1]):
-        faults[""] = without_secrets(stop, timeline.state) if seat else stop
+        faults[""] = without_secrets(stop, timeline.passages[-1]) if seat else stop
     earlier = (index for index, each in enumerate(timeline.passages[:-1]) if each.after == timeline.state)
     outcome, repeats = (None, None) if stop else (timeline.state.outcome, next(earlier, None))
     return Replay(timeline, bool(record.rules), outcome, tuple(faults.values()), repeats)

@@ -175,7 +175,8 @@ class Session:
     def _result(self) -> None:
         say = self.screen.say
         if fault := self.fault:
-            self.screen.report(fault if self.debug else without_secrets(fault, self.table.state), "fault")
+            last = self.table.timeline.passages[-1]
+            self.screen.report(fault if self.debug else without_secrets(fault, last), "fault")
             say("The rules cannot go on from here.", "bold")
         elif outcome := self.outcome:
             say(f"Game over: {rulebook.result(outcome)}", "bold green")

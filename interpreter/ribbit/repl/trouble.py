@@ -38,11 +38,23 @@ def broken_invariants(state: State, with_values: bool) -> dict[str, Diagnostic]:
     return broken
 
 
-def without_secrets(fault: Diagnostic, state: State) -> Diagnostic:
-    """A fault's message quotes values. In a game with secrets, any of them could be one."""
-    things, spectator = state.game.things, secrets.SPECTATOR
-    if secrets.hidden_piles(things, spectator) or secrets.hidden_values(things, spectator):
-        for site in state.game.automaton.sites:
+def _holds_secrets(passage: Passage) -> bool:
+    """Something is hidden there, or the move names a card and so may have been about to hide it."""
+    game, spectator = passage.after.game, secrets.SPECTATOR
+    things, verbs = game.things, game.automaton.verbs
+    if secrets.hidden_values(things, spectator) or secrets.hidden_cards(
+        things, passage.after.slots, spectator
+    ):
+        return True
+    names_a_card = any("card" in verbs[move.choice[0]].kinds for move in passage.moves)
+    return names_a_card and bool(secrets.hidden_piles(things, spectator))
+
+
+def without_secrets(fault: Diagnostic, passage: Passage) -> Diagnostic:
+    """A fault's message quotes values. Where there are secrets, any of them could be one."""
+    game = passage.after.game
+    if _holds_secrets(passage):
+        for site in game.automaton.sites:
             if site.value_types and (site.kind, site.place) == (fault.code, fault.place):
-                return replace(fault, message=words.fault(things, site).message)
+                return replace(fault, message=words.fault(game.things, site).message)
     return fault

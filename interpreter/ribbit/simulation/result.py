@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ribbit.errors import Diagnostic, Place
+from ribbit.errors import Diagnostic, Place, as_data
 from ribbit.game.game import Game
 
 CONFIDENCE = 0.95
@@ -71,6 +71,6 @@ class Simulation:
         apart = ("game", "faults", "rule_use", "lengths")
         return {
             **{name: value for name, value in vars(self).items() if name not in apart},
-            "faults": [str(fault) for fault in self.faults],
+            "faults": [as_data(fault) for fault in self.faults],
             "rule_use": [{**vars(use), "place": str(use.place)} for use in self.rule_use],
         }

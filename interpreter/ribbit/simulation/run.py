@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from ribbit.bots import Bot, Bots, seat_bots
 from ribbit.engines.interface import Progress
 from ribbit.engines.jobs import thread_count
-from ribbit.errors import spec_error
+from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.simulation.batches import Workers, play_in_batches
 from ribbit.simulation.result import Simulation
@@ -39,13 +39,10 @@ def simulate(
     Without a seed one is drawn, and the result has it. `progress` is told how many games are done.
     Ctrl-C gives the games so far, marked `interrupted`.
     """
-    if not isinstance(game, Game):
-        raise spec_error("bad-argument", f"{game!r} is no loaded game.", None, "Load it with `ribbit.load`.")
-    _check("games", games, 2**62)
-    _check("max_moves", max_moves, 2**31 - 1)
-    _check("threads", threads, 256)
-    if not isinstance(seed, int | None):
-        raise spec_error("bad-argument", f"The seed cannot be {seed!r}.", None, "Give a whole number.")
+    arguments.require("game", game, Game)
+    games = arguments.count("games", games, most=2**62)
+    max_moves = arguments.count("max_moves", max_moves, most=2**31 - 1)
+    threads, seed = arguments.threads(threads), arguments.integer("seed", seed)
     player = game.engine(engine)
     seated = seat_bots(bots, game, engine)
     cheap = all_random(seated)
@@ -74,9 +71,3 @@ def _workers(series: Series, count: int, cluster: str | None) -> AbstractContext
     from ribbit.simulation.local import local_workers
 
     return local_workers(series, count) if cluster is None else cluster_workers(series, cluster)
-
-
-def _check(name: str, value: int | None, most: int) -> None:
-    if value is not None and not (isinstance(value, int) and 1 <= value <= most):
-        fix = f"Give a whole number from 1 to {most:,}."
-        raise spec_error("bad-argument", f"`{name}` cannot be {value!r}.", None, fix)

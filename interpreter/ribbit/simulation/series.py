@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 import time
 from collections.abc import Callable, Iterable
@@ -10,7 +11,7 @@ from functools import cached_property
 
 from ribbit.automaton.machine import Choice
 from ribbit.bots.named import Bot, NamedBot, RandomBot, Ready
-from ribbit.engines.interface import Plan, Step, Stop, Tally
+from ribbit.engines.interface import Plan, Sighting, Step, Stop, Tally
 from ribbit.engines.python_playouts import Playout
 from ribbit.engines.walker import Listing, Walker
 from ribbit.errors import Diagnostic, IllegalMove, MoveError
@@ -57,6 +58,12 @@ class Series:
             tally.add(playout.tally)
         tally.seconds = time.perf_counter() - began
         return tally
+
+    def steps_to(self, sighting: Sighting) -> Iterable[Step]:
+        """One of the games again, as far as something that was seen in it."""
+        if all_random(self.bots):
+            return self.game.engine(self.engine).trail(self.plan, sighting.game, sighting.step).steps
+        return itertools.islice(_BotPlayout(self, sighting.game).steps(), sighting.step)
 
 
 def is_random(bot: Bot) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from ribbit.automaton.machine import Rest
-from ribbit.engines.interface import Stop, Tally
-from ribbit.errors import Diagnostic, Place
+from ribbit.engines.interface import Sighting, Stop, Tally
+from ribbit.errors import Diagnostic, Place, RuleFault
 from ribbit.game import words
 from ribbit.game.game import Game
 from ribbit.simulation.estimates import mean_interval, percentiles, share_interval
@@ -32,14 +32,14 @@ def summarise(series: Series, tally: Tally) -> Simulation:
         bots=tuple(bot.name for bot in series.ready),
         seed=series.seed,
         max_moves=series.max_moves,
-        engine=tally.engine,
+        engine=tally.engine or series.engine or "python",  # none has run if Ctrl-C came first
         seconds=tally.seconds,
         interrupted=tally.stop is Stop.INTERRUPTED,
         games=tally.games,
         finished=finished,
         cut_off=tally.cut_off,
         broken=tally.broken,
-        faults=_faults(game, tally),
+        faults=_faults(series, tally),
         seats=wins,
         seat_intervals=tuple(share_interval(share, finished) for share in wins),
         draws=drawn / (finished or 1),
@@ -74,9 +74,28 @@ def _rule_use(game: Game, tally: Tally) -> tuple[RuleUse, ...]:
     return tuple(RuleUse(*use, counts[use] / (tally.games or 1)) for use in ordered)
 
 
-def _faults(game: Game, tally: Tally) -> tuple[Diagnostic, ...]:
-    automaton = game.automaton
-    found = [words.fault(game.things, automaton.sites[site]) for site in sorted(tally.faults)]
+def _with_values(series: Series, site: int, sighting: Sighting) -> Diagnostic:
+    """A tally keeps only where the rules broke down. The game is played again for the values."""
+    game = series.game
+    bare = words.fault(game.things, game.automaton.sites[site])
+    if game.automaton.sites[site].value_types:
+        try:
+            state = game.initial_state()
+            for step in series.steps_to(sighting):
+                state = state.step(step)
+            _ = state.chances(), state.outcome, [*map(state.moves, state.to_move)]  # each can break down
+        except RuleFault as error:
+            again = error.diagnostics[0]
+            if (again.code, again.place) == (bare.code, bare.place):  # a user's bot may not repeat itself
+                return again
+    return bare
+
+
+def _faults(series: Series, tally: Tally) -> tuple[Diagnostic, ...]:
+    game, automaton = series.game, series.game.automaton
+    # One rule can be compiled at several sites, such as one for each seat.
+    sites = {words.fault(game.things, automaton.sites[site]): site for site in sorted(tally.faults)}
+    found = [_with_values(series, site, tally.faults[site]) for site in sites.values()]
     for point in (automaton.points[at] for at in sorted(tally.dead_ends)):
         site = automaton.sites[point.site]
         if point.rest is Rest.STUCK:

@@ -13,6 +13,7 @@ from ribbit.engines.jobs import memory_limit
 from ribbit.errors import Diagnostic, RuleFault, Undecided
 from ribbit.game.game import Game
 from ribbit.game.state import State
+from ribbit.phrases import counted
 from ribbit.solving.arrays import Flags, Floats, Ints
 from ribbit.solving.effort import SAMPLE_INSTEAD, Effort
 
@@ -101,7 +102,9 @@ def _explore(game: Game, effort: Effort) -> Graph:
     if graph.stop is Stop.INTERRUPTED:
         raise KeyboardInterrupt
     if not graph.complete or graph.transitions >= 2**31:
-        message = f"Exact odds need the whole graph, and the search stopped at {graph.states:,} states."
+        message = (
+            f"Exact odds need the whole graph, and the search stopped at {counted(graph.states, 'state')}."
+        )
         more = f"Raise {_LIMITS[graph.stop]}, or make" if graph.stop in _LIMITS else "Make"
         fix = f"{more} the game smaller with --set or --players. {SAMPLE_INSTEAD}"
         raise Undecided(Diagnostic("over-budget", message, None, fix))

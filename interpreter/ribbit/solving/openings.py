@@ -8,18 +8,19 @@ from ribbit.solving.best import Solution
 from ribbit.solving.result import Opening
 
 MOST = 64  # openings
-LONGEST = 8  # moves in one
 
 
 def list_openings(solution: Solution) -> tuple[Opening, ...]:
-    """The first move, and those after it while all are made by one seat at a time and few enough to list."""
+    """At most one move for each seat, as far as there are few enough to list."""
     arena = solution.arena
     lines: list[tuple[tuple[str, ...], int, float]] = [((), 0, 1.0)]
-    for depth in range(LONGEST):
+    moved: set[int] = set()
+    while True:
         last = [index for _, index, _ in lines]
-        together = depth and ((arena.counts[last] > 0).sum(axis=1) > 1).any()
-        if together or not arena.choosing[last].all() or arena.sizes[last].sum() > MOST:
+        asked = {seat for index in last for seat in arena.state(index).to_move}
+        if asked & moved or not arena.choosing[last].all() or arena.sizes[last].sum() > MOST:
             break
+        moved |= asked
         lines = [
             ((*moves, write_joint(step)), int(arena.targets[edge]), played * float(solution.flow[edge]))
             for moves, index, played in lines

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 
-from ribbit.errors import Diagnostic
+from ribbit.errors import Diagnostic, as_data
 from ribbit.game.game import Game
 
 
@@ -60,7 +60,7 @@ class Odds:
         """What `--json` prints."""
         return {
             **{name: value for name, value in vars(self).items() if name != "game"},
-            "faults": [str(fault) for fault in self.faults],
+            "faults": [as_data(fault) for fault in self.faults],
             "mean_visits": {name: finite(mean) for name, mean in self.mean_visits.items()},
             "mean_uses": {name: finite(mean) for name, mean in self.mean_uses.items()},
             "best": self.best and asdict(self.best),

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ribbit.engines.interface import Budget
 from ribbit.errors import nearest, spec_error
+from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.solving.effort import Effort
 from ribbit.solving.result import Odds
@@ -29,10 +29,13 @@ def odds(
     Raises Undecided if the game does not fit the budget (states, bytes, seconds). Where there is no best
     play, raises SpecError, or RuleFault if a hole in the rules is why. `progress` is told what is being done.
     """
+    arguments.require("game", game, Game)
     if play not in PLAYS:
         fix = nearest(str(play), PLAYS, "Use random or best.")
         raise spec_error("bad-argument", f"There is no way to play called `{play}`.", None, fix)
     from ribbit.solving.figures import under_best_play, under_random_play
 
-    effort = Effort(Budget(max_states, max_memory, timeout), engine, threads, progress)
+    effort = Effort(
+        arguments.budget(max_states, max_memory, timeout), engine, arguments.threads(threads), progress
+    )
     return under_best_play(game, effort) if play == "best" else under_random_play(game, effort)

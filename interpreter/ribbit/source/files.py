@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 import re
 from pathlib import Path
 
@@ -25,6 +26,20 @@ def shown(path: Path) -> str:
         return str(path.relative_to(Path.cwd()))
     except (ValueError, OSError):
         return str(path)
+
+
+def as_written(name: str) -> str:
+    """A path for a file to hold. In an ASCII locale, Python gives each further byte as a surrogate."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+def as_opened(name: str) -> str:
+    """A path that a file holds, as this locale can open it."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode("utf-8", "replace"))
+    return name
 
 
 def file_text(path: Path) -> str:

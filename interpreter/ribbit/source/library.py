@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ribbit import resources
 from ribbit.errors import Place, nearest, spec_error
+from ribbit.source.files import as_opened
 from ribbit.source.nodes import Mapping, text_of
 from ribbit.source.reader import read_file
 from ribbit.source.shape import check_file
@@ -58,6 +59,9 @@ def find_game(name: str | Path, folder: Path | None = None, place: Place | None 
             return variants[variant]
     if found := _file(name, folder) or _file(Path(name, "game"), folder):
         return found
+    if os.path.isdir(os.path.join(folder or "", name)):
+        message = f"'{name}' is a folder, and has no game.yaml in it."
+        raise spec_error("not-a-game", message, place, "Give the path of a game's or a variant's file.")
     known = [*games, *(f"{game}/{variant}" for game in games for variant in _variants(games[game]))]
     fix = nearest(str(name), known + _neighbours(name, folder), f"The bundled games are {', '.join(games)}.")
     raise spec_error("unknown-game", f"There is no game or file called '{name}'.", place, fix)
@@ -71,6 +75,8 @@ def find_variant(name: str | Path, game: Path) -> Path:
             return variants[short]
     if found := _file(name, None):
         return found
+    if os.path.isdir(name):
+        raise spec_error("not-a-variant", f"'{name}' is a folder.", fix="Give the path of a variant's file.")
     listed = f"Its variants are {', '.join(variants)}." if variants else "Give the path of a variant's file."
     fix = nearest(str(name), [*variants, *_neighbours(name, None)], listed)
     raise spec_error(
@@ -124,7 +130,7 @@ def _file(name: str | Path, folder: Path | None) -> Path | None:
     """Only an ordinary file counts, so that a spec cannot make Ribbit wait on a device or a pipe."""
     for spelling in (str(name), str(name).replace("\\", "/")):
         for suffix in ("", *_SUFFIXES):
-            path = os.path.join(folder or "", spelling + suffix)
+            path = os.path.join(folder or "", as_opened(spelling) + suffix)
             if os.path.isfile(path):
                 return Path(path).resolve()
     return None

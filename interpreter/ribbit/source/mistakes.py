@@ -164,7 +164,21 @@ def explain(error: yaml.MarkedYAMLError, page: Page) -> Diagnostic:
     return Diagnostic("needs-quotes", message, _at(place, start), fix)
 
 
+def _last_opened(page: Page, place: Place) -> Place:
+    """The innermost bracket that is still open at this place."""
+    end = sum(len(line) + 1 for line in page.lines[: place.line - 1]) + place.column - 1
+    still_open: list[int] = []
+    for found in re.finditer(r"""(?<!\w)(?:"[^"\n]*"|'[^'\n]*')|(?<!\S)#.*|[][{}]""", page.text[:end]):
+        if found[0] in "[{":
+            still_open.append(found.start())
+        elif found[0] in "]}":
+            del still_open[-1:]
+    return page.place(still_open[-1]) if still_open else place
+
+
 def _in_brackets(page: Page, place: Place, opened: Place) -> Diagnostic:
+    if opened == place:  # YAML names no bracket where a value is missing altogether
+        opened = _last_opened(page, place)
     bracket = opened.excerpt[opened.column - 1 : opened.column]
     char = place.excerpt[place.column - 1 : place.column]
     closer = "]" if bracket == "[" else "}"

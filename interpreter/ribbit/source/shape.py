@@ -29,6 +29,9 @@ def check_file(node: Node) -> tuple[str, Mapping]:
         empty = isinstance(node, Scalar) and not node.text
         message = "This file is empty." if empty else "This is not a game, a variant or a part."
         raise spec_error("not-a-spec", message, node.place, "A spec begins with the line 'ribbit: 1'.")
+    if "ribbit-record" in node.entries:
+        fix = "See it with `ribbit replay FILE`, or go on with it with `ribbit play --load FILE`."
+        raise spec_error("not-a-game", "This is a saved game, not the rules of one.", node.place, fix)
     (known,) = shape_of("version").words
     version = text_of(node, "ribbit")
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9.]+)?", version) and int(version.partition(".")[0]) > int(known):
@@ -225,7 +228,7 @@ def _unknown_key(key: Scalar, shape: Shape, label: str) -> Diagnostic:
     fix = nearest(key.text, shape.fields, f"It may have {_either(list(shape.fields))}.")
     if shape is shape_of("variant") and key.text in shape_of("game").fields:
         fix = "A variant makes its changes under add, replace, amend or remove, and sets options under set."
-    if "sides" in shape.fields and key.text in ("seen_by", "each"):
+    if "sides" in shape.fields and key.text == "seen_by":
         fix = (
             "Dice are public. For a secret roll, `pick n in 1..6 at random` and `set` a secret counter to n."
         )

@@ -15,13 +15,14 @@ from ribbit.solving import Odds
 Result = Odds | Simulation | Comparison
 
 
-def sheet_of(result: Result) -> Sheet:
+def sheet_of(result: Result, ascii: bool = False) -> Sheet:
     if isinstance(result, Odds):
         return odds_sheet(result)
-    return simulation_sheet(result) if isinstance(result, Simulation) else comparison_sheet(result)
+    return simulation_sheet(result) if isinstance(result, Simulation) else comparison_sheet(result, ascii)
 
 
 def show_result(result: Result) -> None:
     console = make_console()
-    for line in as_lines(sheet_of(result), console.width if console.is_terminal else None):
+    sheet = sheet_of(result, ascii=not console.encoding.startswith("utf"))
+    for line in as_lines(sheet, console.width if console.is_terminal else None):
         console.print(line)

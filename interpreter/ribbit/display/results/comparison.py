@@ -31,7 +31,8 @@ _NAMES = {
 }
 
 
-def comparison_sheet(found: Comparison) -> Sheet:
+def comparison_sheet(found: Comparison, ascii: bool = False) -> Sheet:
+    sign = "+/-" if ascii else "±"
     columns, base = found.columns, found.columns[0].game
     shared = [name for name in variant_names(base) if all(name in variant_names(c.game) for c in columns)]
     title = f"{base.title} with {', '.join(shared)}" if shared else base.title
@@ -40,13 +41,13 @@ def comparison_sheet(found: Comparison) -> Sheet:
     notes = [f"Each change is from {columns[0].label}; for a share it is in percentage points."]
     if found.seed is not None:
         notes[0] += (
-            f" ± gives a 95% interval. A change marked {NOISE} is no more than sampling alone could give;"
-            " more --games may settle it."
+            f" {sign} gives a 95% interval. A change marked {NOISE} is no more than sampling alone could"
+            " give; more --games may settle it."
         )
     return Sheet(
         title,
         [f"{column.label}: {_method(column, found.seed)}" for column in columns],
-        list(_tables(found)),
+        list(_tables(found, sign)),
         {column.label: column.game for column in columns},
         notes,
         list(dict.fromkeys(fault for column in columns for fault in column.faults)),
@@ -59,7 +60,7 @@ def _method(column: Column, seed: int | None) -> str:
     return f"exact, with {column.bots[0]} play, from all {counted(column.states or 0, 'state')}."
 
 
-def _tables(found: Comparison) -> Iterator[Table]:
+def _tables(found: Comparison, sign: str) -> Iterator[Table]:
     columns = found.columns
     headers = (columns[0].label, *(text for column in columns[1:] for text in (column.label, CHANGE)))
     for title, groups, axis in _TABLES:
@@ -72,7 +73,11 @@ def _tables(found: Comparison) -> Iterator[Table]:
         elif not axis and all(column.lengths for column in columns):
             plot = Lengths({column.label: column.lengths for column in columns})
         yield Table(
-            title, headers, [(n, [*_cells(row, columns)]) for n, row in zip(names, rows, strict=True)], plot
+            title,
+            headers,
+            [(n, [*_cells(row, columns, sign)]) for n, row in zip(names, rows, strict=True)],
+            plot,
+            words.VISITS if "mean_visits" in groups else "",
         )
 
 
@@ -98,7 +103,7 @@ def _bar(figure: Figure | None) -> Bar | None:
     return Bar(figure.value, figure.interval) if figure and math.isfinite(figure.value) else None
 
 
-def _cells(row: Row, columns: Sequence[Column]) -> Iterator[Cell]:
+def _cells(row: Row, columns: Sequence[Column], sign: str) -> Iterator[Cell]:
     fewest = min((column.games for column in columns if column.games), default=0)
     scale, base = 100 if row.is_share else 1, row.figures[0]
 
@@ -110,18 +115,18 @@ def _cells(row: Row, columns: Sequence[Column]) -> Iterator[Cell]:
         )
 
     for at, figure in enumerate(row.figures):
-        yield _figure(row, figure, scale, places(figure)) if figure else Cell("-", "faint")
+        yield _figure(row, figure, scale, places(figure), sign) if figure else Cell("-", "faint")
         if at:
             yield _change(figure, scale, places(figure, base))
 
 
-def _figure(row: Row, figure: Figure, scale: int, places: int) -> Cell:
+def _figure(row: Row, figure: Figure, scale: int, places: int, sign: str) -> Cell:
     signed = row.group == "scores" or (row.group, row.name) == ("play", "value")
     text = words.share(figure.value, places) if row.is_share else words.number(figure.value, places, signed)
     if not figure.interval:
         return Cell(text)
     reach = scale * max(figure.interval.high - figure.value, figure.value - figure.interval.low)
-    return Cell(f"{text} ± {math.ceil(reach * 10**places) / 10**places:,.{places}f}")
+    return Cell(f"{text} {sign} {math.ceil(reach * 10**places) / 10**places:,.{places}f}")
 
 
 def _change(figure: Figure | None, scale: int, places: int) -> Cell:

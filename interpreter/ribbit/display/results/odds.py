@@ -44,7 +44,7 @@ def _tables(odds: Odds) -> Iterator[Table]:
         if odds.forced is not None:
             play.append(("forced moves", [Cell(words.share(odds.forced, SHARE_PLACES))]))
     yield Table("Play", ("mean",), play)
-    yield _means("Phase", "visits", odds.mean_visits)
+    yield _means("Phase", "visits", odds.mean_visits, words.VISITS)
     yield _means("Action", "uses", odds.mean_uses)
 
 
@@ -54,17 +54,21 @@ def _chances(title: str, chances: Mapping[str, float], even: float | None = None
     return Table(title, ("chance",), rows, bars if len(rows) > 1 else None)
 
 
-def _means(title: str, what: str, means: Mapping[str, float]) -> Table:
+def _means(title: str, what: str, means: Mapping[str, float], note: str = "") -> Table:
     rows = [(name, [Cell(words.number(mean, PLACES))]) for name, mean in means.items()]
     if math.inf in means.values():
         return Table(
-            title, (f"{what} a game",), rows, note=f"Infinite: games that never end have endless {what}."
+            title,
+            (f"{what} a game",),
+            rows,
+            note=f"Infinite: games that never end have endless {what}. {note}".strip(),
         )
     return Table(
         title,
         (f"{what} a game",),
         rows,
         Bars(f"{what} a game", list(means), {"": [*map(Bar, means.values())]}),
+        note,
     )
 
 
@@ -92,5 +96,6 @@ def _best_play(best: BestPlay) -> Iterator[Table]:
             for name, each in zip(names, best.openings, strict=True)
         ],
         Bars("value for seat 1", names, {"": [Bar(opening.value) for opening in best.openings]}),
-        "Each value is seat 1's, with best play from there. Only the best openings are played.",
+        "Each value is seat 1's, with best play from there. Only the best openings are played: "
+        "a higher value that is not played needs a mistake by the other seat.",
     )

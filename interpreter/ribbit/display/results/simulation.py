@@ -86,12 +86,12 @@ def _shares(
 def _use(found: Simulation) -> Iterator[Table]:
     if found.moves:
         yield Table("Play", ("share",), [("forced moves", [Cell(words.share(found.forced, 1))])])
-    for title, what, means in (
-        ("Phase", "visits", found.mean_visits),
-        ("Action", "uses", action_uses(found)),
+    for title, what, means, note in (
+        ("Phase", "visits", found.mean_visits, words.VISITS),
+        ("Action", "uses", action_uses(found), ""),
     ):
         bars = Bars(f"{what} a game", list(means), {"": [*map(Bar, means.values())]})
-        yield Table(title, (bars.axis,), [(name, [_mean(mean)]) for name, mean in means.items()], bars)
+        yield Table(title, (bars.axis,), [(name, [_mean(mean)]) for name, mean in means.items()], bars, note)
     others = [
         (f"{use.rule} ({PurePath(use.place.file).name}, line {use.place.line})", use)
         for use in found.rule_use

@@ -12,6 +12,7 @@ from ribbit.simulation import Interval
 
 SPECK = 1e-10  # a chance that is nearer than this to 1 differs only by rounding
 ENDLESS = "infinite"
+VISITS = "A phase that goes round the players counts once a round. Moves leave out rolls and deals."
 
 
 def share(value: float, places: int) -> str:
