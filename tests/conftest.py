@@ -8,6 +8,7 @@ import pytest
 def pytest_configure(config):
     # Tests share one build cache, apart from the user's own.
     os.environ.setdefault("RIBBIT_CACHE", str(config.rootpath / ".pytest_cache" / "ribbit"))
+    os.environ.setdefault("ZIG_GLOBAL_CACHE_DIR", str(config.rootpath / ".pytest_cache" / "zig"))
     # Nor do their games turn up among the user's unfinished ones.
     worker = os.environ.get("PYTEST_XDIST_WORKER", "main")
     os.environ["RIBBIT_STATE"] = str(config.rootpath / ".pytest_cache" / f"games-{worker}")

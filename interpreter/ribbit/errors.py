@@ -109,6 +109,11 @@ def spec_error(code: str, message: str, place: Place | None = None, fix: str = "
     return SpecError(Diagnostic(code, message, place, fix))
 
 
+def install(extra: str) -> str:
+    """How to get one of the optional parts."""
+    return f'In Ribbit\'s folder, run: pip install ".[{extra}]"'
+
+
 def nearest(name: str, known: Iterable[str], otherwise: str = "") -> str:
     """A fix that names the closest known name, or `otherwise` when none is close."""
     by_folded = {each.casefold(): each for each in known}

@@ -145,6 +145,17 @@ def test_a_card_with_copies_is_named_like_any_other(write, holds):
     assert play(game, "go").evaluate(holds, seat=1) is True
 
 
+def test_any_copy_of_a_card_answers_to_a_guess(write):
+    steps = """
+        move last King to my.hand
+        let guess be first King
+        if my.hand has guess and my.hand is guess and guess is the my.hand:
+          move guess from my.hand to my.next.hand
+    """
+    state = play(ribbit.load(write(doing(steps, COURT))), "go")
+    assert [state.view(seat).cards("hand") for seat in (1, 2)] == [[], ["King"]]
+
+
 def test_a_space_can_count_things_within_a_range_of_its_own(write):
     things = "tracks: {pits: {shape: ring, spaces: 3, with: {seeds: {range: 0..5, start: [2, 0, 2]}}}}"
     game = ribbit.load(write(doing("add 3 to pits(3).next.seeds", things)))

@@ -51,7 +51,7 @@ def test_without_a_compiler_one_line_says_how_to_get_the_speed(impatient, monkey
     assert len(list(engine.sample(Plan(), range(2), 40))) == 4
     assert engine.native() is None
     (line,) = lines
-    assert "ribbit[zig]" in line
+    assert ".[zig]" in line
     assert "\n" not in line
 
 

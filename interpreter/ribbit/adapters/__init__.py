@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from ribbit.errors import spec_error
+from ribbit.errors import install, spec_error
 from ribbit.game.game import Game
 
 if TYPE_CHECKING:
@@ -35,5 +35,5 @@ def openspiel_game(game: Game, *, max_steps: int = MAX_STEPS) -> SpielGame:
 
 def _require(module: str, extra: str, title: str) -> None:
     if find_spec(module) is None:
-        fix = f"Install Ribbit with its `{extra}` extra."
+        fix = install(extra)
         raise spec_error("missing-extra", f"This needs {title}, which is not installed.", None, fix)

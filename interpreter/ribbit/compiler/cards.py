@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr, mask_of
+from ribbit.compiler import repeats
 from ribbit.compiler.convert import as_kind, cards_called, kept, many, only, read_many, wrong_type
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.things import Laying, Track
@@ -37,6 +38,8 @@ def read_cards(scope: Scope, value: Value, tree: Tree, source: Tree) -> tuple[Pl
     place = scope.value(source)
     there = many(scope, as_kind(scope, place, "card", source, "a zone"), source)
     found = scope.code.keep(build.inter(cards.expr, there.expr), "card")
+    if not named.expr.is_set and (copies := repeats.copies(scope, named)):
+        found = scope.code.keep(build.cond(build.any_(found), found, build.inter(copies, there.expr)), "card")
     by_name = tree.text in scope.unit.labels or (isinstance(value, Plain) and value.kind != "card")
     if by_name or not named.expr.is_set:
         absent = build.and_(build.any_(cards.expr), build.is_empty(found))

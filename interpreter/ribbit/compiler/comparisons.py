@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ribbit.automaton import build
 from ribbit.automaton.expr import NOTHING, Expr
+from ribbit.compiler import repeats
 from ribbit.compiler.convert import cards_called, plain, several, wrong_type
 from ribbit.compiler.scope import Scope
 from ribbit.compiler.selections import same_kind
@@ -73,6 +74,8 @@ def _is_a_name(scope: Scope, value: Value, cards: Plain, tree: Tree) -> bool:
 
 
 def _member(scope: Scope, things: Plain, thing: Plain) -> Expr:
+    if copies := repeats.copies(scope, thing):
+        return build.any_(build.inter(things.expr, copies))
     expr = thing.expr
     return build.has(things.expr, expr if expr.low >= 0 else scope.code.keep(expr, thing.kind))
 
@@ -94,7 +97,8 @@ def _holds(scope: Scope, left: Value, right: Value, tree: Tree) -> Expr:
 def _same(scope: Scope, left: Value, right: Value, tree: Tree) -> Expr:
     one, other = alike(scope, left, right, tree)
     if not one.expr.is_set and not other.expr.is_set:
-        return build.equal(one.expr, other.expr)
+        faces = (repeats.copies(scope, side) or side.expr for side in (one, other))
+        return build.equal(*faces)
     for things, thing in ((one, other), (other, one)):
         if not thing.expr.is_set and thing.expr.is_const and thing.expr.value < 0 and thing.kind != "number":
             return build.is_empty(things.expr)

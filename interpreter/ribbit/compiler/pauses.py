@@ -46,17 +46,12 @@ def get_stuck(scope: Scope, place: Place, why: str) -> None:
 @contextmanager
 def each_distinct(scope: Scope, things: Plain) -> Iterator[tuple[Expr, Expr]]:
     """Each member and how many there are like it: copies of a card make one move."""
-    code, cards = scope.code, scope.things.cards
-    copies = dict.fromkeys(cards, 0)
-    for index, card in enumerate(cards):
-        copies[card] |= 1 << index
+    code = scope.code
     among = code.keep(things.expr, things.kind)
     with code.each(among, things.kind) as each:
-        if things.kind != "card" or len(copies) == len(cards):
+        if (copies := repeats.copies(scope, Plain(things.kind, each))) is None:
             yield each, repeats.times(things, each)
             return
-        alike = code.keep(
-            build.inter(among, build.look_up([copies[card] for card in cards], each, True)), "card"
-        )
+        alike = code.keep(build.inter(among, copies), "card")
         with code.when(build.equal(build.first(alike), each)):
-            yield each, build.narrow(build.count(alike), 1, len(cards))
+            yield each, build.narrow(build.count(alike), 1, len(scope.things.cards))

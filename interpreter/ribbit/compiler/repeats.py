@@ -1,4 +1,4 @@
-"""A list of numbers or words keeps its repeats, as three dice do, although a set holds each value once."""
+"""Things that are alike: repeats in a list, such as three dice, and copies of a card."""
 
 from __future__ import annotations
 
@@ -35,3 +35,14 @@ def size(scope: Scope, things: Plain) -> Expr:
     among = scope.code.keep(things.expr, things.kind)
     present = (build.has(among, scope.code.keep(item, things.kind)) for item in things.items)
     return build.combine(build.add, present, build.ZERO)
+
+
+def copies(scope: Scope, thing: Plain) -> Expr | None:
+    """The set of cards that cannot be told from this one, itself included; None if no card has copies."""
+    cards = scope.things.cards
+    if thing.kind != "card" or len(set(cards)) == len(cards):
+        return None
+    alike = dict.fromkeys(cards, 0)
+    for index, card in enumerate(cards):
+        alike[card] |= 1 << index
+    return build.look_up([0, *(alike[card] for card in cards)], build.add(thing.expr, build.ONE), True)

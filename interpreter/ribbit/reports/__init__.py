@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ribbit.display.results import Result, sheet_of
-from ribbit.errors import spec_error
+from ribbit.errors import install, spec_error
 from ribbit.game.record import write_whole
 
 
@@ -20,7 +20,7 @@ def check_report(path: str | Path) -> None:
         message = f"{path} cannot be written: there is no folder {path.parent}."
         raise spec_error("cannot-write", message, None, "Choose a folder that exists.")
     if find_spec("matplotlib") is None:
-        fix = 'Install the `report` extra: run `pip install ".[report]"` in Ribbit\'s folder.'
+        fix = install("report")
         raise spec_error("missing-extra", "A report needs matplotlib for its plots.", None, fix)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from ribbit.bots import Bot, NamedBot, make_bot
 from ribbit.engines.choose import AutomaticEngine
 from ribbit.engines.interface import Tally
-from ribbit.errors import SpecError, spec_error
+from ribbit.errors import SpecError, install, spec_error
 from ribbit.game.game import Game
 from ribbit.simulation.batches import Workers
 from ribbit.simulation.series import Series
@@ -90,9 +90,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise spec_error(
-            "missing-extra", "A cluster needs Dask.", None, "Run: pip install 'ribbit[cluster]'"
-        ) from None
+        raise spec_error("missing-extra", "A cluster needs Dask.", None, install("cluster")) from None
     fix = "Give the address that `dask scheduler` printed, like tcp://HOST:8786."
     if not address.strip():  # Dask would start a cluster of its own
         raise _trouble("The cluster's address is empty.", fix)

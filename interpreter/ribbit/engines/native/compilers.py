@@ -13,9 +13,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from ribbit.errors import Diagnostic, SpecError
+from ribbit.errors import Diagnostic, SpecError, install
 
-_HOW = "For speed, install gcc or clang, or run: pip install 'ribbit[zig]'"
+_HOW = f"For speed, install gcc or clang, or else the `zig` extra. {install('zig')}"
 # Bit-counting instructions, by their name in /proc/cpuinfo. Naming each one, rather than asking for
 # -march=native, puts them in a build's key, so that machines can share a cache.
 _X86_FEATURES = {"popcnt": "-mpopcnt", "bmi1": "-mbmi", "bmi2": "-mbmi2", "abm": "-mlzcnt"}
