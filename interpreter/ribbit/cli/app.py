@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import gc
 import io
 import os
 import sys
@@ -125,6 +126,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # starting up makes many objects and little garbage
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name that the terminal cannot spell is no reason to stop
@@ -143,6 +145,7 @@ def main() -> None:
             print(f"error[cannot-write]: The output cannot be written: {error.strerror}.", file=sys.stderr)
         _silence(sys.stdout, sys.stderr)
         status = Status.UNUSABLE
+    gc.freeze()  # nor is it worth looking for any on the way out
     sys.exit(status)
 
 
