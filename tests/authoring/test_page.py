@@ -1,5 +1,6 @@
 from html.parser import HTMLParser
 
+import markdown
 import pytest
 from markdown_it import MarkdownIt
 
@@ -16,8 +17,7 @@ def commonmark(text):
 
 
 def python_markdown(text):
-    library = pytest.importorskip("markdown", reason="Python-Markdown comes with MkDocs")
-    return library.markdown(text, extensions=["extra", "admonition"])
+    return markdown.markdown(text, extensions=["extra", "admonition"])
 
 
 class Page(HTMLParser):

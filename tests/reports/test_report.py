@@ -75,5 +75,5 @@ def test_games_that_go_wrong_still_get_a_page(write, tmp_path):
 
 def test_without_the_extra_nothing_is_begun(monkeypatch, tmp_path):
     monkeypatch.setattr(reports, "find_spec", lambda name: None)
-    with pytest.raises(SpecError, match="`report` extra"):
+    with pytest.raises(SpecError, match=r"\.\[report\]"):
         reports.check_report(tmp_path / "page.html")

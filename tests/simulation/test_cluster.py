@@ -65,7 +65,7 @@ def test_a_cluster_that_cannot_be_used_is_explained(write, monkeypatch):
 
 def test_a_missing_extra_is_explained(write, address, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(ribbit.SpecError, match=r"ribbit\[cluster\]"):
+    with pytest.raises(ribbit.SpecError, match=r"\.\[cluster\]"):
         simulate(ribbit.load(write(NIM)), 5, cluster=address)
 
 
