@@ -1,7 +1,7 @@
 from html.parser import HTMLParser
 
-import markdown
 import pytest
+from markdown import markdown as to_html
 from markdown_it import MarkdownIt
 
 import ribbit
@@ -17,7 +17,7 @@ def commonmark(text):
 
 
 def python_markdown(text):
-    return markdown.markdown(text, extensions=["extra", "admonition"])
+    return to_html(text, extensions=["extra", "admonition"])
 
 
 class Page(HTMLParser):
