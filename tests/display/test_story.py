@@ -4,6 +4,7 @@ import ribbit
 from repl.sitting import LADDER, SPIES, passages_of, random_passages
 from ribbit.display.story import narrate, tell
 from ribbit.source.library import bundled_games
+from tiny import doing
 
 DEAL = ["deal A", "deal B", "deal C"]
 
@@ -23,6 +24,11 @@ def test_a_round_tells_who_hopped_where_and_which_card_was_lost():
         "Seat 1's card 2 goes from chosen to the lost pile.",
         "Seat 2's card 5 goes from chosen to hand.",
     ]
+
+
+def test_showing_cards_to_nobody_is_not_told(write):
+    things = "cards: {gem: {start: deck}}\nzones: {deck: {seen_by: nobody}}"
+    assert story(ribbit.load(write(doing("reveal deck to winners", things))), "go") == ["Seat 1: go"]
 
 
 def test_the_end_is_told_with_its_reason():

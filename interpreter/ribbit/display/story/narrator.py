@@ -184,11 +184,13 @@ class Narrator:
         return plain(capital(f"{what} {'goes' if len(names) + unseen == 1 else 'go'}{source} {target}."))
 
     def _reveal(self, slots: Slots, cards: int, seats: int) -> None:
+        if not seats:
+            return
         everyone = seats == (1 << self.things.players) - 1
         audience = "" if everyone else f" to {seats_named([seat + 1 for seat in members(seats)])}"
         unseen = 0 if self._among(seats) else self._hidden(slots)
         parts = []
-        for pile, shown in self._by_pile(slots, cards & ~(self._bid * everyone) if seats else 0):
+        for pile, shown in self._by_pile(slots, cards & ~(self._bid * everyone)):
             names = self._card_names(shown & ~unseen, pile) + _hidden_cards((shown & unseen).bit_count())
             parts.append(in_a_row(names) + ("" if pile == NOTHING else f" in {self._place(pile)}"))
         if parts:
