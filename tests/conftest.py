@@ -1,4 +1,5 @@
 import os
+import signal
 import textwrap
 from dataclasses import dataclass
 
@@ -6,6 +7,8 @@ import pytest
 
 
 def pytest_configure(config):
+    # A job that a script starts in the background ignores Ctrl-C, which the tests of Ctrl-C would wait for.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Tests share one build cache, apart from the user's own.
     os.environ.setdefault("RIBBIT_CACHE", str(config.rootpath / ".pytest_cache" / "ribbit"))
     os.environ.setdefault("ZIG_GLOBAL_CACHE_DIR", str(config.rootpath / ".pytest_cache" / "zig"))
