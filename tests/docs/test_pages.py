@@ -15,7 +15,18 @@ from ribbit.game.examples import run_examples
 
 SHOWN_ONLY = {"sh", "text"}
 # These search or play too much for the Python engine.
-NEED_A_COMPILER = {"README", "house-rule", "bots", "checks", "compare", "graph", "index", "odds", "simulate"}
+NEED_A_COMPILER = {
+    "README",
+    "house-rule",
+    "bots",
+    "checks",
+    "compare",
+    "graph",
+    "index",
+    "new-game",
+    "odds",
+    "simulate",
+}
 
 
 def run_command(command, folder):

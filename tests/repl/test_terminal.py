@@ -65,8 +65,11 @@ class Terminal:
             self.stream.feed(data)
 
     def enter(self, line=""):
+        self.until_the_next_prompt(f"{line}\r")
+
+    def until_the_next_prompt(self, keys):
         before = len(self.raw)
-        self.child.send(f"{line}\r")
+        self.child.send(keys)
         self.until(lambda: self.raw[before:].partition(READY)[2].count("\x1b[?25h"))
 
     def press(self, keys, expected):
@@ -166,7 +169,9 @@ def test_frogger_in_a_hot_seat_never_shows_a_hand_to_the_wrong_seat(start):
 
     take_the_screen(1)
     first = terminal.record.replay().moves()[0].text
-    terminal.press(f"h\t{WIPE_LINE}ho\t{first.split()[1].lower()}\t", f"> hop {first.split()[1]}")
+    terminal.until_the_next_prompt("h\t")  # it is drawn again below the words that fit
+    assert re.search(r"hop +h\w+ +h\w+", terminal.text)
+    terminal.press(f"{WIPE_LINE}ho\t{first.split()[1].lower()}\t", f"> hop {first.split()[1]}")
     terminal.enter(f"{WIPE_LINE}end")
     assert "you must take at least one action" in terminal.text
     terminal.enter(first)
