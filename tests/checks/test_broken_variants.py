@@ -195,7 +195,20 @@ FAULTS = {
     ),
 }  # fmt: skip
 
+NERVE = "add:\n  counters.nerve: {each: player, range: 0..2, seen_by: owner}\n"
+STEELING = "  phases.steeling before facing: {by: players, actions: [steel]}\n"
+
 NOTES = {
+    "secret-chosen-aloud": Broken(
+        DUEL, NERVE + "  actions.steel: {choose: n in 0..1, do: set my.nerve to n}\n" + STEELING,
+        "secrets-kept", "secret-overheard", "actions.steel", "actions.steel", "seat 1's `nerve`",
+    ),
+    "secret-rolled-in-the-open": Broken(
+        DUEL,
+        NERVE + "  dice.coin: {sides: 2}\n"
+        "  actions.steel: {do: {toss: roll coin, note: set my.nerve to coin}}\n" + STEELING,
+        "secrets-kept", "secret-overheard", "actions.steel.do.toss", "roll coin", "hears the roll",
+    ),
     "loop-that-can-be-left": Broken(
         RACE, "add: {actions.rest: {}}\nreplace: {phases.turn.actions: [walk, dash, rest]}",
         "always-ends", "loop", "phases.turn", "turn:",
@@ -308,6 +321,23 @@ def test_a_note_is_reported_at_its_rule_and_is_no_fault(write, case):
     report = checked(variant(write, case.base, case.changes))
     assert report.findings == (the_finding(report, case),)
     assert report.ok
+
+
+@pytest.mark.parametrize(
+    ("action", "overheard"),
+    [
+        ("{choose: n in 0..1, do: set my.nerve to n}", True),
+        ("{choose: n in 0..1, secret: true, do: set my.nerve to n}", False),
+        ('{do: "pick n in 0..1 at random\\nset my.nerve to n"}', False),
+    ],
+)
+@pytest.mark.parametrize("top", [4, 40], ids=["compared-in-full", "sampled"])
+def test_only_a_secret_that_is_made_aloud_is_overheard(write, action, overheard, top):
+    report = checked(variant(write, DUEL, f"{NERVE}  actions.steel: {action}\n{STEELING}", top=top), 5000)
+    assert [each.diagnostic.code for each in report["secrets-kept"].findings] == [
+        "secret-overheard"
+    ] * overheard
+    assert report["secrets-kept"].verdict == ("refuted" if overheard else "proved" if top == 4 else "unknown")
 
 
 @pytest.mark.parametrize(("changes", "code", "at"), UNUSABLE.values(), ids=UNUSABLE)

@@ -28,7 +28,8 @@ MOST_TRIES = 200  # moves of one action whose refusals are compared
 
 def finding(game: Game, blame: Blame, one: Sequence[Step], other: Sequence[Step]) -> Finding:
     record, twin = (Record(game).extended(steps) for steps in (one, other))
-    return Finding(*blame, players=(game.players,), record=record, twin=twin)
+    fault = blame[0].code != "secret-overheard"  # some games are meant to test the memory
+    return Finding(*blame, fault, players=(game.players,), record=record, twin=twin)
 
 
 def in_moves(one: State, other: State, seat: int) -> Blame | None:
@@ -114,6 +115,22 @@ def in_asking(one: Transition, other: Transition, seat: int) -> Blame:
     )
     fix = "Ask either way, with a way to decline; or show the secret first, with `reveal` or `say`."
     return Diagnostic("secret-in-asking", message, site.place, fix), site.rule
+
+
+def in_hearing(one: Transition, other: Transition, seat: int, part: int) -> Blame:
+    game = one.game
+    rule = game.automaton.sites[game.automaton.points[one.before[POINT]].site]
+    path, place = rule.rule, rule.place
+    heard, fix = "the roll", "For a secret roll, `pick n in 1..6 at random` and at once `set` the secret."
+    if not one.by_chance:
+        action = game.rules.actions[game.automaton.verbs[one.step[part][0]].name]
+        path, place, heard = action.path, action.place, "the move"
+        fix = "To keep it from the others, make it a choice of one action, with `secret: true`."
+    message = (
+        f"Seat {seat + 1} may not see {_secret(game, one.after, other.after, seat)}, "
+        f"but hears {heard} that decides it. {fix}"  # a note is shown without its help line
+    )
+    return Diagnostic("secret-overheard", message, place), path
 
 
 def _asking(transition: Transition) -> str:

@@ -39,6 +39,7 @@ class Transition:
         self._events: list[Happening] = []
         self.after = game.evaluator.step(before, step, None, self._events)
         self.asked = asked(game, self.after)
+        self.by_chance = game.automaton.points[before[POINT]].rest is Rest.CHANCE
 
     @cached_property
     def marks(self) -> list[int]:
@@ -46,7 +47,7 @@ class Transition:
 
     def makes_a_secret(self) -> bool:
         return any(
-            self._sets_hidden(seat) or self._masked(seat) != self.step for seat in range(self.game.players)
+            self.sets_hidden(seat) or self._masked(seat) != self.step for seat in range(self.game.players)
         )
 
     def observed_by(self, seat: int) -> Observed:
@@ -67,20 +68,19 @@ class Transition:
                 said.update(values[1:] if what == "say" else ())
         return Observed(self._masked(seat), tuple(events), faces, frozenset(said))
 
-    def _sets_hidden(self, seat: int) -> bool:
+    def sets_hidden(self, seat: int) -> bool:
         hidden = secrets.hidden_values(self.game.things, seat)
         return any(what == "set" and sum(values[:2]) in hidden for what, values, _ in self._events)
 
     def _masked(self, seat: int) -> tuple[object, ...]:
         game = self.game
         hidden = secrets.hidden_cards(game.things, self.after, seat)
-        by_chance = game.automaton.points[self.before[POINT]].rest is Rest.CHANCE
         masked: list[object] = []
         for mover, choice in zip(game.evaluator.seats(self.before), self.step, strict=True):
             verb = game.automaton.verbs[choice[0]]
-            if mover == seat and not by_chance:
+            if mover == seat and not self.by_chance:
                 masked.append(choice)
-            elif (verb.secret or (by_chance and verb.name == "pick")) and self._sets_hidden(seat):
+            elif (verb.secret or (self.by_chance and verb.name == "pick")) and self.sets_hidden(seat):
                 masked.append((choice[0], "?"))
             else:
                 shown = (
@@ -107,6 +107,20 @@ def gives_away(one: Transition, other: Transition, seat: int) -> bool:
         cards |= a[slot] ^ b[slot]
     values = {each[at] for at in secrets.hidden_values(things, seat) if a[at] != b[at] for each in (a, b)}
     return not (cards & (first.cards | second.cards) or values & (first.said | second.said))
+
+
+def overheard(one: Transition, other: Transition, seat: int) -> int | None:
+    """Which part of a step the seat hears to differ, where the two lead to equal views and other secrets."""
+    game = one.game
+    if one.asked is None or all(
+        one.after[at] == other.after[at] for at in secrets.hidden_values(game.things, seat)
+    ):
+        return None
+    movers = game.evaluator.seats(one.before)
+    heard = zip(movers, one.observed_by(seat).step, other.observed_by(seat).step, strict=True)
+    return next(
+        (at for at, (mover, a, b) in enumerate(heard) if a != b and (mover != seat or one.by_chance)), None
+    )
 
 
 def differing(one: Transition, other: Transition) -> tuple[Slots, Slots]:

@@ -12,7 +12,7 @@ from ribbit.automaton.machine import POINT, Rest, Routine, Slots
 from ribbit.automaton.statements import Return
 from ribbit.checks import leaks
 from ribbit.checks.meter import Meter
-from ribbit.checks.onlooker import Asked, Transition, asked, gives_away
+from ribbit.checks.onlooker import Asked, Transition, asked, gives_away, overheard
 from ribbit.checks.results import Finding
 from ribbit.checks.scout import Scout
 from ribbit.checks.ways import Way, allows, states_along
@@ -47,7 +47,7 @@ class Twins:
         self.scout, self.game, self.walker = scout, scout.game, scout.walker
         self.rng = random.Random(scout.means.seed)
         self.pairs = 0
-        self._found: dict[tuple[bool, str], Finding] = {}  # by whether it is in who is asked, and by rule
+        self._found: dict[tuple[str, str], Finding] = {}  # by where it shows, and by rule
 
     @property
     def findings(self) -> list[Finding]:
@@ -73,10 +73,14 @@ class Twins:
                 first, steps = positions.setdefault(views[seat], (state, partial(steps_to, index)))
                 if first != state:
                     self._positions(first, state, seat, steps, partial(steps_to, index), thorough=True)
+            results: dict[object, tuple[Transition, Steps]] = {}
             for step in self.walker.listing(state).steps():
                 this, steps = Transition(self.game, state, step), partial(steps_to, index, step)
                 meter.spend(1)
                 for seat, view in enumerate(views):
+                    if this.sets_hidden(seat):
+                        other, other_steps = results.setdefault(self._view(this.after, seat), (this, steps))
+                        self._hearing(other, this, seat, other_steps, steps)
                     alike = outcomes.setdefault((view, this.observed_by(seat).step), {})
                     for other, other_steps in (
                         x for who, each in alike.items() if who != this.asked for x in each
@@ -132,6 +136,11 @@ class Twins:
             meter.spend(1)
             before, state, made = state, game.evaluator.step(state, step), [*made, step]
             games: tuple[Steps, Steps] = partial(list, steps[: at + 1]), partial(list, made)
+            if at == changed:
+                one, other = Transition(game, before, steps[at]), Transition(game, before, step)
+                for seat in filter(one.sets_hidden, range(game.players)):
+                    if self._view(one.after, seat) == self._view(state, seat):
+                        self._hearing(one, other, seat, *games)
             if asked(game, state) != asked(game, states[at + 1]):
                 one, other = Transition(game, states[at], steps[at]), Transition(game, before, step)
                 for seat in range(game.players):
@@ -175,12 +184,12 @@ class Twins:
         states = game.state_of(one), game.state_of(other)
         blame = leaks.in_moves(*states, seat) or leaks.in_refusals(*states, seat, actions)
         if blame:
-            known = self._found.get((False, blame[1]))
+            known = self._found.get(("moves", blame[1]))
             if not known or (known.diagnostic.code, blame[0].code) == (
                 "secret-in-refusal",
                 "secret-in-moves",
             ):
-                self._found[False, blame[1]] = leaks.finding(game, blame, steps(), other_steps())
+                self._found["moves", blame[1]] = leaks.finding(game, blame, steps(), other_steps())
 
     def _transitions(
         self, one: Transition, other: Transition, seat: int, steps: Steps, other_steps: Steps
@@ -188,6 +197,15 @@ class Twins:
         if not gives_away(one, other, seat):
             return False
         blame = leaks.in_asking(one, other, seat)
-        if (True, blame[1]) not in self._found:
-            self._found[True, blame[1]] = leaks.finding(self.game, blame, steps(), other_steps())
+        if ("asking", blame[1]) not in self._found:
+            self._found["asking", blame[1]] = leaks.finding(self.game, blame, steps(), other_steps())
         return True
+
+    def _hearing(
+        self, one: Transition, other: Transition, seat: int, steps: Steps, other_steps: Steps
+    ) -> None:
+        """Two steps from one state, after which the seat's views are equal."""
+        if (part := overheard(one, other, seat)) is not None:
+            blame = leaks.in_hearing(one, other, seat, part)
+            if ("hearing", blame[1]) not in self._found:
+                self._found["hearing", blame[1]] = leaks.finding(self.game, blame, steps(), other_steps())

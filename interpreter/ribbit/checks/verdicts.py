@@ -59,7 +59,9 @@ class Judge:
     ) -> Check:
         if findings:
             counts = sorted({count for finding in findings for count in finding.players})
-            summary = f"{counted(len(findings), 'fault')}, with {for_players(counts)}"
+            faults = sum(finding.fault for finding in findings)
+            found = counted(faults, "fault") if faults else counted(len(findings), "note")
+            summary = f"{found}, with {for_players(counts)}"
             return Check(name, "refuted", summary, findings, findings[0].record)
         proved = [each.game.players for each in self.inquiries if proves(each)]
         if len(proved) == len(self.inquiries):
