@@ -69,6 +69,7 @@ def test_bots(cli, write):
         (["--sweep", "goal=2..3", "--set", "goal=4"], "both set and swept"),
         (["--sweep", "players=two,three"], "whole number"),
         (["--variant", "nope"], "no variant"),
+        (["mine.yaml"], "Put --variant before"),
     ],
 )
 def test_refusals(cli, arguments, reason):

@@ -24,6 +24,14 @@ def test_best_play_in_words(cli, write):
     assert {"seat 1 66.67%", "value +0.3333", "gap for seat 2 <0.000001", "gamble +0.3333 100.0%"} <= {*lines}
 
 
+@pytest.mark.parametrize(
+    "command", [["odds"], ["simulate", "--games", 5], ["compare", "--variant", "late-lap"]]
+)
+def test_figures_are_headed_by_the_options_that_were_set(cli, command):
+    ran = cli(command[0], "king-frog", *command[1:], "--set", "top_card=2", *PYTHON)
+    assert ran.out.splitlines()[0] == "King Frog with top_card=2, 2 players"
+
+
 def test_endless_play_is_said(cli, write):
     ran = cli("odds", write(PIT), *PYTHON)
     lines = [" ".join(line.split()) for line in ran.out.splitlines()]

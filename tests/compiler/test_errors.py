@@ -23,6 +23,8 @@ THINGS = """
         ("move deck to my.hnad", "unknown-name", "hnad", "'hand'"),
         ("set n to n-coins", "unknown-name", "n-coins", "n - coins"),
         ("for g in deck: add g.wort to n", "unknown-name", "wort", "'worth'"),
+        ("if over: go again", "unknown-name", "over", "`ending is over`"),
+        ("if my.hand has no gem: go again", "wrong-type", "my.hand has", "`THING not in THINGS`"),
         ("roll dye", "unknown-name", "dye", "'die'"),
         ("finish with ovr", "unknown-name", "ovr", "'over'"),
         ("ask me to og", "unknown-name", "og", "`actions`"),
@@ -160,3 +162,13 @@ def test_a_typed_expression_s_error_points_into_it():
     with pytest.raises(ribbit.SpecError) as caught:
         ribbit.load("king-frog").initial_state().evaluate("count(hnad) > 1")
     assert pointed_at(caught.value.diagnostics[0]) == "hnad) > 1"
+
+
+@pytest.mark.parametrize(
+    ("step", "name", "advice"),
+    [("let x be 1", "x", "`let` or `pick`"), ("ask me to nod", "answer", "below its `ask`")],
+)
+def test_a_name_used_outside_the_if_that_gives_it_is_explained(write, step, name, advice):
+    text = doing(f'if n > 0: {step}\nsay "{{{name}}}"', THINGS).replace("actions:\n", "actions:\n  nod: {}\n")
+    (error,) = errors_of(write(text))
+    assert error.code == "unknown-name" and advice in error.fix

@@ -85,6 +85,16 @@ def test_what_others_hear_of_a_secret(write):
     ]
 
 
+@pytest.mark.parametrize(("first", "named"), [("", True), ("move my.hand to my.hand", False)])
+def test_a_known_card_is_seen_to_go_unless_its_hand_is_hidden_again(write, first, named):
+    things = """
+        cards: {gem: {table: {ruby: {}, opal: {}}, start: deck}}
+        zones: {deck: {}, hand: {each: player, seen_by: owner}, safe: {each: player, seen_by: owner}}
+    """
+    game = ribbit.load(write(doing(f"move deck to my.hand face up\n{first}\nmove ruby to my.safe", things)))
+    assert ("ruby" in story(game, "go", seat=2)[-1]) == named
+
+
 def test_a_step_that_breaks_down_is_told_as_far_as_it_went(write):
     state = ribbit.load(write(LADDER)).initial_state().apply("up")
     assert tell(state, ["up"]) == ["Seat 1: up", "Height: now 2 (+1)."]

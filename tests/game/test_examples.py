@@ -66,3 +66,22 @@ def test_a_false_example_fails_at_its_line(write, example, words):
 
 def test_an_example_for_other_numbers_of_players_is_skipped(write):
     assert result_of(write, "{players: 4, then: false}").skipped
+
+
+def test_a_move_that_does_not_fit_lists_those_that_do(write):
+    (problem,) = result_of(write, "{moves: [ad 1]}").problems
+    assert "Did you mean 'add'?" in problem.message
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        ("phases.greeting before opening: {by: players, actions: [nod]}", True),
+        ("phases.turn.actions: nod", False),
+    ],
+)
+def test_an_example_that_stops_at_a_variant_s_new_choice_says_so(write, change, told):
+    write(spec(RULES % "{then: n == 2}"))
+    variant = f"ribbit: 1\nvariant: nodding\nof: game.yaml\nadd: {{actions.nod: {{}}, {change}}}"
+    (result,) = run_examples(ribbit.load(write(variant, "nodding.yaml")))
+    assert result.problems[0].message.endswith("Play waits for a new choice: `nod`.") == told

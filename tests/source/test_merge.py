@@ -133,6 +133,7 @@ def test_one_change(merge, change, path, expected):
         ("add: {zones.pile: {seen: all}}", "unknown-key", "Did you mean 'seen_by'?"),
         ("add: {zones.my pile: {}}", "bad-name", "one word"),
         ("actions: {}", "unknown-key", "under add"),
+        ("variants: [other]", "unknown-key", "`of: GAME/VARIANT`"),
         ("remove: flow", "cannot-remove", "Replace"),
         ("remove: actions..walk", "bad-path", "dots"),
         ("replace: {actions.walk after rest: {}}", "bad-path", "remove it and add it"),

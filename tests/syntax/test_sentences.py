@@ -12,7 +12,14 @@ COUNTER = "counters: {n: {range: 0..9}}"
     ("steps", "at", "advice"),
     [
         ("if n = 1: add 1 to n", "= 1", "`==`"),
-        ("n = 1", "n = 1", "A step starts with"),
+        ("n = 1", "n = 1", "`set NAME to VALUE`"),
+        ("my.coins -= 1", "my.coins", "`subtract NUMBER from COUNTER`"),
+        ("score += 1", "score", "`add NUMBER to COUNTER`"),
+        ("frobnicate n", "frobnicate", "A step starts with"),
+        ("move my hand to deck", "hand", "`my.hand`"),
+        ("ask next player to go", "player", "`my.next`"),
+        ("move my.pawn back 1", "back", "`by -1`"),
+        ("move deck to my.hand face down", "face", "Leave it out"),
         ("if n == 1 && n == 2: go again", "&&", "`and`"),
         ("if n == 1 || n == 2: go again", "||", "`or`"),
         ("if n % 2 == 1: go again", "% 2", "`mod`"),
@@ -49,6 +56,12 @@ def test_a_common_mistake_is_pointed_at_and_explained(write, steps, at, advice):
     assert pointed_at(error).startswith(at)
     assert advice in error.fix
     assert not re.search(r"\b_?[A-Z]{3,}_[A-Z]+\b|_NEWLINE|_INDENT|\$END|LPAR|RPAR|ANON", str(error))
+
+
+@pytest.mark.parametrize("joint", [",", " and"])
+def test_two_choices_on_one_line_are_to_be_made_a_list(write, joint):
+    (error,) = errors_of(write(spec(f"actions:\n  go:\n    choose: a in 1..2{joint} b in 1..3")))
+    assert "`choose: [" in error.fix
 
 
 @pytest.mark.parametrize("style", [">", "|", ""])

@@ -32,6 +32,7 @@ COMMANDS = (
     "rules",
 )
 _FAILED_WRITES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
+_EXTRA_WORDS = "Put --variant before each variant, and quotes round a condition or a path that has spaces."
 _MOST_SHOWN = 25  # errors; past that, they mostly repeat one cause
 
 
@@ -94,7 +95,10 @@ def _cause(stop: BaseException | None) -> Diagnostic | None:
     if isinstance(stop, KeyboardInterrupt) or isinstance(stop and stop.__cause__, KeyboardInterrupt):
         return Diagnostic("interrupted", "Stopped by Ctrl-C.")
     if explain := getattr(stop, "format_message", None):  # not every typer exports its usage errors
-        return Diagnostic("bad-argument", explain(), None, "See --help.")
+        message = explain()
+        return Diagnostic(
+            "bad-argument", message, None, _EXTRA_WORDS if "extra argument" in message else "See --help."
+        )
     return None
 
 
@@ -105,7 +109,10 @@ def run(arguments: list[str]) -> int:
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # typer and rich exit with 1, which means a fault
             raise stop.__context__ from None
-        if "--json" in arguments and (cause := _cause(stop.__context__)):
+        cause = _cause(stop.__context__)
+        if cause and cause.fix == _EXTRA_WORDS:
+            print(f"help: {cause.fix}", file=sys.stderr)
+        if cause and "--json" in arguments:
             _print_errors([cause])
         return int(stop.code or 0)
     except KeyboardInterrupt as stop:  # while the command is still being imported

@@ -29,6 +29,11 @@ def setting(name: str, value: object) -> str:
     return f"{name}={str(value).lower() if isinstance(value, bool) else value}"
 
 
+def particulars(game: Game) -> list[str]:
+    """Its variants, and the options that were set."""
+    return [*variant_names(game), *(setting(name, value) for name, value in game.changed_options.items())]
+
+
 def _label(game: Game, games: Sequence[Game]) -> str:
     variants = [name for name in variant_names(game) if any(name not in variant_names(g) for g in games)]
     # An option that a variant sets goes without saying.

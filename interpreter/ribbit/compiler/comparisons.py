@@ -31,6 +31,8 @@ def alike(scope: Scope, left: Value, right: Value, tree: Tree) -> tuple[Plain, P
             if numbered
             else "Use an attribute of one that matches the other."
         )
+        if tree.parts[-1].kind == "pick_one" and tree.parts[-1].parts[0].text == "no":
+            fix = "Write `THING not in THINGS`."
         raise spec_error("wrong-type", f"{sides}, so they do not go together.", tree.place, fix)
     kind = same_kind(one.kind, other, tree)
     return replace(one, kind=kind), replace(other, kind=kind)

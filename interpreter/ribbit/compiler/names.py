@@ -100,6 +100,12 @@ def _unknown(scope: Scope, tree: Tree) -> SpecError:
         fix = f"To subtract, put spaces round the minus: `{name.replace('-', ' - ')}`."
     elif name in unit.rules.actions:
         fix = f"That is an action. To ask whether it is possible, write `can {name}`."
+    elif name in unit.rules.endings or name in unit.rules.phases:
+        kind = "ending" if name in unit.rules.endings else "phase"
+        fix = f"That names the {kind}. To ask about it, write `{kind} is {name}`."
+    elif name == "answer" or name in _named_by_steps(scope):
+        step = "`ask`" if name == "answer" else "`let` or `pick`"
+        fix = f"It is known only below its {step}, up to the end of that `if`, loop or named group of steps."
     elif name in _MEANT:
         fix = f"Write `{_MEANT[name]}`."
     elif name == "old":
@@ -107,6 +113,11 @@ def _unknown(scope: Scope, tree: Tree) -> SpecError:
     else:
         fix = nearest(name, known, "Declare it, or if it is a plain word, list it under `words`.")
     return spec_error("unknown-name", f"Nothing is called `{name}`.", tree.place, fix)
+
+
+def _named_by_steps(scope: Scope) -> set[str | None]:
+    steps = [each for tree in scope.unit.rules.trees for each in tree.walk() if each.kind in ("let", "pick")]
+    return {each.parts[0].text if each.kind == "let" else each.parts[0].bound_name() for each in steps}
 
 
 def arguments_for(scope: Scope, rule: Sentence, tree: Tree, contents: Tree) -> dict[str, Value]:

@@ -157,7 +157,12 @@ class Scope:
     def whose(self, tree: Tree) -> Expr:
         if self.me is None:
             fix = "Give the phase `by: players`, or name a player, as in `for p in players`."
-            if self.phase is None:
+            if self.rule.startswith("endings."):
+                fix = (
+                    "An ending with a `when` is nobody's. Write `some p in players where ...`, "
+                    "or leave out `when` and `finish with` it in a player's turn."
+                )
+            elif self.phase is None:
                 fix = "Name a player, as in `player(1).hand` or `some p in players where ...`."
             raise spec_error(
                 "no-player", f"No player is acting here, so `{tree.text}` is unclear.", tree.place, fix

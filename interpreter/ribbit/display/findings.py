@@ -11,6 +11,7 @@ from rich.text import Text
 
 from ribbit.checks.results import Finding, Reach, Report
 from ribbit.checks.sweep import Row
+from ribbit.comparison.labels import particulars
 from ribbit.display.board import draw_board
 from ribbit.display.console import safe
 from ribbit.display.diagnostics import render
@@ -28,8 +29,7 @@ _NBSP = "\N{NO-BREAK SPACE}"
 
 def heading(game: Game, counts: Sequence[int], start: Record | None) -> Text:
     players = _players(counts) + (f", after the {counted(len(start.moves), 'move')} given" if start else "")
-    changed = [f"{name}={value}".replace("'", "") for name, value in game.changed_options.items()]
-    extras = ", ".join([*(note.title for note in game.spec.notes if note.kind == "variant"), *changed])
+    extras = ", ".join(particulars(game))
     return safe(f"{game.title} ({extras}), {players}" if extras else f"{game.title}, {players}", "bold")
 
 

@@ -22,6 +22,7 @@ from ribbit.game.game import Game
 from ribbit.game.reasons import Inspector
 from ribbit.game.refusals import refuse
 from ribbit.game.state import State
+from ribbit.phrases import in_a_row
 from ribbit.source.nodes import Scalar
 from ribbit.syntax.fields import scalars
 from ribbit.syntax.rules import Example
@@ -95,10 +96,15 @@ class _Run:
                 place = move.place
                 state = state.apply(move.text)
             place = example.place
-            yield from self.expectations(state)
+            for problem in self.expectations(state):
+                yield replace(problem, message=problem.message + self.new_choice(state))
         except (MoveError, RuleFault) as error:
             failed = _failed(f"The example `{example.name}` cannot be played.", place, *error.diagnostics)
-            yield replace(failed, fix=error.diagnostics[0].fix) if isinstance(error, RuleFault) else failed
+            cause = error.diagnostics[0]
+            if isinstance(error, RuleFault):
+                yield replace(failed, fix=cause.fix)
+            else:
+                yield replace(failed, message=f"{failed.message} {cause.fix}".strip())
 
     def position(self) -> State:
         game, example, entrances = self.game, self.example, self.game.program.entrances
@@ -154,6 +160,15 @@ class _Run:
                 yield _failed(
                     f"{prefix} the winners should be [{', '.join(wanted)}], but {result}.", example.place
                 )
+
+    def new_choice(self, state: State) -> str:
+        """An example can fail only because it stops at a choice that a variant has added."""
+        verbs = state.point.verbs if state.to_move and state.point else ()
+        actions = [self.game.rules.actions[self.game.automaton.verbs[verb].name] for verb in verbs]
+        added = {change.place.file for change in self.game.spec.changes} - {self.example.place.file}
+        if not actions or any(action.place.file not in added for action in actions):
+            return ""
+        return f" Play waits for a new choice: {in_a_row((f'`{each.name}`' for each in actions), 'or')}."
 
     def mover(self, state: State) -> int:
         return self.seat + 1 if self.seat + 1 in state.to_move else state.to_move[0]

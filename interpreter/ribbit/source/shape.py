@@ -136,7 +136,7 @@ class _Checker:
                 self.report(Diagnostic("unquoted-colon", message, key.place, mistakes.STEPS_NEED_A_BAR))
                 return node
             if inner is None:
-                problem = _unknown_key(key, shape, label)
+                problem = _unknown_key(key, shape, label, node)
                 misspelt |= any(f"'{wanted}'?" in problem.fix for wanted in shape.required)
                 self.report(problem)
                 continue
@@ -224,8 +224,11 @@ def _bad_name(node: Scalar) -> Diagnostic:
     return Diagnostic("bad-name", f"'{node.text[:60]}' cannot be a name.", node.place, fix)
 
 
-def _unknown_key(key: Scalar, shape: Shape, label: str) -> Diagnostic:
-    fix = nearest(key.text, shape.fields, f"It may have {_either(list(shape.fields))}.")
+def _unknown_key(key: Scalar, shape: Shape, label: str, within: Mapping) -> Diagnostic:
+    unused = [name for name in shape.fields if name not in within.entries]
+    fix = nearest(key.text, unused, f"It may have {_either(list(shape.fields))}.")
+    if shape is shape_of("variant") and key.text in ("variants", "with", "base") and "variant" not in unused:
+        fix = "To build on another variant, write `of: GAME/VARIANT`."
     if shape is shape_of("variant") and key.text in shape_of("game").fields:
         fix = "A variant makes its changes under add, replace, amend or remove, and sets options under set."
     if "sides" in shape.fields and key.text == "seen_by":

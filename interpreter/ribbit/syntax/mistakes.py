@@ -10,6 +10,8 @@ from lark.lexer import PatternStr
 from ribbit.errors import SpecError, nearest, spec_error
 from ribbit.source.nodes import Scalar
 
+SEVERAL_CHOICES = "Write several choices as a list: `choose: [a in my.hand, b in pool]`."
+
 _FORMS = {
     "move": "move THING [from PLACE] to PLACE [face up]",
     "deal": "deal [up to] NUMBER from ZONE to ZONE [face up]",
@@ -61,6 +63,11 @@ _PHRASES = {
     r"\|(starting|beginning) ": "To say who begins a phase, give it `first: PLAYER`.",
     r"\ball [^|]* on [^|]*\|": "To ask whether all are there, count them: `count(my.pawns on home) == 4`.",
     r"\bfor each \|": "Leave out `each`.",
+    r"\bmy \|\w": "Join the two with a dot, as in `my.hand`.",
+    r"\b(next|previous) \|player": "Write `my.next` or `my.previous`.",
+    r"\bmove [^|\n]*\|(back|backwards?|forwards?|ahead|by)\b": "Write `advance PIECE by 1`; back is `by -1`.",
+    r"\|face +down": "Leave it out: a card is hidden or not as its zone's `seen_by` says.",
+    r"^(optional )?\w+ in [^|]*\|, *(optional )?\w+ in ": SEVERAL_CHOICES,
 }
 
 _INSTEAD = {
@@ -105,7 +112,10 @@ def explain_mistake(
         return mistake(at, "The steps after a colon must be indented.", "Start them further to the right.")
     if "MOVE" in expected and token.type != "$END":
         listed = f"A step starts with one of: {', '.join(_FORMS)}."
+        assigning = re.match(r"[\w.()-]+ *([-+:]?)=(?!=)", text[at:])
         fix = _NEAR_STEPS.get(token) or nearest(token, _FORMS, listed)
+        if assigning:
+            fix = f"Write `{_FORMS[{'+': 'add', '-': 'subtract'}.get(assigning[1], 'set')]}`."
         return mistake(at, f"`{token}` cannot start a step here.", fix)
 
     opening = re.findall(r"(?:^|[\n:]) *(\w+)", text[:at]) if text.endswith("\n") else []

@@ -9,6 +9,7 @@ from ribbit import limits
 from ribbit.errors import Diagnostic, Place, SpecError
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.syntax.fields import as_scalar, entries, field, items, scalar, scalars, text
+from ribbit.syntax.mistakes import SEVERAL_CHOICES
 from ribbit.syntax.parser import parse_choice, parse_expression, parse_message, parse_steps
 from ribbit.syntax.rules import (
     Action,
@@ -124,6 +125,7 @@ class _Reader:
                 fix = "Write it as `NAME in THINGS`, such as `card in my.hand`."
                 if selection.kind in ("and_", "or_"):
                     fix = "List things in brackets, as in `except [a, b]`. Put conditions after `where`."
+                    fix = SEVERAL_CHOICES if all(part.bound_name() for part in selection.parts) else fix
                 self.complain("unnamed-choice", "This choice has no name.", selection.place, fix)
             elif name in found:
                 self.complain("duplicate-name", f"`{name}` is chosen twice.", selection.place, "Rename one.")

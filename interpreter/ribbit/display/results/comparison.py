@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ribbit.comparison import Column, Comparison, Figure, Row
-from ribbit.comparison.labels import variant_names
+from ribbit.comparison.labels import particulars
 from ribbit.display.results import words
 from ribbit.display.results.odds import PLACES, SHARE_PLACES
 from ribbit.display.results.sheet import CHANGE, Bar, Bars, Cell, Lengths, Sheet, Table
@@ -34,7 +34,7 @@ _NAMES = {
 def comparison_sheet(found: Comparison, ascii: bool = False) -> Sheet:
     sign = "+/-" if ascii else "±"
     columns, base = found.columns, found.columns[0].game
-    shared = [name for name in variant_names(base) if all(name in variant_names(c.game) for c in columns)]
+    shared = [each for each in particulars(base) if all(each in particulars(c.game) for c in columns)]
     title = f"{base.title} with {', '.join(shared)}" if shared else base.title
     if all(column.game.players == base.players for column in columns):
         title += f", {counted(base.players, 'player')}"

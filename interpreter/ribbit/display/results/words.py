@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from ribbit.comparison.labels import variant_names
+from ribbit.comparison.labels import particulars
 from ribbit.game.game import Game
 from ribbit.phrases import counted
 from ribbit.simulation import Interval
@@ -50,10 +50,8 @@ def share_places(games: int) -> int:
 
 
 def title(game: Game) -> str:
-    variants = variant_names(game)
-    return (
-        f"{game.title}{' with ' if variants else ''}{', '.join(variants)}, {counted(game.players, 'player')}"
-    )
+    extras = ", ".join(particulars(game))
+    return f"{game.title}{' with ' if extras else ''}{extras}, {counted(game.players, 'player')}"
 
 
 def played_by(bots: Sequence[str]) -> str:
