@@ -178,6 +178,15 @@ FAULTS = {
         DUEL, "amend:\n  phases.dealing.do: |\n    old\n    if my.hand has 1: ask me to wait",
         "secrets-kept", "secret-in-asking", "phases.dealing.do", "if my.hand",
     ),
+    "phase-skipped-for-a-secret": Broken(
+        DUEL, "#\n" * 30 +  # its line number is no guide to which phase comes first
+        "add: {phases.gloating after dealing: {when: player(1).hand has 4, by: players, actions: [wait]}}",
+        "secrets-kept", "secret-in-asking", "phases.gloating", "phases.gloating",
+    ),
+    "phase-only-for-who-has-a-card": Broken(
+        DUEL, "add: {phases.gloating after dealing: {by: p in players where p.hand has 4, actions: [wait]}}",
+        "secrets-kept", "secret-in-asking", "phases.gloating", "phases.gloating",
+    ),
     "order-by-a-secret": Broken(
         DUEL, "add: {phases.facing.order: my.hand.value}",
         "secrets-kept", "secret-in-asking", "phases.facing", "facing:",

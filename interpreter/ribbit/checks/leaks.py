@@ -101,13 +101,10 @@ def _refusing(game: Game, move: str, refusal: Refusal) -> tuple[str, Place]:
 def in_asking(one: Transition, other: Transition, seat: int) -> Blame:
     game = one.game
     sites = game.automaton.sites
-    parting = next((pair for pair in itertools.zip_longest(one.marks, other.marks) if pair[0] != pair[1]), ())
-    # The branch that one game took and the other did not; failing that, the phase that does the asking.
-    site = min(
-        (sites[each] for each in parting if each is not None),
-        key=lambda site: (site.kind != "branch", site.place.line),
-        default=sites[game.automaton.points[one.after[POINT]].site],
-    )
+    first, second = ([*each.marks, game.automaton.points[each.after[POINT]].site] for each in (one, other))
+    parting = next((pair for pair in zip(first, second, strict=False) if pair[0] != pair[1]), first[-1:])
+    # The branch that one game took and the other did not; failing that, what the other skipped.
+    site = sites[min(parting, key=lambda each: (sites[each].kind != "branch", each))]
     message = (
         f"Who is asked to move depends on {_secret(game, *differing(one, other), seat)}, "
         f"which seat {seat + 1} may not see: next, {_asking(one)} in the first game, "
