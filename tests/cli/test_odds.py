@@ -25,7 +25,7 @@ def test_best_play_in_words(cli, write):
 
 
 @pytest.mark.parametrize(
-    "command", [["odds"], ["simulate", "--games", 5], ["compare", "--variant", "late-lap"]]
+    "command", [["odds"], ["graph"], ["simulate", "--games", 5], ["compare", "--variant", "late-lap"]]
 )
 def test_figures_are_headed_by_the_options_that_were_set(cli, command):
     ran = cli(command[0], "king-frog", *command[1:], "--set", "top_card=2", *PYTHON)

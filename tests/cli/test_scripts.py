@@ -131,3 +131,20 @@ def test_an_ascii_locale_in_a_folder_with_an_accent(write):
     sampled = "compare king-frog --sweep top_card=2..3 --max-states 0 --games 20"
     out = started(*sampled.split(), *PYTHON, **there).stdout
     assert "+/-" in out and "?" not in out
+
+
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("reach kuhn-poker --ending fold --out game.yaml", "game.yaml"),
+        ("check pig --players 2 --set goal=4 --max-states 5000 --out found", "found/loop.yaml"),
+        ("odds kuhn-poker --report page.html", "page.html"),
+    ],
+)
+def test_a_file_is_written_although_the_reader_has_gone(tmp_path, line, written):
+    reading, writing = os.pipe()
+    os.close(reading)
+    ran = started(*line.split(), *PYTHON, stdout=writing, cwd=tmp_path)
+    os.close(writing)
+    assert (ran.returncode, ran.stderr) == (141, "")
+    assert (tmp_path / written).stat().st_size

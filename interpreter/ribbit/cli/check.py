@@ -101,9 +101,11 @@ def check(
             report = (
                 check_statically(games) if static else check_fully(games, record, replace(means, tell=tell))
             )
-        if not as_json:
-            show([title, Text(), *findings.show_report(report, searching.page_width(), example)])
-        saved = _save(report, out) if out else []
+        try:
+            if not as_json:
+                show([title, Text(), *findings.show_report(report, searching.page_width(), example)])
+        finally:  # a reader that has gone, as `head` does, must not cost the files
+            saved = _save(report, out) if out else []
         print_json(report_data(report)) if as_json else show(_about_records(report, out, saved))
         return report.ok
 

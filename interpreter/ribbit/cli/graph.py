@@ -14,6 +14,7 @@ from ribbit.cli.output import Status, print_json
 from ribbit.cli.searching import Start, load_start
 from ribbit.display.console import make_console, safe
 from ribbit.display.progress import progress_bar
+from ribbit.display.results.words import title
 from ribbit.engines.interface import Budget, Progress, Stop
 from ribbit.errors import spec_error
 from ribbit.exports.formats import format_of
@@ -139,7 +140,7 @@ def _as_data(found: Graph, written: Path | None) -> dict[str, object]:
 def _in_words(found: Graph, start: Path | None, written: Path | None) -> list[str]:
     search, game = found.search, found.game
     lines = [
-        f"{game.title}, {counted(game.players, 'player')}{f', from {start}' if start else ''}",
+        f"{title(game)}{f', from {start}' if start else ''}",
         f"{counted(found.states, 'state')} and {counted(found.transitions, 'transition')}, "
         f"found in {found.seconds:.2f} s by the {search.engine} engine.",
         "The graph is complete." if found.complete else f"The search is incomplete: {_STOPPED[search.stop]}.",

@@ -65,17 +65,18 @@ def reach(
         result = reach_with(
             loaded, condition, ending, record, replace(means, tell=lambda note: update(0, note))
         )
-    if not as_json:
-        searching.show(
-            [heading(loaded, [loaded.players], record), *show_reach(result, searching.page_width())]
-        )
-        if example and result.record:
-            searching.show(
-                [safe("\n" + as_example(result.record, ending or "found", [condition] if condition else []))]
-            )
-    if out and result.record:
-        result.record.save(out)
-        searching.show([] if as_json else [safe(f"\nSaved as {out}.")])
+    try:
+        if not as_json:
+            title = heading(loaded, [loaded.players], record)
+            searching.show([title, *show_reach(result, searching.page_width())])
+        if example and result.record and not as_json:
+            text = as_example(result.record, ending or "found", [condition] if condition else [])
+            searching.show([safe(f"\n{text}")])
+    finally:  # a reader that has gone, as `head` does, must not cost the file
+        if out and result.record:
+            result.record.save(out)
     if as_json:
         print_json(reach_data(result))
+    elif out and result.record:
+        searching.show([safe(f"\nSaved as {out}.")])
     raise typer.Exit(_STATUSES[result.verdict])

@@ -31,10 +31,12 @@ def hand_over(result: Result, as_json: bool, report: Path | None) -> None:
     from ribbit.display.results import show_result
     from ribbit.reports import write_report
 
-    if not as_json:
-        show_result(result)
-    if report:
-        write_report(result, report)
+    try:
+        if not as_json:
+            show_result(result)
+    finally:  # a reader that has gone, as `head` does, must not cost the page
+        if report:
+            write_report(result, report)
     if as_json:
         print_json(result.as_data())
     elif report:
