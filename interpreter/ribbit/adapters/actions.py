@@ -10,17 +10,10 @@ from itertools import accumulate
 from ribbit import limits
 from ribbit.automaton.machine import Choice
 from ribbit.automaton.statements import Offer, walk
-from ribbit.compiler.things import Things
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 
 MOST_NUMBERED = 1_000_000  # beyond this, a mask over every thinkable move would cost more than the game
-
-
-def first_copies(things: Things) -> list[int]:
-    """For each card, the first that is like it. Which copy one holds can tell where the others are."""
-    first = {card: index for index, card in reversed(list(enumerate(things.cards)))}
-    return [first[card] for card in things.cards]
 
 
 class Numbering:
@@ -31,7 +24,7 @@ class Numbering:
     """
 
     def __init__(self, game: Game, chance: bool) -> None:
-        self._verbs, self._copies = game.automaton.verbs, first_copies(game.things)
+        self._verbs, self._copies = game.automaton.verbs, game.things.first_copies
         self._spans: dict[int, list[range]] = {}  # by verb: what each argument can be
         for point in game.automaton.points:
             for offer in walk(point.offers):

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ribbit.adapters.actions import first_copies
 from ribbit.automaton.expr import members
 from ribbit.automaton.machine import POINT
 from ribbit.game import secrets
@@ -27,7 +26,7 @@ class Encoding:
     def __init__(self, game: Game) -> None:
         things = game.things
         self._slots, self._following = things.slots, set(secrets.following(things))
-        faces = [("face", first) for first in first_copies(things)]
+        faces = [("face", first) for first in things.first_copies]
         backs = [("back", card.back) for card in things.cards]
         sides = Counter[tuple[str, object]]([*faces, *backs])
         entry = {side: index for index, side in enumerate(sides)}

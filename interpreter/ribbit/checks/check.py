@@ -100,7 +100,8 @@ def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Re
             inquiries.append(Inquiry(game))
             warmer.warm(game, inquiries[-1].routines, start)
         means.tell("examples")
-        checks = [static.names_used(games[0]), static.flow(games), *_examples(games)]
+        names_used = static.names_used(games[0])
+        checks = [names_used, static.flow(games), *_examples(games)]
         import_module("scipy.sparse.csgraph")  # now, rather than in the first search's share of the time
         for done, inquiry in enumerate(inquiries):
             told = _telling(means, for_players([inquiry.game.players]))
@@ -110,7 +111,7 @@ def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Re
             inquiry.run(engine, start, told, Meter(seconds, means.max_states or math.inf), known)
     checks += Judge(inquiries, usual=not start and _as_written(games)).checks()
     if not start:  # what came before the position would count as dead
-        checks.append(dead_rules(inquiries))
+        checks.append(dead_rules(inquiries, names_used))
     return Report(
         tuple(checks), tuple(game.players for game in games), tuple(each.effort for each in inquiries), start
     )

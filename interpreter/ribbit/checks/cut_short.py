@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ribbit.checks.phases import listed
+from ribbit.checks.phases import within
 from ribbit.checks.results import Finding
 from ribbit.engines.evaluator import Happening
 from ribbit.errors import Diagnostic
 from ribbit.game.record import Record
-from ribbit.syntax.rules import Ending, Phase, Rules
+from ribbit.syntax.rules import Ending, Rules
 from ribbit.syntax.tree import Tree
 
 _TARGETS = {"set": 0, "add": 1, "subtract": 1, "move": 2, "deal": 2}  # which part of a step it changes
@@ -26,7 +26,7 @@ def cut_short(ending: Ending, record: Record) -> Iterator[Finding]:
     finished = {game.automaton.phases[values[0]] for what, values, _ in events if what == "then"}
     deciding = {part.text for part in _written_out(rules, [ending.winner, rules.score])}
     for phase in rules.phases.values():
-        if phase.name not in finished and before.phase in _within(rules, phase):
+        if phase.name not in finished and before.phase in {phase.name, *within(rules, phase.phases)}:
             steps = _written_out(rules, [step.tree for step in phase.then])
             targets = [step.parts[_TARGETS[step.kind]] for step in steps if step.kind in _TARGETS]
             changed = {(each.parts[1] if each.kind == "attribute" else each).text for each in targets}
@@ -38,11 +38,6 @@ def cut_short(ending: Ending, record: Record) -> Iterator[Finding]:
                 )
                 found = Diagnostic("cut-short", message, ending.when.place)
                 yield Finding(found, ending.path, False, (game.players,), record)
-
-
-def _within(rules: Rules, phase: Phase) -> set[str]:
-    inner = (_within(rules, rules.phases[name.text]) for name in listed(phase.phases))
-    return {phase.name}.union(*inner)
 
 
 def _written_out(rules: Rules, trees: Iterable[Tree]) -> Iterator[Tree]:

@@ -36,17 +36,18 @@ def compiled_sites(game: Game) -> set[Site]:
     }
 
 
-def dead_rules(inquiries: Sequence[Inquiry]) -> Check:
+def dead_rules(inquiries: Sequence[Inquiry], names_used: Check) -> Check:
     """A rule that fires with any of the numbers of players is alive."""
     game = inquiries[0].game
     fired = {each.game.automaton.sites[site] for each in inquiries for site in each.marked}
     possible = {site for each in inquiries if not each.whole for site in compiled_sites(each.game)}
     rules = {site: None for each in inquiries for site in each.game.automaton.sites if site.kind in _WORDS}
     # `can` tests conditions without marking them, so those may be at work unseen.
-    trees = (tree for sentence in game.rules.trees for tree in sentence.walk())
-    tested = tuple(f"actions.{tree.parts[0].text}.require." for tree in trees if tree.kind == "can")
+    tested = tuple(
+        f"actions.{tree.parts[0].text}.require." for tree in game.rules.walk() if tree.kind == "can"
+    )
     silent = [site for site in rules if site not in fired and not site.rule.startswith(tested)]
-    reported = {rule for rule, _, _ in static.unused(game)} | {
+    reported = {finding.rule for finding in names_used.findings} | {
         f"phases.{name.text}" for name in static.stranded(game)
     }
     covering = reported | {site.rule for site in silent if site.kind in ("phase", "action")}
@@ -86,7 +87,7 @@ def dead_rules(inquiries: Sequence[Inquiry]) -> Check:
 def _under(game: Game, branches: set[Place]) -> set[Place]:
     """The places within these branches: one dead branch is one finding."""
     found: set[Place] = set()
-    for tree in (tree for sentence in game.rules.trees for tree in sentence.walk()):
+    for tree in game.rules.walk():
         if tree.kind.endswith("_step") and tree.place in branches:
             body = tree.parts[1 if tree.kind == "if_step" else -1]
             found |= {each.place for each in body.walk()}

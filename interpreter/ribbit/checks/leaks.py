@@ -19,7 +19,7 @@ from ribbit.game.reasons import Answer, Inspector
 from ribbit.game.record import Record
 from ribbit.game.refusals import Refusal, refuse
 from ribbit.game.state import State
-from ribbit.phrases import in_a_row
+from ribbit.phrases import in_a_row, seats_named
 from ribbit.syntax.rules import Action, Choosing
 
 Blame = tuple[Diagnostic, str]  # with the rule
@@ -135,7 +135,7 @@ def _asking(transition: Transition) -> str:
     seats, verbs = transition.asked
     if not seats:
         return "chance falls"
-    who = f"seat {seats[0] + 1} is" if len(seats) == 1 else f"seats {in_a_row(s + 1 for s in seats)} are"
+    who = f"{seats_named([seat + 1 for seat in seats])} {'is' if len(seats) == 1 else 'are'}"
     return f"{who} asked to {in_a_row((f'`{transition.game.automaton.verbs[v].name}`' for v in verbs), 'or')}"
 
 

@@ -47,7 +47,7 @@ class Transition:
 
     def makes_a_secret(self) -> bool:
         return any(
-            self.sets_hidden(seat) or self._masked(seat) != self.step for seat in range(self.game.players)
+            self.sets_hidden(seat) or self.masked_for(seat) != self.step for seat in range(self.game.players)
         )
 
     def observed_by(self, seat: int) -> Observed:
@@ -66,13 +66,13 @@ class Transition:
             ):
                 events.append((what, values))
                 said.update(values[1:] if what == "say" else ())
-        return Observed(self._masked(seat), tuple(events), faces, frozenset(said))
+        return Observed(self.masked_for(seat), tuple(events), faces, frozenset(said))
 
     def sets_hidden(self, seat: int) -> bool:
         hidden = secrets.hidden_values(self.game.things, seat)
         return any(what == "set" and sum(values[:2]) in hidden for what, values, _ in self._events)
 
-    def _masked(self, seat: int) -> tuple[object, ...]:
+    def masked_for(self, seat: int) -> tuple[object, ...]:
         game = self.game
         hidden = secrets.hidden_cards(game.things, self.after, seat)
         masked: list[object] = []
@@ -117,7 +117,7 @@ def overheard(one: Transition, other: Transition, seat: int) -> int | None:
     ):
         return None
     movers = game.evaluator.seats(one.before)
-    heard = zip(movers, one.observed_by(seat).step, other.observed_by(seat).step, strict=True)
+    heard = zip(movers, one.masked_for(seat), other.masked_for(seat), strict=True)
     return next(
         (at for at, (mover, a, b) in enumerate(heard) if a != b and (mover != seat or one.by_chance)), None
     )

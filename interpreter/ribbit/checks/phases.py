@@ -8,7 +8,7 @@ from ribbit.automaton.machine import Rest
 from ribbit.automaton.statements import Break, Fail, ForEach, Goto, If, Loop, Mark, Pause, Statement
 from ribbit.game.game import Game
 from ribbit.source.nodes import Scalar
-from ribbit.syntax.rules import Flow
+from ribbit.syntax.rules import Flow, Rules
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -30,15 +30,15 @@ def phase_graph(game: Game) -> nx.DiGraph[str]:
     rules = game.rules
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_node(START, kind="start", name=START, text="")
-    within = {name.text: phase.path for phase in rules.phases.values() for name in listed(phase.phases)}
+    outer_of = {name.text: phase.path for phase in rules.phases.values() for name in listed(phase.phases)}
     for phase in rules.phases.values():
         who = "together" if phase.together else "in turn" if phase.by or phase.actions else "automatic"
-        outer = within.get(phase.name, "")
+        outer = outer_of.get(phase.name, "")
         graph.add_node(phase.path, kind="phase", name=phase.name, text=phase.text, who=who, within=outer)
     for ending in rules.endings.values():
         graph.add_node(ending.path, kind="ending", name=ending.name, text=ending.text)
     # A phase made of others follows itself only if it has no players, which is not worth an edge.
-    outers = set(within.values())
+    outers = set(outer_of.values())
     graph.add_edges_from(sorted((a, b) for a, b in _Tracer(game).edges if a != b or a not in outers))
     return graph
 
@@ -46,6 +46,16 @@ def phase_graph(game: Game) -> nx.DiGraph[str]:
 def listed(flow: Flow) -> list[Scalar]:
     """The phases that a flow names, however deep in its repeats."""
     return [name for item in flow for name in ([item] if isinstance(item, Scalar) else listed(item.flow))]
+
+
+def within(rules: Rules, flow: Flow) -> set[str]:
+    """The phases that a flow names, and all those within them."""
+    found, pending = set(), listed(flow)
+    while pending:
+        if (name := pending.pop().text) not in found:
+            found.add(name)
+            pending += listed(rules.phases[name].phases)
+    return found
 
 
 class _Tracer:

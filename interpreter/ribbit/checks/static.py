@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ribbit.automaton.machine import POINT, Rest
 from ribbit.checks import stories
-from ribbit.checks.phases import START, listed, phase_graph
+from ribbit.checks.phases import START, listed, phase_graph, within
 from ribbit.checks.results import Check, Finding, merged
 from ribbit.checks.ways import Way
 from ribbit.engines.interface import Step
@@ -18,7 +18,7 @@ from ribbit.phrases import counted
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.reader import read_file
 from ribbit.syntax.fields import entries, field, items
-from ribbit.syntax.rules import Flow, Repeat
+from ribbit.syntax.rules import Repeat
 
 _NOUNS = {
     "options": "option",
@@ -41,14 +41,14 @@ _SET_UP_STEPS = 2_000
 def names_used(game: Game) -> Check:
     findings = tuple(
         Finding(Diagnostic("unused", message, place, "Use it, or take it out."), rule, fault=False)
-        for rule, place, message in unused(game)
+        for rule, place, message in _unused(game)
     )
     if findings:
         return Check("names-used", "refuted", f"no rule uses {counted(len(findings), 'name')}", findings)
     return Check("names-used", "proved", "every name is known, of the right type and in use")
 
 
-def unused(game: Game) -> Iterator[tuple[str, Place, str]]:
+def _unused(game: Game) -> Iterator[tuple[str, Place, str]]:
     """A part is shared between games, so it may well hold more than this one needs."""
     root, rules = game.spec.root, game.rules
     parts = {file.place.file for file in map(read_file, game.spec.files[1:]) if field(file, "part")}
@@ -62,9 +62,8 @@ def unused(game: Game) -> Iterator[tuple[str, Place, str]]:
             on_the_table = section in ("cards", "pieces", "zones") and field(node, "start")
             if not (spellings & spoken or on_the_table or key.place.file in parts):
                 yield f"{section}.{name}", key.place, f"No rule uses the {noun} `{name}`."
-    trees = [tree for sentence in rules.trees for tree in sentence.walk()]
     offered = {name.text for phase in rules.phases.values() for name in phase.actions}
-    offered |= {name.text for tree in trees if tree.kind == "ask" for name in tree.parts[1:]}
+    offered |= {name.text for tree in rules.walk() if tree.kind == "ask" for name in tree.parts[1:]}
     for action in rules.actions.values():
         if action.name not in offered:
             yield (
@@ -72,7 +71,7 @@ def unused(game: Game) -> Iterator[tuple[str, Place, str]]:
                 action.place,
                 f"No phase offers the action `{action.name}`, and no step asks for it.",
             )
-    in_flow = _in_flow(game, rules.flow)
+    in_flow = within(rules, rules.flow)
     for phase in rules.phases.values():
         if phase.name not in in_flow:
             yield phase.path, phase.place, f"The phase `{phase.name}` is not in the flow."
@@ -87,15 +86,6 @@ def _words(node: Node) -> Iterator[str]:
     else:
         for item in items(node):
             yield from _words(item)
-
-
-def _in_flow(game: Game, flow: Flow) -> set[str]:
-    found, pending = set(), listed(flow)
-    while pending:
-        if (name := pending.pop().text) not in found:
-            found.add(name)
-            pending += listed(game.rules.phases[name].phases)
-    return found
 
 
 def flow(games: Sequence[Game]) -> Check:

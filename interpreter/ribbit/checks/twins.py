@@ -81,7 +81,7 @@ class Twins:
                     if this.sets_hidden(seat):
                         other, other_steps = results.setdefault(self._view(this.after, seat), (this, steps))
                         self._hearing(other, this, seat, other_steps, steps)
-                    alike = outcomes.setdefault((view, this.observed_by(seat).step), {})
+                    alike = outcomes.setdefault((view, this.masked_for(seat)), {})
                     for other, other_steps in (
                         x for who, each in alike.items() if who != this.asked for x in each
                     ):
@@ -136,7 +136,7 @@ class Twins:
             meter.spend(1)
             before, state, made = state, game.evaluator.step(state, step), [*made, step]
             games: tuple[Steps, Steps] = partial(list, steps[: at + 1]), partial(list, made)
-            if at == changed:
+            if at == changed and secrets.hidden_values(game.things, secrets.SPECTATOR):
                 one, other = Transition(game, before, steps[at]), Transition(game, before, step)
                 for seat in filter(one.sets_hidden, range(game.players)):
                     if self._view(one.after, seat) == self._view(state, seat):
@@ -196,9 +196,7 @@ class Twins:
     ) -> bool:
         if not gives_away(one, other, seat):
             return False
-        blame = leaks.in_asking(one, other, seat)
-        if ("asking", blame[1]) not in self._found:
-            self._found["asking", blame[1]] = leaks.finding(self.game, blame, steps(), other_steps())
+        self._keep_first("asking", leaks.in_asking(one, other, seat), steps, other_steps)
         return True
 
     def _hearing(
@@ -206,6 +204,8 @@ class Twins:
     ) -> None:
         """Two steps from one state, after which the seat's views are equal."""
         if (part := overheard(one, other, seat)) is not None:
-            blame = leaks.in_hearing(one, other, seat, part)
-            if ("hearing", blame[1]) not in self._found:
-                self._found["hearing", blame[1]] = leaks.finding(self.game, blame, steps(), other_steps())
+            self._keep_first("hearing", leaks.in_hearing(one, other, seat, part), steps, other_steps)
+
+    def _keep_first(self, where: str, blame: leaks.Blame, steps: Steps, other_steps: Steps) -> None:
+        if (where, blame[1]) not in self._found:
+            self._found[where, blame[1]] = leaks.finding(self.game, blame, steps(), other_steps())

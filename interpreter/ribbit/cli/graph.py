@@ -14,7 +14,6 @@ from ribbit.cli.output import Status, print_json
 from ribbit.cli.searching import Start, load_start
 from ribbit.display.console import make_console, safe
 from ribbit.display.progress import progress_bar
-from ribbit.display.results.words import title
 from ribbit.engines.interface import Budget, Progress, Stop
 from ribbit.errors import spec_error
 from ribbit.exports.formats import format_of
@@ -23,6 +22,7 @@ from ribbit.exports.states import state_diagram
 from ribbit.game.game import Game
 from ribbit.game.graph import Graph
 from ribbit.game.record import Record, write_whole
+from ribbit.game.titles import title
 from ribbit.phrases import counted
 
 _STOPPED = {

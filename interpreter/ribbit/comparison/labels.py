@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ribbit.game.game import Game
+from ribbit.game.titles import setting, variant_names
 
 
 def label_games(games: Sequence[Game]) -> list[str]:
@@ -16,22 +17,6 @@ def label_games(games: Sequence[Game]) -> list[str]:
         if seen[label] > 1:
             labels[index] = f"{label} ({seen[label]})"
     return labels
-
-
-def variant_names(game: Game) -> list[str]:
-    return [note.name for note in game.spec.notes if note.kind == "variant"]
-
-
-def setting(name: str, value: object) -> str:
-    """As `--set` takes it."""
-    if isinstance(value, list | tuple):
-        return f"{name}=[{', '.join(map(str, value))}]"
-    return f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-
-
-def particulars(game: Game) -> list[str]:
-    """Its variants, and the options that were set."""
-    return [*variant_names(game), *(setting(name, value) for name, value in game.changed_options.items())]
 
 
 def _label(game: Game, games: Sequence[Game]) -> str:

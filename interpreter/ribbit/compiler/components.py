@@ -58,7 +58,7 @@ def declare_components(scope: Scope) -> None:
     unit, things = scope.unit, scope.things
     things.allot(Slot(0, 0, kind="point"), [0])  # its range is known only when the points are
     things.allot(Slot(0, things.players - 1, True, "player"), [0])
-    steps = [tree for sentence in unit.rules.trees for tree in sentence.walk()]
+    steps = list(unit.rules.walk())
     vocabulary.declare_seats(scope)
     decks.declare_cards(scope)
     piles = decks.declare_zones(scope)

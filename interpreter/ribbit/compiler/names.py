@@ -116,7 +116,7 @@ def _unknown(scope: Scope, tree: Tree) -> SpecError:
 
 
 def _named_by_steps(scope: Scope) -> set[str | None]:
-    steps = [each for tree in scope.unit.rules.trees for each in tree.walk() if each.kind in ("let", "pick")]
+    steps = [each for each in scope.unit.rules.walk() if each.kind in ("let", "pick")]
     return {each.parts[0].text if each.kind == "let" else each.parts[0].bound_name() for each in steps}
 
 

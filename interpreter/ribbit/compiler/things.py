@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ribbit import limits
 from ribbit.automaton import build
@@ -168,6 +169,12 @@ class Things:
         self.slots += [slot] * len(initial)
         self.initial += initial
         return cells
+
+    @cached_property
+    def first_copies(self) -> list[int]:
+        """For each card, the first that is like it. Ask only once all the cards are declared."""
+        first = {card: index for index, card in reversed(list(enumerate(self.cards)))}
+        return [first[card] for card in self.cards]
 
     def size(self, kind: str) -> int:
         """How many things of this kind there are."""

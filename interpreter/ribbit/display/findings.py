@@ -11,7 +11,6 @@ from rich.text import Text
 
 from ribbit.checks.results import Finding, Reach, Report
 from ribbit.checks.sweep import Row
-from ribbit.comparison.labels import particulars
 from ribbit.display.board import draw_board
 from ribbit.display.console import safe
 from ribbit.display.diagnostics import render
@@ -20,6 +19,7 @@ from ribbit.errors import RuleFault
 from ribbit.game.as_example import as_example
 from ribbit.game.game import Game
 from ribbit.game.record import Record
+from ribbit.game.titles import particulars
 from ribbit.phrases import counted, for_players, in_a_row
 
 _COLOURS = {"proved": "green", "reachable": "green", "unknown": "yellow"}

@@ -54,6 +54,10 @@ def hidden_cards(things: Things, slots: Slots, seat: int) -> int:
     return cards
 
 
+def anything_hidden(things: Things, slots: Slots) -> bool:
+    return bool(hidden_values(things, SPECTATOR) or hidden_cards(things, slots, SPECTATOR))
+
+
 def reads_secrets(things: Things, routine: Routine, seat: int) -> bool:
     """Whether a routine's answer could tell the seat a secret. The size of a pile is none."""
     secret = {things.piles.base + pile for pile in hidden_piles(things, seat)} | {

@@ -107,15 +107,14 @@ class View:
     @cached_property
     def key(self) -> tuple[object, ...]:
         """Equal for equal views. Copies of a card cannot be told apart, so they count as one."""
-        things = self.game.things
-        first = {card: index for index, card in reversed(list(enumerate(things.cards)))}
-        if len(first) == len(things.cards):
+        things, first = self.game.things, self.game.things.first_copies
+        if len(set(first)) == len(first):
             return self.seat, self.hidden, self.slots
 
         def faces(cards: int) -> tuple[object, ...]:
             each = members(cards)
             backs = sorted(str(things.cards[card].back) for card in each if self.hidden >> card & 1)
-            return *sorted(first[things.cards[card]] for card in each if not self.hidden >> card & 1), *backs
+            return *sorted(first[card] for card in each if not self.hidden >> card & 1), *backs
 
         told = (
             value if slot.kind != "card" else faces(value if slot.is_set else 0 if value < 0 else 1 << value)

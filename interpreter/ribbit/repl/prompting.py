@@ -49,11 +49,8 @@ def show_refusal(screen: Screen, error: MoveError, with_place: bool) -> None:
 
 def _destination(state: State, move: Move) -> str:
     """Where the mover's piece would land, if the move does not say and no secret could bear on it."""
-    things, spectator = state.game.things, secrets.SPECTATOR
-    concealed = secrets.hidden_cards(things, state.slots, spectator) or secrets.hidden_values(
-        things, spectator
-    )
-    if concealed or len(state.to_move) > 1 or not things.pieces:
+    things = state.game.things
+    if secrets.anything_hidden(things, state.slots) or len(state.to_move) > 1 or not things.pieces:
         return ""
     assert move.seat
     for what, values, _ in Passage.at(state).then([move]).events():

@@ -18,8 +18,6 @@ from ribbit.repl.timeline import Timeline
 class Table:
     def __init__(self, timeline: Timeline, bots: Sequence[str], engine: str | None) -> None:
         self.timeline, self.game, self.engine = timeline, timeline.game, engine
-        if engine not in (None, "native"):
-            self.game.engine(engine)  # refuses an unknown name now, rather than at the first hint
         self.bot_names = read_bots(bots, self.game.players)
         made = {name: make_bot(name, self.game, engine) for name in self.bot_names.values()}
         self.bots = {seat: made[name] for seat, name in self.bot_names.items()}

@@ -40,14 +40,11 @@ def broken_invariants(state: State, with_values: bool) -> dict[str, Diagnostic]:
 
 def _holds_secrets(passage: Passage) -> bool:
     """Something is hidden there, or the move names a card and so may have been about to hide it."""
-    game, spectator = passage.after.game, secrets.SPECTATOR
-    things, verbs = game.things, game.automaton.verbs
-    if secrets.hidden_values(things, spectator) or secrets.hidden_cards(
-        things, passage.after.slots, spectator
-    ):
+    things, verbs = passage.after.game.things, passage.after.game.automaton.verbs
+    if secrets.anything_hidden(things, passage.after.slots):
         return True
     names_a_card = any("card" in verbs[move.choice[0]].kinds for move in passage.moves)
-    return names_a_card and bool(secrets.hidden_piles(things, spectator))
+    return names_a_card and bool(secrets.hidden_piles(things, secrets.SPECTATOR))
 
 
 def without_secrets(fault: Diagnostic, passage: Passage) -> Diagnostic:

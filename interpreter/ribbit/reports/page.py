@@ -6,11 +6,10 @@ import base64
 import html
 from collections.abc import Iterator, Mapping
 
-from ribbit.comparison.labels import setting
 from ribbit.display.results.sheet import Sheet, Table
-from ribbit.display.results.words import title
 from ribbit.errors import plain
 from ribbit.game.game import Game
+from ribbit.game.titles import setting, title
 from ribbit.reports.plots import as_svg
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from ribbit.errors import Place
@@ -117,3 +117,7 @@ class Rules:
     goals: dict[str, Sentence]
     examples: dict[str, Example]
     trees: tuple[Tree, ...]  # every sentence above
+
+    def walk(self) -> Iterator[Tree]:
+        """Every part of every sentence."""
+        return (part for tree in self.trees for part in tree.walk())

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ribbit.comparison import Column, Comparison, Figure, Row
-from ribbit.comparison.labels import particulars
 from ribbit.display.results import words
 from ribbit.display.results.odds import PLACES, SHARE_PLACES
 from ribbit.display.results.sheet import CHANGE, Bar, Bars, Cell, Lengths, Sheet, Table
+from ribbit.game.titles import particulars
 from ribbit.phrases import counted
 
 NOISE = "noise"

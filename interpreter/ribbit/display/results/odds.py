@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from ribbit.display.results import words
 from ribbit.display.results.sheet import Bar, Bars, Cell, Sheet, Table
+from ribbit.game import titles
 from ribbit.phrases import counted
 from ribbit.solving import BestPlay, Odds
 
@@ -21,7 +22,7 @@ _VALUES = {
 def odds_sheet(odds: Odds) -> Sheet:
     how = "best play on both sides" if odds.best else "every choice made at random"
     method = f"Exact odds with {how}, from all {counted(odds.states, 'state')}."
-    return Sheet(words.title(odds.game), [method], list(_tables(odds)), {"": odds.game}, faults=odds.faults)
+    return Sheet(titles.title(odds.game), [method], list(_tables(odds)), {"": odds.game}, faults=odds.faults)
 
 
 def _tables(odds: Odds) -> Iterator[Table]:

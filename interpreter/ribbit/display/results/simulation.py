@@ -8,6 +8,7 @@ from pathlib import PurePath
 from ribbit.comparison.measures import action_uses
 from ribbit.display.results import words
 from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Sheet, Table
+from ribbit.game import titles
 from ribbit.phrases import counted
 from ribbit.simulation import Interval, Simulation
 
@@ -34,7 +35,7 @@ def simulation_sheet(found: Simulation) -> Sheet:
             f"That leaves {found.finished:,}."
         )
     tables = [*(_outcomes(found) if found.finished else ()), *_use(found)]
-    return Sheet(words.title(found.game), method, tables, {"": found.game}, faults=found.faults)
+    return Sheet(titles.title(found.game), method, tables, {"": found.game}, faults=found.faults)
 
 
 def _outcomes(found: Simulation) -> Iterator[Table]:

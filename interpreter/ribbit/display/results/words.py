@@ -1,13 +1,10 @@
-"""Figures and games, in words. A figure that is not 0 or 100% is never rounded to look so."""
+"""Figures and bots, in words. A figure that is not 0 or 100% is never rounded to look so."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 
-from ribbit.comparison.labels import particulars
-from ribbit.game.game import Game
-from ribbit.phrases import counted
 from ribbit.simulation import Interval
 
 SPECK = 1e-10  # a chance that is nearer than this to 1 differs only by rounding
@@ -47,11 +44,6 @@ def number_range(interval: Interval, places: int) -> str:
 
 def share_places(games: int) -> int:
     return 1 if games < 100_000 else 2
-
-
-def title(game: Game) -> str:
-    extras = ", ".join(particulars(game))
-    return f"{game.title}{' with ' if extras else ''}{extras}, {counted(game.players, 'player')}"
 
 
 def played_by(bots: Sequence[str]) -> str:

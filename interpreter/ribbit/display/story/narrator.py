@@ -10,6 +10,7 @@ from ribbit.automaton.expr import NOTHING, members
 from ribbit.automaton.machine import Slots
 from ribbit.display.board.looks import Looks, capital
 from ribbit.display.story.passage import Passage
+from ribbit.engines.evaluator import Happening
 from ribbit.errors import plain
 from ribbit.game import secrets, words
 from ribbit.game.game import Game
@@ -73,15 +74,15 @@ class Narrator:
 
     def hear(self, passage: Passage, previous: Passage | None) -> None:
         self._roller, self._begun = (previous.turn, previous.phases) if previous else (None, frozenset())
-        self._bid = 0
+        self._bid, events = 0, passage.events()
         for move in passage.moves:
             if move.seat:
-                self._add(f"Seat {move.seat}: {self._move(move, passage)}", "move")
+                self._add(f"Seat {move.seat}: {self._move(move, passage, events)}", "move")
             elif self.viewer is None and move.text.startswith("pick "):
                 self._add(f"Chance picks {move.text.removeprefix('pick ')}.")
         endless = passage.fault is not None and passage.fault.code == "endless"
         enough = len(self._told) + _LINES_OF_A_LOOP if endless else math.inf
-        for what, values, slots in passage.events():
+        for what, values, slots in events:
             if len(self._told) >= enough:
                 self._add("And so on.")
                 break
@@ -97,7 +98,7 @@ class Narrator:
     def _hidden(self, slots: Slots) -> int:
         return 0 if self.viewer is None else secrets.hidden_cards(self.things, slots, self.viewer)
 
-    def _move(self, move: Move, passage: Passage) -> str:
+    def _move(self, move: Move, passage: Passage, events: list[Happening]) -> str:
         verb, (name, *choices) = self.game.automaton.verbs[move.choice[0]], move.text.split(" ")
         entitled = self.viewer is None or move.seat == self.viewer + 1
         if verb.secret and verb.kinds and not entitled:
@@ -107,16 +108,20 @@ class Narrator:
             if verb.kinds[index] != "card" or card == NOTHING:
                 continue
             # A card that is merely named, as in a guess, is heard by all.
-            if not entitled and self._never_seen(card, passage) and self._names_a_secret(asked[index].tree):
+            if (
+                not entitled
+                and self._never_seen(card, passage, events)
+                and self._names_a_secret(asked[index].tree)
+            ):
                 choices[index] = "?"
             elif len(passage.moves) > 1:
                 self._bid |= 1 << card
         return " ".join([name, *choices])
 
-    def _never_seen(self, card: int, passage: Passage) -> bool:
+    def _never_seen(self, card: int, passage: Passage, events: list[Happening]) -> bool:
         assert passage.before
         unseen = self._hidden(passage.before.slots) & self._hidden(passage.after.slots)
-        for what, values, slots in passage.events():
+        for what, values, slots in events:
             if what == "reveal" and self._among(values[1]):
                 unseen &= ~values[0]
             if slots:
