@@ -23,7 +23,19 @@ ORDER = [
         "game",
     ],
     *["checks", "solving", "bots", "simulation", "comparison"],
-    *["display", "exports", "authoring", "reports", "adapters", "repl", "cli", "__main__", "__init__"],
+    *[
+        "display",
+        "exports",
+        "authoring",
+        "reports",
+        "adapters",
+        "table",
+        "repl",
+        "web",
+        "cli",
+        "__main__",
+        "__init__",
+    ],
 ]
 
 

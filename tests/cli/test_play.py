@@ -7,9 +7,9 @@ import ribbit
 from repl import sitting
 from repl.sitting import LADDER, towards_home
 from ribbit import Record
-from ribbit.repl.autosave import state_folder
-from ribbit.repl.timeline import Timeline
 from ribbit.source.library import bundled_games
+from ribbit.table.autosave import state_folder
+from ribbit.table.timeline import Timeline
 
 play = sitting.play
 
@@ -86,7 +86,7 @@ def test_a_broken_invariant_is_reported_once(play, write):
 
 
 def test_a_game_without_an_end_is_stopped(play, write, monkeypatch):
-    monkeypatch.setattr("ribbit.repl.session.LONGEST_GAME", 50)
+    monkeypatch.setattr("ribbit.table.match.LONGEST_GAME", 50)
     ran = play([], write(LADDER.replace("[up, rest, wait, save]", "[wait]")), "--bot", "random")
     assert ran.status == 3 and "stopped after 50 moves" in ran.out
 

@@ -20,10 +20,11 @@ from ribbit.cli.arguments import (
 )
 from ribbit.cli.output import Status, print_json
 from ribbit.errors import as_data, spec_error
-from ribbit.repl.opening import Wishes, new_game, saved_game, unfinished_game
+from ribbit.repl.loop import PlayLoop
 from ribbit.repl.replaying import result_data
 from ribbit.repl.screen import open_screen
 from ribbit.repl.session import Session
+from ribbit.table.opening import Wishes, new_game, saved_game, unfinished_game
 
 
 def play(
@@ -72,14 +73,15 @@ def play(
     wishes = Wishes(game, players, variants or (), read_settings(settings), bots or (), seed, engine)
     screen = open_screen(ascii, stderr=as_json)
     if load:
-        table, notes = saved_game(wishes, load, lenient=screen.interactive)
+        match, notes = saved_game(wishes, load, lenient=screen.interactive)
     else:
-        table, notes = unfinished_game(wishes) if resume else new_game(wishes)
-    session = Session(screen, table, debug)
-    session.run(notes)
+        match, notes = unfinished_game(wishes) if resume else new_game(wishes)
+    session = Session(screen, match, debug)
+    PlayLoop(session).run(notes)
+    match = session.match  # `load` may have gone over to another
     if as_json:
-        faults = [as_data(session.fault)] if session.fault else []
-        record = str(session.table.timeline.record())
-        print_json({"ok": not faults, **result_data(session.outcome), "faults": faults, "record": record})
-    if session.fault or session.too_long:
-        raise typer.Exit(Status.FAULT if session.fault else Status.UNDECIDED)
+        faults = [as_data(match.fault)] if match.fault else []
+        record = str(match.timeline.record())
+        print_json({"ok": not faults, **result_data(match.outcome), "faults": faults, "record": record})
+    if match.fault or match.too_long:
+        raise typer.Exit(Status.FAULT if match.fault else Status.UNDECIDED)

@@ -127,6 +127,12 @@ def read_under(
     return _record(root, _game(root, path.parent, game, players, variants, options))
 
 
+def require_record(path: Path) -> None:
+    """Raises RecordError unless the file has a record's shape. Its game is not looked for."""
+    with _as_record_error():
+        _checked(read_file(path))
+
+
 def move_line(move: str) -> str:
     """A record's text ends with its moves, so a line like this extends it."""
     return f"  - {_yaml(move)}\n"

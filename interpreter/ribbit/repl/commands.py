@@ -7,21 +7,20 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from ribbit.bots import BOTS, make_bot
+from ribbit.bots import BOTS
 from ribbit.errors import RecordError, spec_error
 from ribbit.game.record import Record
 from ribbit.repl import rulebook
-from ribbit.repl.curtain import QUITTING
+from ribbit.repl.audience import QUITTING
 from ribbit.repl.menu import Menu
-from ribbit.repl.opening import take_up
 from ribbit.repl.prompting import show_menu
-from ribbit.repl.table import Table
-
-if TYPE_CHECKING:
-    from ribbit.repl.session import Session
+from ribbit.repl.session import Session
+from ribbit.table.autosave import file_stem
+from ribbit.table.headlines import heading
+from ribbit.table.match import Match
+from ribbit.table.opening import take_up
 
 _ALIASES = {"?": "help", **dict.fromkeys(QUITTING, "quit")}
 _HOW_TO_MOVE = (
@@ -40,7 +39,7 @@ class Command:
 
 
 class Commands:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, more: list[Command]) -> None:
         self.session, self.screen = session, session.screen
         self._saved: dict[Path, str] = {}  # what this session has written, and so may write again
         commands = [
@@ -55,17 +54,14 @@ class Commands:
                 "undo [N|all]", "Take back a move, or N of them. Chance will fall as it did.", self._undo
             ),
             Command("redo [N|all]", "Make an undone move again.", self._redo),
-            Command("log", "The game so far.", lambda _: session.curtain.tell(0)),
+            Command("log", "The game so far.", lambda _: session.audience.tell(0)),
             Command(
                 "save [FILE]", "Write the game to a file. `save! FILE` replaces one.", self._save, _files
             ),
             Command("load FILE", "Go over to a saved game.", self._load, _files),
             Command("quit", "Leave. `ribbit play --resume` continues the game.", self._quit),
+            *more,
         ]
-        if session.debug:
-            from ribbit.repl.debug import debug_commands
-
-            commands += debug_commands(session)
         self._commands = {command.form.split()[0]: command for command in commands}
         self.names = list(self._commands)
 
@@ -96,44 +92,44 @@ class Commands:
             self.screen.say(_HOW_TO_MOVE)
         for command in [self._commands[name]] if name else self._commands.values():
             self.screen.define(command.form, command.text)
-        if clashes := [each for each in self.names if each in self.session.table.game.rules.actions]:
+        if clashes := [each for each in self.names if each in self.session.match.game.rules.actions]:
             self.screen.say(
                 f"`{clashes[0]}` is also a move in this game. For the command, type `/{clashes[0]}`."
             )
 
     def _names(self) -> list[str]:
-        return rulebook.rule_names(self.session.table.game)
+        return rulebook.rule_names(self.session.match.game)
 
     def _rules(self, name: str) -> None:
-        game = self.session.table.game
+        game = self.session.match.game
         rulebook.show_rule(self.screen, game, name) if name else rulebook.outline(self.screen, game)
 
     def _board(self, _: str) -> None:
-        self.session.curtain.drawn = None
+        self.session.audience.drawn = None
         self.session.stale = True
 
     def _moves(self, _: str) -> None:
         if menu := self.session.menu:
             menu.widen(flat=True)
-            show_menu(self.screen, self.session.table.state, menu)
+            show_menu(self.screen, self.session.match.state, menu)
         else:
             self.screen.say("There is nothing to choose.")
 
     def _hint(self, name: str) -> None:
-        table = self.session.table
-        if not (self.session.menu and (seat := table.asked)):
+        match = self.session.match
+        if not (self.session.menu and (seat := match.asked)):
             self.screen.say("There is nothing to choose.")
             return
         name = name or "search"
         with self.screen.busy("Thinking"):
-            move = make_bot(name, table.game, table.engine)(table.state.view(seat), table.timeline.rng(seat))
+            move = match.consult(seat, name)()
         self.screen.say(f"The {name} bot would play: {move}")
 
     def _undo(self, count: str) -> None:
-        self._travel(self.session.table.undo, count, "undo", "Taken back.")
+        self._travel(self.session.match.undo, count, "undo", "Taken back.")
 
     def _redo(self, count: str) -> None:
-        self._travel(self.session.table.redo, count, "redo", "Made again.")
+        self._travel(self.session.match.redo, count, "redo", "Made again.")
 
     def _travel(self, step: Callable[[], bool], count: str, name: str, done: str) -> None:
         if count not in ("", "all") and not (count.isdecimal() and int(count[:9]) > 0):
@@ -142,18 +138,18 @@ class Commands:
         if not sum(1 for _ in itertools.takewhile(lambda _: step(), tries)):
             self.screen.say(f"There is nothing to {name}.")
             return
-        self.session.table.save()
-        self.session.curtain.rewind()
+        self.session.match.save()
+        self.session.audience.rewind()
         self.session.stale = True
         self.screen.say(done)
 
     def _save(self, name: str, overwrite: bool = False) -> None:
-        table = self.session.table
-        stem = PureWindowsPath(table.game.name).stem
+        match = self.session.match
+        stem = file_stem(match.game)
         unused = (
             Path(f"{stem}-{n}.yaml") for n in itertools.count(1) if not os.path.lexists(f"{stem}-{n}.yaml")
         )
-        path, record = _path(name) if name else next(unused), table.timeline.record()
+        path, record = _path(name) if name else next(unused), match.timeline.record()
         try:
             record.save(path, overwrite or self._is_own(path))
         except RecordError as error:
@@ -161,7 +157,7 @@ class Commands:
             fix = f"Choose another name, or replace it with `save! {name}`."
             raise RecordError(replace(found, fix=fix) if found.code == "file-exists" else found) from None
         self._saved[path] = str(record)
-        waiting = " Choices that are still secret are not in it." * bool(table.chosen)
+        waiting = " Choices that are still secret are not in it." * bool(match.chosen)
         self.screen.say(f"Saved as {path}.{waiting}")
 
     def _is_own(self, path: Path) -> bool:
@@ -173,14 +169,14 @@ class Commands:
     def _load(self, name: str) -> None:
         if not name:
             raise spec_error("bad-argument", "`load` needs the name of a file.", None, "Type `load FILE`.")
-        session, old = self.session, self.session.table
+        session, old = self.session, self.session.match
         timeline, notes = take_up(Record.read(_path(name)), old.timeline.seed, self.screen.interactive)
         bots = [f"{seat}={bot}" for seat, bot in old.bot_names.items() if seat <= timeline.game.players]
-        table = Table(timeline, bots, old.engine)
+        match = Match(timeline, bots, old.engine)
         session.leave()
         self._saved.clear()
-        session.seat_at(table)
-        self.screen.say(f"Loaded {rulebook.heading(timeline.game)}.", "bold")
+        session.seat_at(match)
+        self.screen.say(f"Loaded {heading(timeline.game)}.", "bold")
         for note in notes:
             self.screen.report(note, "warning")
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ribbit.display.console import safe
 from ribbit.errors import spec_error
@@ -13,16 +12,14 @@ from ribbit.game.game import load
 from ribbit.game.reasons import Inspector
 from ribbit.repl import rulebook
 from ribbit.repl.commands import Command
-from ribbit.repl.table import Table
-from ribbit.repl.timeline import Timeline
-
-if TYPE_CHECKING:
-    from ribbit.repl.session import Session
+from ribbit.repl.session import Session
+from ribbit.table.match import Match
+from ribbit.table.timeline import Timeline
 
 
 def debug_commands(session: Session) -> list[Command]:
     def names() -> list[str]:
-        return rulebook.rule_names(session.table.game)
+        return rulebook.rule_names(session.match.game)
 
     return [
         Command(form, text, partial(run, session), names if run in (_evaluate, _reach) else list)
@@ -44,10 +41,10 @@ def _needed(text: str, sample: str) -> str:
 
 
 def _evaluate(session: Session, expression: str) -> None:
-    table = session.table
-    game, tree = table.game, table.game.parse(_needed(expression, "eval count(players)"))
-    seat = table.asked or table.timeline.passages[-1].turn or 1
-    scope, inspector = game.program.scope(seat=seat - 1), Inspector(game, table.state.slots)
+    match = session.match
+    game, tree = match.game, match.game.parse(_needed(expression, "eval count(players)"))
+    seat = match.asked or match.timeline.passages[-1].turn or 1
+    scope, inspector = game.program.scope(seat=seat - 1), Inspector(game, match.state.slots)
     answer = inspector.value(scope, tree)
     said = inspector.words(answer)
     if answer.type_name == "flag" and not answer.value:
@@ -56,55 +53,55 @@ def _evaluate(session: Session, expression: str) -> None:
 
 
 def _chance(session: Session, _: str) -> None:
-    table = session.table
-    table.picks_chance = not table.picks_chance
-    session.stale |= not table.state.to_move
+    match = session.match
+    match.picks_chance = not match.picks_chance
+    session.stale |= not match.state.to_move
     yours = "You now choose what chance does. `undo` stops at chance too."
-    session.screen.say(yours if table.picks_chance else "Chance falls by itself again.")
+    session.screen.say(yours if match.picks_chance else "Chance falls by itself again.")
 
 
 def _trace(session: Session, _: str) -> None:
-    session.curtain.trace = on = not session.curtain.trace
+    session.audience.trace = on = not session.audience.trace
     session.screen.say("Rules are now named as they fire, also in `log`." if on else "The trace is off.")
 
 
 def _reach(session: Session, target: str) -> None:
     from ribbit.checks.reach import reach
 
-    table, screen = session.table, session.screen
-    is_ending = _needed(target, "reach count(players) == 1") in table.game.rules.endings
+    match, screen = session.match, session.screen
+    is_ending = _needed(target, "reach count(players) == 1") in match.game.rules.endings
     condition, ending = (None, target) if is_ending else (target, None)
     with screen.busy("Searching"):
         found = reach(
-            table.game, condition, ending=ending, start=table.timeline.record(), engine=table.engine
+            match.game, condition, ending=ending, start=match.timeline.record(), engine=match.engine
         )
     screen.say(f"{found.verdict}: {found.summary}")
-    if found.record and (moves := found.record.moves[len(table.timeline) :]):
+    if found.record and (moves := found.record.moves[len(match.timeline) :]):
         for move in moves:
             screen.say(move, indent=2)
-        table.timeline.foresee(moves)
+        match.timeline.foresee(moves)
         screen.say("`redo` steps through these moves.", "dim")
 
 
 def _reload(session: Session, _: str) -> None:
-    old, trace = session.table, session.curtain.trace
+    old, trace = session.match, session.audience.trace
     # An option that was left at its default follows the spec, if that has changed too.
     game = load(old.game.name, old.game.players, old.game.variants, old.game.changed_options)
     timeline = Timeline(game, old.timeline.seed)
     misfit = timeline.follow(old.timeline.record())
-    table = Table(timeline, old.bot_arguments, old.engine)
-    table.picks_chance = old.picks_chance
+    match = Match(timeline, old.bot_arguments, old.engine)
+    match.picks_chance = old.picks_chance
     if misfit:
         kept = old.autosave.close(finished=True)
         fix = "Play goes on from before it." + (f" The whole game is in {kept}" if kept else "")
         session.screen.report(replace(misfit, fix=fix), "warning")
     else:
-        table.autosave = old.autosave
+        match.autosave = old.autosave
         changed = "have changed" if game.fingerprint != old.game.fingerprint else "are the same"
         session.screen.say(f"The rules {changed}, and every move so far still fits.")
-    session.seat_at(table)
-    session.curtain.trace = trace
+    session.seat_at(match)
+    session.audience.trace = trace
 
 
 def _example(session: Session, name: str) -> None:
-    session.screen.show(safe(as_example(session.table.timeline.record(), name or "played").rstrip()))
+    session.screen.show(safe(as_example(session.match.timeline.record(), name or "played").rstrip()))

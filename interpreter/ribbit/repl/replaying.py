@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ribbit.display.story import narrate
 from ribbit.errors import Diagnostic, RecordError
 from ribbit.game.record import Record
 from ribbit.game.state import Outcome
 from ribbit.phrases import counted, seats_named
-from ribbit.repl.rulebook import heading, result
 from ribbit.repl.screen import Screen
-from ribbit.repl.timeline import Timeline
-from ribbit.repl.trouble import breakdown, broken_invariants, without_secrets
-
-OTHER_RULES = "This game was saved under other rules, but all its moves still fit."
+from ribbit.table.faults import breakdown, broken_invariants, without_secrets
+from ribbit.table.headlines import heading, result
+from ribbit.table.opening import OTHER_RULES
+from ribbit.table.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Replay:
 def replay_record(record: Record, seat: int | None = None) -> Replay:
     """With a `seat`, its faults quote no values that could be secret."""
     timeline, faults = Timeline(record.game), dict[str, Diagnostic]()
-    timeline.state.view(seat)  # refuses a seat that the game lacks
+    timeline.view(seat)  # refuses a seat that the game lacks
     if misfit := timeline.follow(record):
         raise RecordError(replace(misfit, fix="`ribbit play --load` goes on from the moves before it."))
     for index, passage in enumerate(timeline.passages):
@@ -50,7 +48,7 @@ def show_replay(screen: Screen, replay: Replay, seat: int | None, boards: bool, 
         screen.say(OTHER_RULES, "yellow")
     stops = [index for index, each in enumerate(passages[:-1], 1) if boards and each.after.to_move]
     for start, stop in zip([0, *stops], [*stops, len(passages)], strict=True):
-        screen.story(narrate(passages, seat, start=start, stop=stop, secrets=secrets, trace=trace))
+        screen.story(replay.timeline.story(seat, start=start, stop=stop, secrets=secrets, trace=trace))
         screen.board(screen.draw(passages[stop - 1].after, seat, secrets))
     for fault in replay.faults:
         screen.report(fault, "fault")

@@ -3,34 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import PureWindowsPath
 
 from ribbit.display.board.looks import Looks
 from ribbit.display.console import safe
-from ribbit.display.story.narrator import who_wins
 from ribbit.errors import nearest, spec_error
 from ribbit.game.game import Game
 from ribbit.game.refusals import form_of
-from ribbit.game.state import Outcome
-from ribbit.phrases import counted, in_a_row
 from ribbit.repl.screen import Screen
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.schema import bare
 from ribbit.source.writer import write_spec
 from ribbit.syntax import fields
+from ribbit.table.headlines import heading
 
 _NOT_RULES = ("examples", "display")
-
-
-def heading(game: Game) -> str:
-    names = [PureWindowsPath(variant).stem for variant in game.variants]
-    variants = f", with {in_a_row(names)}" if names else ""
-    return f"{game.title} for {counted(game.players, 'player')}{variants}"
-
-
-def result(outcome: Outcome) -> str:
-    scores = [f"seat {seat} scores {score}" for seat, score in enumerate(outcome.scores or (), 1)]
-    return "; ".join([f"{who_wins(outcome.winners)} ({outcome.ending})", *scores]) + "."
 
 
 def introduce(screen: Screen, game: Game) -> None:

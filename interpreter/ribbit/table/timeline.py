@@ -6,12 +6,13 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ribbit.display.story import Passage
+from ribbit.display.story import Line, Passage, narrate
 from ribbit.errors import Diagnostic, MoveError, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.move import Move, write_joint
 from ribbit.game.record import Record
 from ribbit.game.state import State
+from ribbit.game.view import View
 
 
 class Timeline:
@@ -30,6 +31,22 @@ class Timeline:
     def __len__(self) -> int:
         """The number of moves, as a record counts them."""
         return len(self.passages) - 1
+
+    def view(self, seat: int | None) -> View:
+        """With `story`, all that a seat may know. None stands for a spectator."""
+        return self.state.view(seat)
+
+    def story(
+        self,
+        seat: int | None,
+        *,
+        start: int = 0,
+        stop: int | None = None,
+        secrets: bool = False,
+        notes: bool = False,
+        trace: bool = False,
+    ) -> list[Line]:
+        return narrate(self.passages, seat, start=start, stop=stop, secrets=secrets, notes=notes, trace=trace)
 
     def record(self) -> Record:
         return Record(self.game, tuple(write_joint(each.moves) for each in self.passages[1:]))

@@ -3,63 +3,62 @@
 from __future__ import annotations
 
 from ribbit.display.board import draw_board
-from ribbit.display.story import narrate
 from ribbit.repl.screen import Screen
-from ribbit.repl.table import Table
+from ribbit.table.match import Match
 
 QUITTING = ("quit", "exit", "q")
 _RECAP = 4  # passages that are told again when a game is taken up
 
 
-class Curtain:
-    def __init__(self, screen: Screen, table: Table, debug: bool) -> None:
-        told = max(0, len(table.timeline.passages) - _RECAP)
-        self.screen, self.table, self.debug = screen, table, debug
+class Audience:
+    def __init__(self, screen: Screen, match: Match, debug: bool) -> None:
+        told = max(0, len(match.timeline.passages) - _RECAP)
+        self.screen, self.match, self.debug = screen, match, debug
         self.trace = False
-        self.hot_seat = len(table.people) > 1 and not debug
-        self.viewer = table.people[0] if len(table.people) == 1 else None
+        self.hot_seat = len(match.people) > 1 and not debug
+        self.viewer = match.people[0] if len(match.people) == 1 else None
         self._told = told  # passages whose story is on the screen
         self._arrived = told  # how many there were when the viewer came to the screen
-        self._left: dict[int, int] = dict.fromkeys(table.people, told)  # the same, for each seat's last visit
+        self._left: dict[int, int] = dict.fromkeys(match.people, told)  # the same, for each seat's last visit
         self.drawn: tuple[int, str] | None = None  # the board on the screen, and after which move
         self._knowing: set[int] = set()  # seats that have been shown more than a spectator
         self._soiled = False  # the screen holds something that is for the viewer alone
 
     def tell(self, start: int | None = None) -> None:
         """The story from a passage on; by default, what is new."""
-        passages = self.table.timeline.passages
+        passages = self.match.timeline.passages
         # A pipe cannot be wiped, so a hot seat's story goes down it once, as a spectator would hear it.
         listener = None if self.hot_seat and not self.screen.interactive and start is None else self.viewer
         start = self._told if start is None else start
         self.screen.story(
-            narrate(passages, listener, start=start, secrets=self.debug, notes=True, trace=self.trace)
+            self.match.timeline.story(listener, start=start, secrets=self.debug, notes=True, trace=self.trace)
         )
         self._told = len(passages)
 
     def board(self) -> None:
         """Unless it is on the screen already, as when several choose at once."""
-        picture = self.screen.draw(self.table.state, self.viewer, self.debug)
-        if self.drawn != (len(self.table.timeline), picture.plain):
+        picture = self.screen.draw(self.match.state, self.viewer, self.debug)
+        if self.drawn != (len(self.match.timeline), picture.plain):
             self.screen.board(picture)
-        self.drawn = len(self.table.timeline), picture.plain
+        self.drawn = len(self.match.timeline), picture.plain
 
     def rewind(self) -> None:
         """After an undo."""
-        count, self.drawn = len(self.table.timeline.passages), None
+        count, self.drawn = len(self.match.timeline.passages), None
         self._told, self._arrived = min(self._told, count), min(self._arrived, count)
         self._left = {seat: min(left, count) for seat, left in self._left.items()}
 
     def hides_input(self) -> bool:
-        state = self.table.state
+        state = self.match.state
         verbs = [state.game.automaton.verbs[verb] for verb in state.point.verbs] if state.point else []
         secret = len(state.to_move) > 1 or any(verb.secret for verb in verbs)
-        hides = self.hot_seat and secret and self.table.asked is not None
+        hides = self.hot_seat and secret and self.match.asked is not None
         self._soiled |= hides
         return hides
 
     def turn_to(self, seat: int | None) -> None:
         """Make the screen fit for this seat, or with None for everyone."""
-        if len(self.table.people) == 1:
+        if len(self.match.people) == 1:
             return
         if not (self.hot_seat and self.screen.interactive):
             self.viewer = seat
@@ -93,14 +92,14 @@ class Curtain:
                 raise EOFError
             self._wipe()
             wiped = True
-        self.viewer, self._arrived = seat, len(self.table.timeline.passages)
+        self.viewer, self._arrived = seat, len(self.match.timeline.passages)
         if seat and wiped:
             self._told = self._left[seat]
 
     def _knows_more(self, seat: int) -> bool:
         if seat not in self._knowing:
-            passages, state, start = self.table.timeline.passages, self.table.state, self._left[seat]
-            same_story = narrate(passages, seat, start=start) == narrate(passages, start=start)
+            story, state, start = self.match.timeline.story, self.match.state, self._left[seat]
+            same_story = story(seat, start=start) == story(None, start=start)
             if not same_story or draw_board(state, seat).plain != draw_board(state).plain:
                 self._knowing.add(seat)
         return seat in self._knowing

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 from ribbit.automaton.machine import Rest
 from ribbit.bots import make_bot, read_bots
 from ribbit.display.story import Passage
-from ribbit.errors import RecordError
+from ribbit.errors import Diagnostic, RecordError
 from ribbit.game.move import Move, write_joint
-from ribbit.game.state import State
-from ribbit.repl.autosave import Autosave, Setting
-from ribbit.repl.timeline import Timeline
+from ribbit.game.state import Outcome, State
+from ribbit.table.autosave import Autosave, Seating
+from ribbit.table.faults import breakdown
+from ribbit.table.timeline import Timeline
+
+LONGEST_GAME = 150_000  # moves: about as many as a record can hold. Bots could go round for ever.
 
 
-class Table:
+class Match:
     def __init__(self, timeline: Timeline, bots: Sequence[str], engine: str | None) -> None:
         self.timeline, self.game, self.engine = timeline, timeline.game, engine
         self.bot_names = read_bots(bots, self.game.players)
@@ -31,6 +35,22 @@ class Table:
     @property
     def state(self) -> State:
         return self.timeline.state
+
+    @property
+    def fault(self) -> Diagnostic | None:
+        return breakdown(self.timeline.passages[-1])
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return None if self.fault else self.state.outcome
+
+    @property
+    def too_long(self) -> bool:
+        return len(self.timeline) >= LONGEST_GAME and not self.outcome
+
+    @property
+    def over(self) -> bool:
+        return bool(self.fault or self.outcome or self.too_long)
 
     @property
     def bot_arguments(self) -> list[str]:
@@ -68,18 +88,19 @@ class Table:
             return
         self.chosen[move.seat] = move
         if len(self.state.to_move) > 1:
-            self._keep(lambda: self.autosave.add_choice(move.text))
+            self._keep(lambda: self.autosave.add_choice(move))
         else:
             self.step()
 
     def step(self) -> None:
         """Let chance fall; or let the bots choose, and carry out what everyone has chosen."""
-        state, timeline = self.state, self.timeline
-        moves = [
-            self.chosen.get(seat) or self.bots[seat](state.view(seat), timeline.rng(seat))
-            for seat in state.to_move
-        ]
-        self._play(moves or [timeline.fall()])
+        moves = [self.chosen.get(seat) or self.consult(seat)() for seat in self.state.to_move]
+        self._play(moves or [self.timeline.fall()])
+
+    def consult(self, seat: int, name: str | None = None) -> Callable[[], Move]:
+        """The question to a seat's own bot, or to a named one. Play may go on while it is answered."""
+        bot = make_bot(name, self.game, self.engine) if name else self.bots[seat]
+        return partial(bot, self.timeline.view(seat), self.timeline.rng(seat))
 
     def undo(self) -> bool:
         """Call `save` afterwards, as for `redo`."""
@@ -91,15 +112,19 @@ class Table:
         return could
 
     def save(self) -> None:
-        setting = Setting(self.game.name, self.timeline.seed, self.bot_arguments)
+        seating = Seating(self.game.name, self.timeline.seed, self.bot_arguments)
         try:
-            self.autosave.write(self.timeline.record(), setting)
+            self.autosave.write(self.timeline.record(), seating)
             for move in self.chosen.values():
-                self.autosave.add_choice(move.text)
+                self.autosave.add_choice(move)
             self.unsaved = ""
         except (OSError, RecordError) as error:
             self.unsaved = f"{self.autosave.path.parent.parent} cannot be written"
             self.unsaved += f" ({error.strerror})" if isinstance(error, OSError) else ""
+
+    def close(self) -> Path | None:
+        """Where the game has been put away, unless it could not be kept."""
+        return self.autosave.close(finished=bool(self.outcome) or self.too_long)
 
     def _play(self, moves: Sequence[Move]) -> None:
         self.timeline.play(moves)

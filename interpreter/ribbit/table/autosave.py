@@ -13,24 +13,25 @@ import os
 import re
 import time
 import uuid
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import platformdirs
 
-from ribbit.errors import Diagnostic, RecordError
 from ribbit.game.game import Game
+from ribbit.game.move import Move
 from ribbit.game.record import Record, move_line, write_whole
 from ribbit.source.files import file_text
 
 _FINISHED_KEPT = 50
-_SETTING = "# table: "
-_CHOSEN = "# chosen: "
+_SEATING = "# table: "
+_CHOSEN = re.compile("# chosen(?: by seat ([0-9]{1,3}))?: (.*)")
 _CLOCK_SLACK = 2.0  # seconds by which a process's start and a file's time can disagree
 
 
 @dataclass(frozen=True)
-class Setting:
+class Seating:
     game: str = ""
     seed: int | None = None
     bots: list[str] = field(default_factory=list)  # as `--bot` takes them
@@ -38,6 +39,11 @@ class Setting:
 
 def state_folder() -> Path:
     return Path(os.environ.get("RIBBIT_STATE") or platformdirs.user_state_dir("ribbit"))
+
+
+def file_stem(game: Game) -> str:
+    """A name for a game's records that every system allows."""
+    return re.sub(r"[^\w-]+", "-", PureWindowsPath(game.name).stem)[:60].strip("-") or "game"
 
 
 class Autosave:
@@ -51,56 +57,62 @@ class Autosave:
         return Autosave(f"{time.strftime('%Y%m%d-%H%M%S')}-{title}-{uuid.uuid4().hex[:6]}.yaml")
 
     @staticmethod
-    def latest(game: str | None) -> Autosave:
-        """Takes over the last unfinished game that nobody is playing; with `game`, the last of that game."""
+    def unfinished(game: str | None) -> Iterator[Autosave]:
+        """Takes over each game that nobody is playing, the latest first; with `game`, those of that game."""
         for path in waiting_games():
-            if game in (None, _setting(path).game):
+            if game in (None, _seating(path).game):
                 autosave = Autosave(
                     path.name.partition("-")[2] if path.parent.name == "playing" else path.name
                 )
-                with contextlib.suppress(OSError):  # another process was quicker
+                try:
                     autosave.path.parent.mkdir(exist_ok=True)
                     os.utime(path)  # or it would look as if it had been left behind
                     path.rename(autosave.path)
-                    return autosave
-        message = f"There is no unfinished game{f' of {game}' if game else ''} to resume."
-        raise RecordError(
-            Diagnostic("nothing-to-resume", message, None, "Start one with `ribbit play GAME`.")
-        )
+                except OSError:  # another process was quicker
+                    continue
+                yield autosave
 
     @property
-    def setting(self) -> Setting:
-        return _setting(self.path)
+    def seating(self) -> Seating:
+        return _seating(self.path)
 
     @property
-    def chosen(self) -> list[str]:
-        """The choices made since the last move, in seat order."""
+    def chosen(self) -> list[tuple[int | None, str]]:
+        """The choices made since the last move. Those without a seat are in seat order."""
         since = file_text(self.path).rpartition("\n  - ")[2].splitlines()
-        return [line.removeprefix(_CHOSEN) for line in since if line.startswith(_CHOSEN)]
+        found = filter(None, map(_CHOSEN.fullmatch, since))
+        return [(int(each[1]) if each[1] else None, each[2]) for each in found]
 
-    def write(self, record: Record, setting: Setting) -> None:
+    def write(self, record: Record, seating: Seating) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         text = str(record).removesuffix(" []\n").rstrip("\n")
-        write_whole(self.path, f"{_SETTING}{json.dumps(asdict(setting))}\n{text}\n", overwrite=True)
+        write_whole(self.path, f"{_SEATING}{json.dumps(asdict(seating))}\n{text}\n", overwrite=True)
 
     def add_move(self, move: str) -> None:
         self._append(move_line(move))
 
-    def add_choice(self, move: str) -> None:
-        self._append(f"{_CHOSEN}{move}\n")
+    def add_choice(self, move: Move) -> None:
+        self._append(f"# chosen by seat {move.seat}: {move}\n")
 
     def close(self, finished: bool) -> Path | None:
         """Where it has been put, unless it could not be kept."""
-        folder = self.path.parent.with_name("finished" if finished else "unfinished")
-        try:
-            folder.mkdir(exist_ok=True, mode=0o700)
-            kept = self.path.replace(folder / self._name)
-        except OSError:
-            return None
-        for old in _newest_first(list(folder.glob("*.yaml")))[_FINISHED_KEPT:] if finished else ():
+        kept = self._move_to("finished" if finished else "unfinished")
+        for old in _newest_first([*kept.parent.glob("*.yaml")])[_FINISHED_KEPT:] if kept and finished else ():
             with contextlib.suppress(OSError):
                 old.unlink()
         return kept
+
+    def set_aside(self) -> Path:
+        """A damaged file goes where it is neither resumed nor cleared away."""
+        return self._move_to("damaged") or self.path
+
+    def _move_to(self, name: str) -> Path | None:
+        folder = self.path.parent.with_name(name)
+        try:
+            folder.mkdir(exist_ok=True, mode=0o700)
+            return self.path.replace(folder / self._name)
+        except OSError:
+            return None
 
     def _append(self, line: str) -> None:
         """One short write, which a kill cannot cut in two. A file that has gone is not begun afresh."""
@@ -137,11 +149,11 @@ def _in_use(path: Path) -> bool:
         return False
 
 
-def _setting(path: Path) -> Setting:
+def _seating(path: Path) -> Seating:
     with (
         contextlib.suppress(OSError, ValueError, TypeError, KeyError),
         path.open(encoding="utf-8-sig") as file,
     ):
-        saved = json.loads(file.readline().removeprefix(_SETTING))
-        return Setting(str(saved["game"]), int(saved["seed"]), [str(bot) for bot in saved["bots"]])
-    return Setting()
+        saved = json.loads(file.readline().removeprefix(_SEATING))
+        return Seating(str(saved["game"]), int(saved["seed"]), [str(bot) for bot in saved["bots"]])
+    return Seating()

@@ -1,4 +1,4 @@
-"""Setting a table: for a new game, a saved one, or the last one that was left unfinished."""
+"""Seating a table: for a new game, a saved one, or the last one that was left unfinished."""
 
 from __future__ import annotations
 
@@ -10,14 +10,15 @@ from pathlib import Path
 
 from ribbit.errors import Diagnostic, MoveError, RecordError, RuleFault, spec_error
 from ribbit.game.game import load
-from ribbit.game.record import Record, read_under
-from ribbit.repl.autosave import Autosave
-from ribbit.repl.replaying import OTHER_RULES
-from ribbit.repl.table import Table
-from ribbit.repl.timeline import Timeline
+from ribbit.game.record import Record, read_under, require_record
 from ribbit.source.library import bundled_games
 from ribbit.source.nodes import Node
 from ribbit.source.spec import read_spec
+from ribbit.table.autosave import Autosave
+from ribbit.table.match import Match
+from ribbit.table.timeline import Timeline
+
+OTHER_RULES = "This game was saved under other rules, but all its moves still fit."
 
 Notes = list[Diagnostic]  # warnings to show before play
 
@@ -41,38 +42,55 @@ class Wishes:
         return next(seed for seed in (self.seed, saved, random.getrandbits(48)) if seed is not None)
 
 
-def new_game(wishes: Wishes) -> tuple[Table, Notes]:
+def new_game(wishes: Wishes) -> tuple[Match, Notes]:
     if wishes.game is None:
         fix = f"Give a file or one of {', '.join(bundled_games())}; or use --resume or --load."
         raise spec_error("bad-argument", "Which game?", None, fix)
     game = load(wishes.game, wishes.players, wishes.variants, wishes.options)
-    return Table(Timeline(game, wishes.seed_or()), wishes.bots, wishes.engine), []
+    return Match(Timeline(game, wishes.seed_or()), wishes.bots, wishes.engine), []
 
 
-def saved_game(wishes: Wishes, path: Path, lenient: bool) -> tuple[Table, Notes]:
+def saved_game(wishes: Wishes, path: Path, lenient: bool) -> tuple[Match, Notes]:
     timeline, notes = take_up(wishes.read(path), wishes.seed_or(), lenient)
-    return Table(timeline, wishes.bots, wishes.engine), notes
+    return Match(timeline, wishes.bots, wishes.engine), notes
 
 
-def unfinished_game(wishes: Wishes) -> tuple[Table, Notes]:
-    autosave = Autosave.latest(read_spec(wishes.game).game if wishes.game else None)
+def unfinished_game(wishes: Wishes) -> tuple[Match, Notes]:
+    game, skipped = read_spec(wishes.game).game if wishes.game else None, Notes()
+    for autosave in Autosave.unfinished(game):
+        try:
+            require_record(autosave.path)
+        except RecordError as error:
+            message = f"An unfinished game is damaged, and was passed over. {error.diagnostics[0].message}"
+            message = message.replace(str(autosave.path), "The file")
+            skipped.append(Diagnostic("bad-record", message, None, f"It is kept as {autosave.set_aside()}"))
+            continue
+        match, notes = _resume(wishes, autosave)
+        return match, skipped + notes
+    message = f"There is no unfinished game{f' of {game}' if game else ''} to resume."
+    raise RecordError(
+        *skipped, Diagnostic("nothing-to-resume", message, None, "Start one with `ribbit play GAME`.")
+    )
+
+
+def _resume(wishes: Wishes, autosave: Autosave) -> tuple[Match, Notes]:
     try:
-        setting, record, chosen = autosave.setting, wishes.read(autosave.path), autosave.chosen
-        timeline = Timeline(record.game, wishes.seed_or(setting.seed))
+        seating, record, chosen = autosave.seating, wishes.read(autosave.path), autosave.chosen
+        timeline = Timeline(record.game, wishes.seed_or(seating.seed))
         misfit = timeline.follow(record)
-        table = Table(timeline, wishes.bots or setting.bots, wishes.engine)
+        match = Match(timeline, wishes.bots or seating.bots, wishes.engine)
     except BaseException:
         autosave.close(finished=False)
         raise
     if misfit:
         fix = f"Play goes on from before it. The whole game is in {autosave.close(finished=True)}"
-        return table, [replace(misfit, place=None, fix=fix)]
-    table.autosave = autosave
+        return match, [replace(misfit, place=None, fix=fix)]
+    match.autosave = autosave
     with contextlib.suppress(MoveError, RuleFault):  # then they choose again
-        for move in chosen:
-            if seat := table.asked:
-                table.chosen[seat] = table.state.find(seat, move)
-    return table, _other_rules(record)
+        for chooser, move in chosen:
+            if (seat := chooser or match.asked) in match.people and seat:
+                match.chosen[seat] = match.state.find(seat, move)
+    return match, _other_rules(record)
 
 
 def take_up(record: Record, seed: int, lenient: bool) -> tuple[Timeline, Notes]:
