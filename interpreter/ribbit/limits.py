@@ -7,6 +7,7 @@ SLOTS = 20_000  # values in one state
 CHOICES = 8  # in one action
 MOVES = 65_536  # legal moves of one seat, and joint moves of one state
 AUTOMATIC_STEPS = 100_000  # loop turns between two states
+SENTENCE_WORDS = 100_000  # words, numbers and signs in one expression, list of steps or message
 SENTENCE_DEPTH = 60  # nesting inside one expression or list of steps
 EXPANDED_DEPTH = 120  # the same, with definitions written out
 STEP_DEPTH = 80  # steps, conditions and phases within one another

@@ -5,9 +5,10 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
-import os
+import itertools
 import re
 import sys
+import threading
 
 import lark
 from lark.indenter import DedentError, Indenter
@@ -20,6 +21,8 @@ from ribbit.syntax.mistakes import explain_indentation, explain_mistake
 from ribbit.syntax.tree import ABSENT, Tree, without_comments
 
 _HOLE = re.compile(r"\{([^{}]*)\}")
+_WORD = re.compile(r"\w+|\S")
+_ONE_AT_A_TIME = threading.Lock()  # the parser's indenter remembers where it is in a sentence
 
 
 class _Blocks(Indenter):
@@ -35,26 +38,38 @@ class _Blocks(Indenter):
 
 @functools.cache
 def _parser() -> lark.Lark:
-    """Building the tables takes most of a second, so they are kept in the user's cache."""
+    """Building the tables takes most of a second, so Lark keeps them in the user's cache.
+
+    Its own digest covers the grammar but not the tables, so theirs is kept beside them.
+    """
     grammar = (SPEC / "ribbit.lark").read_text(encoding="utf-8")
-    key = hashlib.sha256(f"{grammar}{lark.__version__}{sys.version}".encode()).hexdigest()[:24]
-    kept = cache_folder() / f"grammar-{key}"
-    with contextlib.suppress(Exception), kept.open("rb") as file:  # a damaged file is just built again
-        return lark.Lark.load(file)
+    key = _digest(f"{grammar}{lark.__version__}{sys.version}".encode())
+    tables = cache_folder() / f"grammar-{key}.tables"
+    digest, sound = tables.with_suffix(".digest"), False
+    with contextlib.suppress(OSError):
+        sound = digest.read_bytes() == _digest(tables.read_bytes()).encode()
+    usable = sound
+    if not sound:
+        with contextlib.suppress(OSError):
+            tables.parent.mkdir(parents=True, exist_ok=True)
+            tables.unlink(missing_ok=True)
+            usable = True
     parser = lark.Lark(
         grammar,
         parser="lalr",
         start=["steps", "choice", "expression"],
         postlex=_Blocks(),
         propagate_positions=True,
+        cache=usable and str(tables),
     )
-    with contextlib.suppress(OSError):
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        draft = kept.with_suffix(f".{os.getpid()}")
-        with draft.open("wb") as file:
-            parser.save(file)
-        draft.replace(kept)
+    if usable and not sound:
+        with contextlib.suppress(OSError):
+            digest.write_bytes(_digest(tables.read_bytes()).encode())
     return parser
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def parse_expression(source: Scalar) -> Tree:
@@ -72,6 +87,7 @@ def parse_steps(source: Scalar) -> Tree:
 def parse_message(source: Scalar, start: int = 0, end: int | None = None) -> Tree:
     """Text with {expressions} in it. Its parts are `words` and expressions, by turns."""
     end = len(source.text) if end is None else end
+    _refuse_if_long(source.text[start:end], source, start)
     parts, done = [], start
     for hole in _HOLE.finditer(source.text, start, end):
         parts += [Tree("words", (), source, done, hole.start()), _parse(source, "expression", *hole.span(1))]
@@ -86,13 +102,26 @@ def _parse(source: Scalar, rule: str, start: int, end: int) -> Tree:
             return Tree("steps", (), source, start, end)
         raise spec_error("syntax", "Something is missing here.", source.place_at(start), "Write a value.")
     text = text.rstrip(" \n") + "\n" if rule == "steps" else text.replace("\n", " ")
+    _refuse_if_long(text, source, start)
     try:
-        parsed = _parser().parse(text, start=rule)
+        with _ONE_AT_A_TIME:
+            parsed = _parser().parse(text, start=rule)
     except DedentError:
         raise explain_indentation(text, source, start) from None
     except lark.UnexpectedInput as error:
         raise explain_mistake(error, _parser(), text, source, start) from None
     return _convert(parsed, source, start, 0)
+
+
+def _refuse_if_long(text: str, source: Scalar, start: int) -> None:
+    most = limits.SENTENCE_WORDS
+    if len(text) > most and any(itertools.islice(_WORD.finditer(text), most, None)):
+        raise spec_error(
+            "rule-too-long",
+            f"This rule has more than {most:,} words and signs.",
+            source.place_at(start),
+            "Give its parts names under `define` or `steps`.",
+        )
 
 
 def _convert(node: lark.Tree[lark.Token] | lark.Token | None, source: Scalar, shift: int, depth: int) -> Tree:
