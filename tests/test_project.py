@@ -27,6 +27,7 @@ ORDER = [
     ],
     *["checks", "solving", "bots", "simulation", "comparison"],
     *[
+        "scene",
         "display",
         "exports",
         "authoring",
