@@ -1,7 +1,11 @@
 """On a Dask cluster that the test starts, on the loopback address only."""
 
+import json
+import signal
 import socket
+import subprocess
 import sys
+import time
 
 import pytest
 
@@ -61,6 +65,83 @@ def test_a_cluster_that_cannot_be_used_is_explained(write, monkeypatch):
             monkeypatch.setattr(cluster, "PATIENCE", patience)
             with pytest.raises(ribbit.SpecError, match=words):
                 simulate(game, 5, cluster=where)
+
+
+def cut_short(write, running, mishap):
+    """Play until some games are in, let the mishap happen, and check what comes back."""
+    game, pending = ribbit.load(write(NIM)), [mishap]
+    settings = {"seed": 5, "engine": "python"}
+
+    def progress(done):
+        if done and pending:
+            pending.pop()()
+
+    found = simulate(game, 10**12, cluster=running.scheduler_address, progress=progress, **settings)
+    assert found.interrupted and found.games
+    assert found.lengths == simulate(game, found.games, **settings).lengths
+    return found.lost.message
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(cluster, "PATIENCE", 3)
+    monkeypatch.setattr(cluster, "_BATCH_SECONDS", 0.01)
+
+
+@pytest.mark.slow
+def test_losing_every_worker_gives_the_games_so_far(write, impatient):
+    with start(1) as running:
+        assert "no workers" in cut_short(write, running, lambda: running.scale(0))
+
+
+def test_a_late_worker_with_another_version_plays_no_game(write, impatient, monkeypatch):
+    with start(1) as running:
+        message = cut_short(write, running, lambda: monkeypatch.setattr(cluster, "version", lambda _: "0.1"))
+    assert "worker has Ribbit 0.1" in message
+
+
+COMMAND = """
+import sys
+from ribbit.cli import main
+from ribbit.simulation import batches, cluster
+cluster.PATIENCE = 8
+add = batches.Tally.add
+batches.Tally.add = lambda *tallies: (add(*tallies), open("playing", "w").close())
+main()
+"""
+SCHEDULER = """
+import distributed, time
+running = distributed.LocalCluster(
+    n_workers=1, threads_per_worker=1, processes=False, protocol="tcp://", host="127.0.0.1",
+    dashboard_address=None, scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+)
+print(running.scheduler_address, flush=True)
+time.sleep(300)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["SIGTERM", "SIGSTOP"])
+def test_losing_the_scheduler_gives_the_games_so_far(write, tmp_path, how):
+    if not hasattr(signal, how):
+        pytest.skip(f"this system has no {how}")
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": tmp_path}
+    with subprocess.Popen([sys.executable, "-c", SCHEDULER], **piped) as scheduler:
+        line = ["simulate", write(NIM), "--games", str(10**12), "--engine", "python", "--json", "--cluster"]
+        address = scheduler.stdout.readline().strip()
+        with subprocess.Popen([sys.executable, "-c", COMMAND, *line, address], **piped) as command:
+            try:
+                while not (tmp_path / "playing").exists() and command.poll() is None:
+                    time.sleep(0.05)
+                scheduler.send_signal(getattr(signal, how))
+                out, err = command.communicate(timeout=90)
+            finally:
+                scheduler.kill()
+                command.kill()
+    data = json.loads(out)
+    assert (command.returncode, data["interrupted"], data["lost"]["code"]) == (2, True, "no-cluster")
+    assert data["games"] > 0
+    assert err.startswith("error[no-cluster]: The cluster's scheduler") and "Traceback" not in err
 
 
 def test_a_missing_extra_is_explained(write, address, monkeypatch):

@@ -9,6 +9,8 @@ import typer
 from ribbit.cli import arguments as shared
 from ribbit.cli.output import Status
 from ribbit.cli.results import Report, hand_over, prepare_report
+from ribbit.display.console import make_console
+from ribbit.display.diagnostics import render
 from ribbit.display.progress import progress_bar
 
 
@@ -82,5 +84,8 @@ def simulate(
             progress=lambda done: update(done, f"{done:,} of {games:,} games"),
         )
     hand_over(found, as_json, report)
+    if found.lost:
+        make_console(stderr=True).print(render(found.lost, "error"))
+        raise typer.Exit(Status.UNUSABLE)
     if found.interrupted or found.broken:
         raise typer.Exit(Status.INTERRUPTED if found.interrupted else Status.FAULT)

@@ -11,7 +11,7 @@ from ribbit.comparison.labels import label_games
 from ribbit.comparison.measures import Figures, all_lengths, exact_figures, sampled_figures
 from ribbit.comparison.result import Column, Comparison
 from ribbit.comparison.rows import line_up
-from ribbit.errors import Undecided, spec_error
+from ribbit.errors import SpecError, Undecided, spec_error
 from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.simulation import Simulation, simulate
@@ -122,6 +122,8 @@ class _Measurer:
                 threads=self.threads,
                 progress=report,
             )
+            if batch.lost:
+                raise SpecError(batch.lost)
             if batch.interrupted:
                 raise KeyboardInterrupt
             batches.append(batch)

@@ -9,8 +9,13 @@ from dataclasses import dataclass
 
 from ribbit.engines.interface import OnProgress, Progress, Stop, Tally
 from ribbit.engines.jobs import REPORT_EVERY, Job
+from ribbit.errors import SpecError
 
 _BATCHES_EACH = 4  # in hand for each worker, so that one long game holds nobody up
+
+
+class WorkersLost(SpecError):
+    """No more games will come back."""
 
 
 @dataclass(frozen=True)
@@ -18,11 +23,15 @@ class Workers:
     count: int
     submit: Callable[[range], Future[Tally]]
     batch_seconds: float  # long enough to be worth the trip
+    heed: Callable[[], None] = lambda: None  # raises WorkersLost if waiting is of no use
 
 
-def play_in_batches(workers: Workers, games: int, progress: OnProgress | None) -> Tally:
-    """After Ctrl-C only an unbroken run of games from the first counts, or short games would be favoured."""
-    total, first, size = Tally(), 0, 1
+def play_in_batches(workers: Workers, games: int, progress: OnProgress | None, total: Tally) -> None:
+    """Add the games to `total`, where they remain if the workers are lost.
+
+    Only an unbroken run of games from the first counts, or a run that is cut short would favour short games.
+    """
+    first, size = 0, 1
     running: deque[Future[Tally]] = deque()
     in_hand = _BATCHES_EACH * workers.count
 
@@ -43,8 +52,9 @@ def play_in_batches(workers: Workers, games: int, progress: OnProgress | None) -
                     total.add(batch)
                     pace = batch.games / max(batch.seconds, 1e-7)
                     size = max(min(int(pace * workers.batch_seconds), 8 * batch.games), 1)
+                else:
+                    workers.heed()
         finally:
+            total.seconds = job.seconds
             for future in running:
                 future.cancel()
-        total.seconds = job.seconds
-    return total

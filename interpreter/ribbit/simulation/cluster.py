@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import json
+import logging
+import threading
+import time
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from importlib.metadata import version
+from functools import lru_cache
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from ribbit.bots import Bot, NamedBot, make_bot
 from ribbit.engines.choose import AutomaticEngine
 from ribbit.engines.interface import Tally
-from ribbit.errors import SpecError, install, spec_error
+from ribbit.errors import Diagnostic, install, spec_error
 from ribbit.game.game import Game
-from ribbit.simulation.batches import Workers
+from ribbit.simulation.batches import Workers, WorkersLost
 from ribbit.simulation.series import Series
 from ribbit.source.nodes import Mapping
 from ribbit.source.reader import read_text
@@ -24,9 +27,11 @@ from ribbit.source.spec import Spec
 from ribbit.source.writer import write_spec
 from ribbit.syntax.reading import read_rules
 
-PATIENCE = 15.0  # seconds, for the scheduler to answer and for a first worker to join
+PATIENCE = 15.0  # seconds, for the scheduler to answer and for a worker to join an empty cluster
+_LOOK_EVERY = 0.5  # seconds
 _BATCH_SECONDS = 1.0
 _KEPT = 4  # games and bots on a worker
+_SEE_LOGS = "The logs of its scheduler and workers should say why."
 
 
 @dataclass(frozen=True)
@@ -69,21 +74,137 @@ def _game(spec: str, players: int, options: str) -> Game:
 _bot = lru_cache(_KEPT)(make_bot)
 
 
+def _play_as(release: str, parcel: Parcel, games: range) -> Tally:
+    """A worker that joins late is handed games before anyone has asked for its version."""
+    if (here := version("ribbit")) != release:
+        raise _other_version("A worker", here, release)
+    return parcel.play(games)
+
+
 @contextmanager
 def cluster_workers(series: Series, address: str) -> Iterator[Workers]:
     parcel = Parcel.of(series)
-    with _connect(address) as client:
+    with _quiet():
+        cluster = _Cluster(_connect(address), parcel)
+        try:
+            yield Workers(cluster.get_ready(), cluster.submit, _BATCH_SECONDS, cluster.heed)
+        except Exception as error:
+            if lost := cluster.explain(error):
+                raise lost from None
+            raise
+        finally:
+            cluster.leave()
+
+
+class _Cluster:
+    """Dask waits for ever for a cluster that has gone, so a thread keeps looking at it."""
+
+    def __init__(self, client: Any, parcel: Parcel) -> None:
+        self._client, self._parcel, self._release = client, parcel, version("ribbit")
+        self._threads: dict[str, int] = {}  # of the workers whose version is right
+        self._lost: WorkersLost | None = None
+        self._last_staffed = time.monotonic()
+        self._left = threading.Event()
+        threading.Thread(target=self._keep_looking, daemon=True).start()
+
+    def get_ready(self) -> int:
+        """The number of threads, once each worker has compiled and solved what it needs."""
+        while not (threads := self._threads):
+            self._pause()
+        for future in [self.submit(range(0), workers=[each], allow_other_workers=True) for each in threads]:
+            while not future.done():
+                self._pause()
+            future.result()
+        return sum(threads.values())
+
+    def submit(self, games: range, **where: object) -> Future[Tally]:
+        """Cancelling asks nothing of the scheduler, which drops the work when the client leaves."""
+        future: Future[Tally] = Future()
+
+        def settle(theirs: Any) -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(theirs.result(PATIENCE))
+                except BaseException as error:
+                    future.set_exception(error)
+
+        task = self._client.submit(_play_as, self._release, self._parcel, games, pure=False, **where)
+        task.add_done_callback(settle)
+        return future
+
+    def heed(self) -> None:
+        if self._lost:
+            raise self._lost
+
+    def explain(self, error: Exception) -> WorkersLost | None:
+        """What is wrong with the cluster, if that caused this error rather than a bot or the rules."""
         from distributed import KilledWorker
 
+        if isinstance(error, WorkersLost):
+            return error
         try:
-            threads = _ready_workers(client, parcel)
-            submit = partial(client.get_executor(pure=False).submit, parcel.play)
-            yield Workers(sum(threads.values()), submit, _BATCH_SECONDS)
-        except (KilledWorker, CancelledError) as error:
-            fix = "The logs of its scheduler and workers should say why."
-            raise _trouble(
-                f"The cluster gave up on a batch of games ({type(error).__name__}).", fix
-            ) from None
+            self._look()
+        except WorkersLost as lost:
+            return lost
+        if isinstance(error, KilledWorker | CancelledError | OSError):
+            return _lost(f"The cluster gave up on a batch of games ({type(error).__name__}).", _SEE_LOGS)
+        return None
+
+    def leave(self) -> None:
+        self._left.set()
+        with suppress(OSError, CancelledError):
+            self._client.close(timeout=1)
+
+    def _pause(self) -> None:
+        self.heed()
+        time.sleep(0.02)
+
+    def _keep_looking(self) -> None:
+        try:
+            while not self._left.is_set():
+                self._look()
+                self._left.wait(_LOOK_EVERY)
+        except WorkersLost as lost:
+            self._lost = lost
+
+    def _look(self) -> None:
+        try:
+            threads = self._client.nthreads(callback_timeout=PATIENCE)
+        except Exception:  # a client without its scheduler fails in many ways
+            raise _lost("The cluster's scheduler no longer answers.", _SEE_LOGS) from None
+        if threads:
+            self._last_staffed = time.monotonic()
+        elif time.monotonic() - self._last_staffed > PATIENCE:
+            raise _lost("The cluster has no workers.", "Start some with `dask worker ADDRESS`.")
+        answers = {}
+        if new := [worker for worker in threads if worker not in self._threads]:
+            with suppress(Exception):  # they are asked again at the next look
+                answers = self._client.run(
+                    version, "ribbit", workers=new, on_error="return", callback_timeout=PATIENCE
+                )
+        for worker, theirs in answers.items():
+            if isinstance(theirs, str | PackageNotFoundError) and theirs != self._release:
+                raise _other_version(f"The worker at {worker}", theirs, self._release)
+        self._threads = {
+            worker: count
+            for worker, count in threads.items()
+            if worker not in new or answers.get(worker) == self._release
+        }
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask's client logs tracebacks for the losses that are explained here."""
+
+    def drop(record: logging.LogRecord) -> bool:
+        return False
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(drop)
+    try:
+        yield
+    finally:
+        logger.removeFilter(drop)
 
 
 def _connect(address: str) -> Any:
@@ -93,34 +214,18 @@ def _connect(address: str) -> Any:
         raise spec_error("missing-extra", "A cluster needs Dask.", None, install("cluster")) from None
     fix = "Give the address that `dask scheduler` printed, like tcp://HOST:8786."
     if not address.strip():  # Dask would start a cluster of its own
-        raise _trouble("The cluster's address is empty.", fix)
+        raise _lost("The cluster's address is empty.", fix)
     connect: Any = Client
     try:
         return connect(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise _trouble(f"No Dask scheduler answers at `{address}`: {error}.", fix) from None
+        raise _lost(f"No Dask scheduler answers at `{address}`: {error}.", fix) from None
 
 
-def _ready_workers(client: Any, parcel: Parcel) -> dict[str, int]:
-    """Each worker's number of threads, once it has compiled and solved what it needs."""
-    try:
-        client.wait_for_workers(1, timeout=PATIENCE)
-    except TimeoutError:
-        raise _trouble("The cluster has no workers.", "Start some with `dask worker ADDRESS`.") from None
-    ours = version("ribbit")
-    for worker, theirs in client.run(version, "ribbit", on_error="return").items():
-        if theirs != ours:
-            has = f"Ribbit {theirs}" if isinstance(theirs, str) else "no Ribbit"
-            raise _trouble(f"The worker at {worker} has {has}.", f"Install Ribbit {ours} there.")
-    threads: dict[str, int] = client.nthreads()
-    client.gather(
-        [
-            client.submit(parcel.play, range(0), workers=[worker], allow_other_workers=True, pure=False)
-            for worker in threads
-        ]
-    )
-    return threads
+def _other_version(worker: str, theirs: object, ours: str) -> WorkersLost:
+    has = f"Ribbit {theirs}" if isinstance(theirs, str) else "no Ribbit"
+    return _lost(f"{worker} has {has}.", f"Install Ribbit {ours} there.")
 
 
-def _trouble(message: str, fix: str) -> SpecError:
-    return spec_error("no-cluster", message, None, fix)
+def _lost(message: str, fix: str) -> WorkersLost:
+    return WorkersLost(Diagnostic("no-cluster", message, None, fix))

@@ -15,8 +15,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from ribbit.engines.interface import Tally
-from ribbit.errors import spec_error
-from ribbit.simulation.batches import Workers
+from ribbit.errors import Diagnostic
+from ribbit.simulation.batches import Workers, WorkersLost
 from ribbit.simulation.series import Series
 
 _BATCH_SECONDS = 0.1
@@ -47,7 +47,8 @@ def local_workers(series: Series, count: int) -> Iterator[Workers]:
         yield Workers(count, lambda games: pool.submit(play, games), _BATCH_SECONDS)
     except BrokenExecutor:
         fix = "The memory may have run out. Try fewer --threads."
-        raise spec_error("worker-lost", "A worker stopped without finishing its games.", None, fix) from None
+        message = "A worker stopped without finishing its games."
+        raise WorkersLost(Diagnostic("worker-lost", message, None, fix)) from None
     finally:
         stop[0] = True
         pool.shutdown(cancel_futures=True)

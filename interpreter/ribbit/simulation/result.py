@@ -38,7 +38,8 @@ class Simulation:
     max_moves: int  # the cap, which counts what chance does too
     engine: str = field(compare=False)
     seconds: float = field(compare=False)  # without start-up, compiling and solving
-    interrupted: bool  # by Ctrl-C; then only the first `games` of the games were played
+    interrupted: bool  # by Ctrl-C or by `lost`; then only the first `games` of the games were played
+    lost: Diagnostic | None = None  # how the workers were lost, if they were
 
     games: int
     finished: int
@@ -71,6 +72,7 @@ class Simulation:
         apart = ("game", "faults", "rule_use", "lengths")
         return {
             **{name: value for name, value in vars(self).items() if name not in apart},
+            "lost": self.lost and as_data(self.lost),
             "faults": [as_data(fault) for fault in self.faults],
             "rule_use": [{**vars(use), "place": str(use.place)} for use in self.rule_use],
         }

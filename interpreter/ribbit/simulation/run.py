@@ -5,13 +5,14 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
 from ribbit.bots import Bot, Bots, seat_bots
-from ribbit.engines.interface import Progress
+from ribbit.engines.interface import Progress, Tally
 from ribbit.engines.jobs import thread_count
 from ribbit.game import arguments
 from ribbit.game.game import Game
-from ribbit.simulation.batches import Workers, play_in_batches
+from ribbit.simulation.batches import Workers, WorkersLost, play_in_batches
 from ribbit.simulation.result import Simulation
 from ribbit.simulation.series import Series, all_random
 from ribbit.simulation.summary import summarise
@@ -37,7 +38,7 @@ def simulate(
 
     `bots` is a name or a function for all seats, a list in seat order, or a mapping from some seats.
     Without a seed one is drawn, and the result has it. `progress` is told how many games are done.
-    Ctrl-C gives the games so far, marked `interrupted`.
+    Ctrl-C gives the games so far, marked `interrupted`. So does losing the workers, and `lost` says how.
     """
     arguments.require("game", game, Game)
     games = arguments.count("games", games, most=2**62)
@@ -57,8 +58,14 @@ def simulate(
     if cheap and cluster is None:
         tally = player.playouts(series.plan, range(games), threads=threads, progress=report)
     else:
-        with _workers(series, min(thread_count(threads), games), cluster) as workers:
-            tally = play_in_batches(workers, games, report)
+        tally = Tally()
+        try:
+            with _workers(series, min(thread_count(threads), games), cluster) as workers:
+                play_in_batches(workers, games, report, tally)
+        except WorkersLost as error:
+            if not tally.games:
+                raise
+            return replace(summarise(series, tally), interrupted=True, lost=error.diagnostics[0])
     return summarise(series, tally)
 
 
