@@ -9,16 +9,9 @@ from hypothesis import strategies as st
 
 from ribbit import limits
 from ribbit.errors import SpecError
-from ribbit.source import reader
+from ribbit.source.files import file_text
 from ribbit.source.reader import read_file, read_text
 from source.specs import data, problems
-
-
-@pytest.fixture(params=["CBaseLoader", "BaseLoader"])
-def either_parser(request, monkeypatch):
-    if not hasattr(yaml, request.param):
-        pytest.skip("PyYAML was built without its C parser")
-    monkeypatch.setattr(reader, "_LOADER", getattr(yaml, request.param))
 
 
 def problem(text):
@@ -51,7 +44,7 @@ def test_anchors_and_merge_keys():
         ">-\n  one\n  more\n\n     deeper\n  two\n",
     ],
 )
-def test_every_letter_knows_its_place(either_parser, value):
+def test_every_letter_knows_its_place(value):
     text = f"é😀: x\nkey: {value}\nlast: y\n"
     scalar = read_text(text, "a.yaml").entries["key"]
     lines = text.split("\n")
@@ -121,14 +114,14 @@ def test_an_indent_is_placed_on_its_own_line():
         ("a: b\x1b[31m\n", "bad-character", 1, 5),
     ],
 )
-def test_slips_are_named_and_placed(either_parser, text, code, line, column):
+def test_slips_are_named_and_placed(text, code, line, column):
     found = problem(text)
     assert (found.code, found.place.line, found.place.column) == (code, line, column)
     assert found.place.excerpt == text.split("\n")[line - 1]
 
 
 @pytest.mark.parametrize("value", ["C:\\users\\me", "\\ud800", "\\q"])
-def test_bad_escapes(either_parser, value):
+def test_bad_escapes(value):
     assert problem(f'of: "{value}"\n').code == "bad-escape"
 
 
@@ -177,6 +170,26 @@ def test_files_that_cannot_be_read(tmp_path, saved, code):
     if saved:
         path.write_bytes(saved)
     assert problems(read_file, path)[0].code == code
+
+
+@pytest.mark.parametrize(
+    "words", ["x", "Zoë\u2019s \u201cgame\u201d, €5…", "½ ° ±", "♛♠♥ → ★", "Лягушка", "青蛙", "🐸"]
+)
+@pytest.mark.parametrize(
+    "form", ["a: {}", "# {}\nribbit: 1\n", "name;cost\r\n{};1\r\n", "a: b\n" * 900 + "c: {}"], ids=len
+)
+def test_no_text_is_taken_for_another(tmp_path, words, form):
+    text, path = form.format(words), tmp_path / "saved"
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
+        if text.encode(encoding, "replace").decode(encoding) == text:
+            path.write_bytes(text.encode(encoding))
+            assert file_text(path) == text, encoding
+
+
+def test_there_is_one_yaml_parser(monkeypatch):
+    assert data(read_text("a:\tb\nc: [why?not]\n", "a")) == {"a": "b", "c": ["why?not"]}
+    monkeypatch.setattr(yaml, "__with_libyaml__", False)
+    assert "libyaml" in problem("a: b").message
 
 
 def test_nesting_is_limited():

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import codecs
+import math
 import os
 import re
+import shlex
+import sys
 from pathlib import Path
 
 from ribbit import limits
 from ribbit.errors import SpecError, spec_error
 
-# UTF-32 comes first: its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# What Windows-1252 makes of another code page. Western words have their accents among plain letters.
+_GARBLED = re.compile(r"[^\0-\x7f]{4}")
 _SAVE_AGAIN = "Save it as plain text, with the encoding UTF-8."
 
 
@@ -42,7 +39,18 @@ def as_opened(name: str) -> str:
     return name
 
 
+def in_command(path: str | Path) -> str:
+    """A file's name as it must be typed in this system's shell."""
+    text = os.path.join(os.curdir, path) if str(path).startswith("-") else str(path)
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if re.search("[$`]", text):  # PowerShell reads these even between double quotes
+        return "'" + text.replace("'", "''") + "'"
+    return text if re.fullmatch(r"[\w.:/\\-]+", text) else f'"{text}"'
+
+
 def file_text(path: Path) -> str:
+    """Any file that a user wrote: UTF-8, UTF-16, UTF-32 or Windows-1252. A byte-order mark is dropped."""
     name = shown(path)
     try:
         with path.open("rb") as file:
@@ -50,15 +58,13 @@ def file_text(path: Path) -> str:
     except FileNotFoundError:
         raise spec_error("missing-file", f"There is no file {name}.") from None
     except (OSError, ValueError) as error:
-        reason = (
-            "it is a folder" if isinstance(error, IsADirectoryError) else getattr(error, "strerror", error)
-        )
+        reason = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)
         raise spec_error("unreadable-file", f"Cannot read {name}: {reason}.") from None
     if len(data) > limits.FILE_BYTES:
         raise too_large(name)
     if data.startswith((b"PK\x03\x04", b"{\\rtf", b"%PDF", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")):
         raise spec_error("not-text", f"{name} is a document or an archive, not plain text.", fix=_SAVE_AGAIN)
-    return _decode(data, name)
+    return _decode(data, name).removeprefix("\ufeff")
 
 
 def too_large(name: str) -> SpecError:
@@ -66,17 +72,21 @@ def too_large(name: str) -> SpecError:
 
 
 def _decode(data: bytes, name: str) -> str:
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    if encoding is None and re.match(rb"([^\0]\0){2}|(\0[^\0]){2}", data):
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    line = 1
     try:
-        return data.decode(encoding or "utf-8")
+        if b"\0" not in data[:2]:
+            return data.decode("utf-8")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    # Old Windows editors write their own code page. A file with some UTF-8 in it is damaged instead.
-    if encoding is None and data.decode("utf-8", "ignore").isascii():
-        text = data.decode("cp1252", "replace")
-        # Western text has its accents among plain letters. Whole words of them are another code page.
-        if not re.search(r"\ufffd|[^\0-\x7f]{4}", text):
-            return text
-    raise spec_error("bad-encoding", f"Line {line} of {name} is not in a known encoding.", fix=_SAVE_AGAIN)
+        line += data.count(b"\n", 0, error.start)
+    from charset_normalizer import from_bytes
+
+    # Given a free choice it misreads short files, and picks a code page on the strength of one accent.
+    wide = b"\0" in data
+    encodings = ["utf_16", "utf_32", "utf_16_le" if data[0] else "utf_16_be"] if wide else ["cp1252"]
+    found = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False).best()
+    damaged = not data.decode("utf-8", "ignore").isascii()  # some of it is UTF-8
+    if found is None or (not wide and (damaged or _GARBLED.search(str(found)))):
+        raise spec_error(
+            "bad-encoding", f"Line {line} of {name} is not in a known encoding.", fix=_SAVE_AGAIN
+        )
+    return str(found)

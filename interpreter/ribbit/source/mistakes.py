@@ -120,7 +120,7 @@ def _indent(line: str) -> int:
 
 
 def explain(error: yaml.MarkedYAMLError, page: Page) -> Diagnostic:
-    """The likeliest cause of a parser's error. The C and Python parsers word theirs differently."""
+    """The likeliest cause of a parser's error."""
     said = f"{error.context} {error.problem}"
     index = error.problem_mark.index if error.problem_mark else 0
     place = page.place(index)

@@ -19,7 +19,6 @@ from ribbit.source.files import file_text, shown, too_large
 from ribbit.source.nodes import Mapping, Node, Scalar, Sequence
 from ribbit.source.places import Page
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HARMLESS_TAGS = {f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "seq", "map")}
 # Spaces that look like any other, and arrive with text pasted from a web page.
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f]")
@@ -33,6 +32,9 @@ def read_text(text: str, name: str) -> Node:
     """The one YAML document in `text`. An empty one is an empty scalar. `name` is for messages."""
     if len(text) > limits.FILE_BYTES:
         raise too_large(name)
+    if not yaml.__with_libyaml__:  # its parser in Python reads tabs and question marks another way
+        fix = "Run: pip install --force-reinstall --only-binary :all: pyyaml"
+        raise spec_error("missing-extra", "PyYAML was installed without its parser, libyaml.", None, fix)
     page = Page(_tidy(text), name)
     mistakes.check_characters(page)
     try:
@@ -64,7 +66,7 @@ class _Anchored:
 class _Builder:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.events: Iterator[Any] = yaml.parse(page.text, _LOADER)
+        self.events: Iterator[Any] = yaml.parse(page.text, yaml.CBaseLoader)
         self.anchors: dict[str, _Anchored] = {}
         self.problems: list[Diagnostic] = []
         # Totals so far, counted as if each alias were written out.
