@@ -33,9 +33,10 @@ def test_an_installed_copy_plays_checks_and_reaches(source, tmp_path):
     pip("install", package, "--target", site)
     empty.mkdir()
     there = {"cwd": empty, "env": {"PYTHONPATH": str(site), "RIBBIT_CACHE": str(tmp_path / "cache")}}
-    assert (
-        str(site) in ribbit("new", "mine", "--of", "pig", **there).stdout + (empty / "mine.yaml").read_text()
-    )
+    where = [sys.executable, "-c", "from ribbit import resources; print(resources.SPEC)"]
+    assert str(site) in subprocess.check_output(where, cwd=empty, env=os.environ | there["env"], text=True)
+    assert ribbit("new", "mine", "--of", "pig", **there).returncode == 0
+    assert (empty / "ribbit.schema.json").is_file()
     assert "wins" in ribbit("play", "frogger", "--bot", "1=search:50", "--bot", "2=search:50", **there).stdout
     assert ribbit("check", "king-frog", "--players", "2", **there).returncode == 0
     assert "ribbit-record" in ribbit("reach", "king-frog", "--ending", "lap", "--json", **there).stdout

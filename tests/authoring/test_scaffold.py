@@ -1,8 +1,6 @@
 import json
 import re
 from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 import jsonschema
 import pytest
@@ -54,9 +52,22 @@ def test_a_new_game_s_examples_hold(players, write):
     assert not any(example.problems for example in results)
 
 
-@pytest.mark.parametrize("draft", [new_game, lambda path: uncommented(new_variant(path, "king-frog"))])
-def test_the_first_line_names_a_local_schema_that_the_draft_fits(draft):
-    text = draft(Path("mine.yaml"))
-    address = urlparse(re.match(r"# yaml-language-server: \$schema=(\S+)\n", text)[1])
-    assert (address.scheme, address.netloc) == ("file", "")
-    jsonschema.validate(yaml.safe_load(text), json.loads(Path(url2pathname(address.path)).read_bytes()))
+@pytest.mark.parametrize("of", [[], ["--of", "king-frog"]])
+def test_the_first_line_finds_the_schema_in_a_folder_that_was_sent_on(cli, tmp_path, of):
+    cli("new", "mine/draft", *of)
+    sent = (tmp_path / "mine").rename(tmp_path / "a friend's")
+    text = (sent / "draft.yaml").read_text(encoding="utf-8")
+    schema = sent / re.match(r"# yaml-language-server: \$schema=([\w.]+)\n", text)[1]
+    jsonschema.validate(yaml.safe_load(uncommented(text) if of else text), json.loads(schema.read_bytes()))
+    schema.unlink()
+    assert cli("check", sent / "draft.yaml", "--static").status == 0
+
+
+def test_only_ribbit_s_own_schema_is_brought_up_to_date(cli, tmp_path):
+    cli("new", "a")
+    copy = tmp_path / "ribbit.schema.json"
+    current = json.loads(copy.read_bytes())
+    for name, before, after in [("b", {"title": current["title"]}, current), ("c", ["mine"], ["mine"])]:
+        copy.write_text(json.dumps(before))
+        assert cli("new", name).status == 0
+        assert json.loads(copy.read_bytes()) == after

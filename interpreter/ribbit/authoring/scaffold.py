@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 import os
 import re
-import shlex
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -14,14 +15,16 @@ from string import Template
 import yaml
 
 from ribbit import resources
-from ribbit.errors import plain, spec_error
+from ribbit.errors import RecordError, plain, spec_error
 from ribbit.game.game import Game, load
-from ribbit.source.files import as_written
+from ribbit.game.record import write_whole
+from ribbit.source.files import as_written, in_command
 from ribbit.source.library import find_game, handle
 from ribbit.source.schema import is_name
 from ribbit.syntax.rules import Rules
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_SCHEMA = "ribbit.schema.json"
 _WIDTH = 108
 
 
@@ -32,12 +35,6 @@ def file_for(name: str) -> Path:
         fix = "Give a name such as my-rule."
         raise spec_error("bad-argument", f"{name!r} cannot be the name of a game or a variant.", None, fix)
     return path
-
-
-def in_command(path: Path) -> str:
-    """A file's name as it must be typed."""
-    text = os.path.join(os.curdir, path) if str(path).startswith("-") else str(path)
-    return f'"{text}"' if os.name == "nt" and " " in text else shlex.quote(text)
 
 
 def new_game(path: Path) -> str:
@@ -57,9 +54,17 @@ def new_variant(path: Path, of: str) -> str:
         path,
         title=_entry("variant", name),
         of=_entry("of", as_written(_reference(file, path.parent))),
-        base=plain(as_written(in_command(Path(of)))).replace("\n", " "),
+        base=plain(as_written(in_command(of))).replace("\n", " "),
         ideas="\n".join(_ideas(base)).rstrip(),
     )
+
+
+def leave_schema(folder: Path) -> None:
+    """Put the schema where a draft's first line seeks it, or bring it up to date. Only editors need it."""
+    schema, copy = (resources.SPEC / _SCHEMA).read_text(encoding="utf-8"), folder / _SCHEMA
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecordError):
+        if not copy.exists() or json.loads(copy.read_bytes())["title"] == json.loads(schema)["title"]:
+            write_whole(copy, schema, overwrite=True)
 
 
 def comment(text: str) -> str:
@@ -68,8 +73,8 @@ def comment(text: str) -> str:
 
 
 def _filled(template: str, path: Path, **parts: str) -> str:
-    """The first line turns on completion in editors. It names the installed schema, to work offline."""
-    schema = f"# yaml-language-server: $schema={(resources.SPEC / 'ribbit.schema.json').as_uri()}\n"
+    """The first line turns on completion in editors. It names nothing outside the file's own folder."""
+    schema = f"# yaml-language-server: $schema={_SCHEMA}\n"
     text = (_TEMPLATES / f"{template}.yaml").read_text(encoding="utf-8")
     return schema + Template(text).substitute(parts, file=as_written(in_command(path)))
 

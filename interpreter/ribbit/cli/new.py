@@ -7,11 +7,12 @@ from typing import Annotated
 
 import typer
 
-from ribbit.authoring.scaffold import file_for, in_command, new_game, new_variant
+from ribbit.authoring.scaffold import file_for, leave_schema, new_game, new_variant
 from ribbit.cli.arguments import Json
 from ribbit.cli.output import print_json
 from ribbit.display.console import make_console, safe
 from ribbit.game.record import write_whole
+from ribbit.source.files import in_command
 
 
 def new(
@@ -21,7 +22,9 @@ def new(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Start a game or a variant, in a commented file that already works. No file is ever overwritten.
+    """Start a game or a variant, in a commented file that already works. No file of yours is overwritten.
+
+    Beside it goes ribbit.schema.json, from which editors offer completion. Ribbit itself does not need it.
 
     \b
     Examples:
@@ -33,6 +36,7 @@ def new(
     with contextlib.suppress(OSError):  # writing will fail too, and say why
         path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, draft)
+    leave_schema(path.parent)
     if as_json:
         print_json({"out": str(path)})
         return
