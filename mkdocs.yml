@@ -45,6 +45,7 @@ nav:
   - Write:
       - language.md
       - variants.md
+      - layouts.md
   - Play:
       - play.md
       - records.md

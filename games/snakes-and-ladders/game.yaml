@@ -43,5 +43,17 @@ examples:
     winners: [1]
 
 display:
-  ladder: {symbol: ↑, colour: green}
-  snake: {symbol: ↓, colour: red}
+  ladder: {symbol: ↑, colour: green, shape: arrow}
+  snake: {symbol: ↓, colour: red, shape: arrow}
+  board:
+    layout: |
+      . 100..91
+      . 81..90
+      . 80..71
+      . 61..70
+      . 60..51
+      . 41..50
+      . 40..31
+      . 21..30
+      . 20..11
+      0 1..10

@@ -84,3 +84,8 @@ examples:
 
 display:
   rosette: {symbol: ✿, colour: yellow}
+  board:
+    layout: |
+      start  .  4..1@1  ..  14..13@1  .  home
+      start  .  5..12                 .  home
+      start  .  4..1@2  ..  14..13@2  .  home

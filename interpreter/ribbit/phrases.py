@@ -21,3 +21,7 @@ def for_players(counts: Iterable[int], last: str = "and") -> str:
 def seats_named(seats: Collection[int]) -> str:
     """`seats` count from 1."""
     return f"seat{'s' * (len(seats) > 1)} {in_a_row(seats)}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -82,8 +82,9 @@ def test_cards_make_columns_and_a_hand_is_its_owners():
     assert "9LK" in board(game, *moves, secrets=True)
 
 
-def test_lanes_merge():
-    rows = board(ribbit.load("ur"), "roll 4", "move start", "roll 2", "move 4", "roll 1", "move start")
+def test_lanes_merge(write):
+    game = ribbit.load(write("ribbit: 1\nvariant: plain\nof: ur\nremove: [display.board]\n"))
+    rows = board(game, "roll 4", "move start", "roll 2", "move 4", "roll 1", "move start")
     seat_1, shared, seat_2 = (row for row in rows.splitlines() if row.startswith(("Seat", "Shared")))
     assert "S1" not in seat_1 and "│    │ S1 │" in shared and seat_2.startswith("Seat 2 │ S2 │")
 
@@ -147,3 +148,11 @@ def test_counters_and_cards_take_hints(write):
     game = ribbit.load(write(SPIES + "    display: {code: {name: secret code, symbol: '#'}, A: {symbol: ♠}}"))
     drawn = board(game, "deal A", seat=1)
     assert "# Secret code" in drawn and "A(♠)" in drawn
+
+
+def test_a_table_too_wide_goes_on_below_and_splits_no_word(write):
+    names = [f"exceedingly_{'long' * n}" for n in range(1, 7)]
+    counters = ", ".join(f"{name}: {{each: player, range: 0..9}}" for name in names)
+    drawn = board(ribbit.load(write(TRACK % "spaces: 3" + f"    counters: {{{counters}}}\n")))
+    assert max(map(len, drawn.splitlines())) <= 80
+    assert all(f"{name.partition('_')[2]}" in drawn.split() for name in names)

@@ -139,6 +139,9 @@ class Board:
     columns: tuple[Column, ...] = ()
     reserve: tuple[Piece, ...] = ()  # pieces that are off the board
     note: str = ""  # why its layout was not used
+    words: tuple[Look, ...] = ()  # on a board of cards: all that its spaces can be called, in order
+    column_labels: tuple[str, ...] = ()  # of a grid, from the left. Its cells then need no labels.
+    row_labels: tuple[str, ...] = ()  # from the top
 
 
 @dataclass(frozen=True, slots=True)

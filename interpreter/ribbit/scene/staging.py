@@ -48,14 +48,16 @@ from ribbit.source.nodes import Mapping, Scalar
 from ribbit.syntax import fields
 
 
-def scene_of(view: View) -> Scene:
+def scene_of(view: View, offers: bool = True) -> Scene:
     viewer = secrets.SPECTATOR if view.seat is None else view.seat - 1
-    return _Stage(view, view.slots, view.hidden, secrets.hidden_values(view.game.things, viewer)).scene()
+    return _Stage(view, view.slots, view.hidden, secrets.hidden_values(view.game.things, viewer)).scene(
+        offers
+    )
 
 
 def whole_scene(state: State) -> Scene:
     """With every secret in sight, and no moves."""
-    return _Stage(state.view(), state.slots, 0, []).scene()
+    return _Stage(state.view(), state.slots, 0, []).scene(False)
 
 
 def layout_faults(game: Game) -> list[Diagnostic]:
@@ -139,7 +141,8 @@ class _Bare:
             for feature in self.feature(name, each, each.values[index])
         )
         back = looks[card.back] if isinstance(card.back, str) else None
-        return Card("", looks[card.name], looks[card.kind], _seat(card.owner), back, tuple(features))
+        text = looks.hint(card.name, "text") or looks.hint(card.kind, "text")
+        return Card("", looks[card.name], looks[card.kind], _seat(card.owner), back, tuple(features), text)
 
     def _boards(self) -> Iterator[Board]:
         tracks, pictured, notes = self.things.tracks, dict[str, layout.Boxes](), dict[str, str]()
@@ -195,7 +198,8 @@ class _Bare:
             cells.append(cell if cell.end else replace(cell, word=self.looks[word]))
         numbers = range(1, laying.cards.size + 1)
         columns = tuple(Column(column_letter(n), Box(n - shift, 0), n, None) for n in numbers)
-        return replace(board, height=height, cells=tuple(cells), columns=columns)
+        words = tuple(dict.fromkeys(cell.word for cell in cells if cell.word))
+        return replace(board, height=height, cells=tuple(cells), columns=columns, words=words)
 
     def _shape(self, spot: Spot, box: Box, height: float) -> CellShape:
         wanted = self.looks.hint(spot.name, "shape") or self.looks.hint(spot.track, "shape")
@@ -244,7 +248,7 @@ class _Stage:
             if self.looks.drawn(kind.name):
                 self._place(kind)
 
-    def scene(self) -> Scene:
+    def scene(self, offers: bool) -> Scene:
         view = self.view
         return Scene(
             plain(view.game.title),
@@ -255,7 +259,7 @@ class _Stage:
             self.zones,
             self.counters,
             tuple(self._dice()),
-            tuple(map(self._offer, view.moves())),
+            tuple(map(self._offer, view.moves())) if offers else (),
             view.outcome.winners if view.outcome else None,
         )
 

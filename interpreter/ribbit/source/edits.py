@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ribbit.errors import Diagnostic, SpecError, spec_error
 from ribbit.source import paths
@@ -15,6 +16,8 @@ from ribbit.source.shape import check
 
 
 def applied(change: Change, root: Mapping) -> Mapping:
+    if hints := _further_hints(change, root):
+        change = replace(change, verb="replace", value=hints)
     trail = _checked_trail(change, root)
     (_, outer), (old, shape) = trail[-2:]
     value = change.value
@@ -31,6 +34,15 @@ def applied(change: Change, root: Mapping) -> Mapping:
         return _in_list(parent, outer, change, value)
 
     return rewritten(root, change.path[:-1], edit)
+
+
+def _further_hints(change: Change, root: Mapping) -> Mapping | None:
+    """Display hints add up, so that a game can gain a layout without breaking a variant that colours it."""
+    if change.verb == "add" and change.path[0] == "display" and len(change.path) == 2:
+        old, new = paths.trail(root, change.path)[-1][0], change.value
+        if isinstance(old, Mapping) and isinstance(new, Mapping) and not old.keys.keys() & new.keys.keys():
+            return Mapping.of([*old.pairs(), *new.pairs()], old.place)
+    return None
 
 
 def _checked_trail(change: Change, root: Mapping) -> list[tuple[Node | None, Shape]]:

@@ -1,4 +1,4 @@
-"""A picture of a position, drawn from the spec's tracks, pieces, zones, counters and markers."""
+"""A scene, drawn for a terminal."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ from rich.text import Text
 
 from ribbit.display.board.canvas import flow
 from ribbit.display.board.holdings import Holdings
-from ribbit.display.board.looks import Looks, capital
-from ribbit.display.board.tracks import TrackPicture
-from ribbit.game.secrets import SPECTATOR
+from ribbit.display.board.marks import Marks
+from ribbit.display.board.tracks import BoardPicture
 from ribbit.game.state import State
+from ribbit.phrases import capital
+from ribbit.scene.model import Scene
+from ribbit.scene.staging import scene_of, whole_scene
 
 _NARROWEST = 30
 
@@ -18,14 +20,17 @@ def draw_board(
     state: State, seat: int | None = None, *, secrets: bool = False, width: int = 80, ascii: bool = False
 ) -> Text:
     """As `seat`, from 1, may see it; with no seat, as a spectator may; with `secrets`, hiding nothing."""
-    looks, tracks, width = Looks(state.game, ascii), state.game.things.tracks, max(width, _NARROWEST)
-    holdings = Holdings(looks, state, None if secrets else seat - 1 if seat else SPECTATOR, width)
-    lines, key = [], dict(holdings.key)
-    for track in tracks.values():
-        picture = TrackPicture(looks, state.slots, track, holdings.badges, width)
-        lines += [Text(capital(looks.title(track.name)), "bold")] * (len(tracks) > 1) + picture.lines()
-        key |= picture.key
-    if key:
-        lines += flow([Text("Key:", "dim"), *(key[name] for name in sorted(key))], width, "  ", indent=6)
-    blocks = [block for block in (lines, holdings.table() + holdings.shared()) if block]
-    return Text("\n\n").join(Text("\n").join(block) for block in blocks)
+    scene = whole_scene(state) if secrets else scene_of(state.view(seat), offers=False)
+    return draw_scene(scene, width, ascii)
+
+
+def draw_scene(scene: Scene, width: int = 80, ascii: bool = False) -> Text:
+    marks, width, lines = Marks(scene, ascii), max(width, _NARROWEST), []
+    holdings = Holdings(marks, width).lines()
+    for board in scene.boards:
+        lines += [Text(capital(board.look.title), "bold")] * (len(scene.boards) > 1)
+        lines += BoardPicture(marks, board, width).lines()
+    if marks.key:
+        key = (marks.key[name] for name in sorted(marks.key))
+        lines += flow([Text("Key:", "dim"), *key], width, "  ", indent=6)
+    return Text("\n\n").join(Text("\n").join(block) for block in (lines, holdings) if block)

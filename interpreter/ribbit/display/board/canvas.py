@@ -30,9 +30,10 @@ class Canvas:
                 self._walls[y][x] |= _DOWN
                 self._walls[y + 1][x] |= _UP
         for y, line in enumerate([label, *lines], top):
-            line = line.copy()
-            line.truncate(right - left - 1, overflow="crop")
-            self.write(left + 1 + (right - left - 1 - line.cell_len) // 2, y, line)
+            self.centre(left, right, y, line)
+
+    def centre(self, left: int, right: int, y: int, text: Text) -> None:
+        self.write(left + 1 + (right - left - 1 - text.cell_len) // 2, y, text)
 
     def write(self, x: int, y: int, text: Text) -> None:
         if text.cell_len:
@@ -54,13 +55,15 @@ class Canvas:
 
 
 def flow(items: Iterable[Text], width: int, gap: str = " ", indent: int = 0) -> list[Text]:
-    """As many items to a line as fit. Lines after the first are indented."""
+    """As many items to a line as fit. Lines after the first are indented. No word is split."""
     lines: list[Text] = []
     for item in items:
-        if lines and lines[-1].cell_len + len(gap) + item.cell_len <= width:
-            lines[-1].append(gap).append_text(item)
-        else:
-            lines.append(Text(" " * indent if lines else "").append_text(item))
+        for index, part in enumerate(item.split(" ") if item.cell_len > width - indent else [item]):
+            before = " " if index else gap
+            if lines and lines[-1].cell_len + len(before) + part.cell_len <= width:
+                lines[-1].append(before).append_text(part)
+            else:
+                lines.append(Text(" " * indent if lines else "").append_text(part))
     return lines
 
 

@@ -1,145 +1,213 @@
-"""Zones, counters and markers: a table of what each seat has, and a line for each shared thing."""
+"""Zones, counters, markers and dice: a table of what each seat has, and a line for each shared thing."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+import collections
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, zip_longest
+from typing import TypeVar
 
-from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from ribbit.automaton.expr import NOTHING, members
-from ribbit.compiler.things import Piece, Variable
 from ribbit.display.board.canvas import flow, labelled
-from ribbit.display.board.looks import Looks, capital
-from ribbit.display.console import safe
-from ribbit.game import secrets
-from ribbit.game.state import State
+from ribbit.display.board.marks import Marks, style_of
+from ribbit.phrases import capital
+from ribbit.scene.model import Card, Counter, Look, Seat, Zone
+
+Held = TypeVar("Held", Zone, Counter)
+Entry = list[list[Text]]  # lines of items, each of which may flow on
+Column = tuple[Text, list[Entry]]  # a heading, and an entry for each seat
+_GAP = 2
+_NARROW = 20  # rather than squeeze a column below this, start another table
+_NONE = Text("none", "dim")
 
 
 class Holdings:
-    """`viewer` is a seat from 0, a spectator, or None to see every secret."""
+    def __init__(self, marks: Marks, width: int) -> None:
+        self.marks, self.scene, self.width = marks, marks.scene, width
 
-    def __init__(self, looks: Looks, state: State, viewer: int | None, width: int) -> None:
-        self.looks, self.things, self.state, self.width = looks, looks.things, state, width
-        self.slots, self.seats = state.slots, range(state.game.players)
-        self.hidden = 0 if viewer is None else secrets.hidden_cards(self.things, self.slots, viewer)
-        self.hidden_values = [] if viewer is None else secrets.hidden_values(self.things, viewer)
-        self.key: dict[str, Text] = {}
-        self.badges: dict[int, Text] = defaultdict(Text)
-        for marker in self._shared_variables():
-            if marker.kind == "player" and looks.hint(marker.name, "symbol"):
-                badge = Text(looks.symbol(marker.name), looks.style(marker.name))
-                self.key[marker.name] = Text.assemble(badge, f" {looks.title(marker.name)}")
-                self.badges[self.slots[marker.cells.base]].append_text(badge)
+    def lines(self) -> list[Text]:
+        return [*self._table(), *self._shared()]
 
-    def shared(self) -> list[Text]:
-        lines, looks = [], self.looks
-        for zone in (zone for zone in self.things.zones.values() if not zone.each):
-            cards = self._cards(zone.first, NOTHING)
-            if cards or zone.seen_by == "all":
-                lines += labelled(looks.heading(zone.name), cards or [Text("none", "dim")], self.width)
-        for variable in self._shared_variables():
-            if variable.name not in self.key and (value := self._value(variable, 0)):
-                lines += labelled(looks.heading(variable.name), [value], self.width)
-        return lines
-
-    def table(self) -> list[Text]:
-        """A column that is empty for every seat is left out, but for the first zone's."""
-        looks, things, seats = self.looks, self.things, self.seats
-        columns = [
-            (name, [looks.value(each.kind, each.values[seat], each.is_set) for seat in seats])
-            for name, each in looks.seat_attributes().items()
+    def _shared(self) -> Iterator[Text]:
+        marks, scene = self.marks, self.scene
+        for zones in _by_name(zone for zone in scene.zones if zone.owner is None):
+            entry = self._zones(zones) or [[_NONE]] * (zones[0].seen_by == "all")
+            yield from self._labelled(self._zone_heading(zones), entry)
+        for counters in _by_name(each for each in scene.counters if each.owner is None and not each.hidden):
+            first = counters[0]
+            if first.kind == "player" and first.look.symbol and not first.member:
+                marks.sign(first.look)  # it is shown beside its seat
+            else:
+                yield from self._labelled(marks.heading(first.look), self._counters(counters))
+        dice = [
+            Text.assemble((f"{capital(die.look.title)}:", "bold"), " ", marks.value(die.value))
+            for die in scene.dice
+            if die.value
         ]
-        for piece in things.pieces.values():
-            if piece.each and piece.count == 1:
-                columns.append((piece.name, self._lone_pieces(piece)))
-        for variable in things.variables.values():
-            if variable.each:
-                columns.append((variable.name, [self._value(variable, seat) for seat in seats]))
-        columns = [(name, cells) for name, cells in columns if any(cells)]
-        for index, zone in enumerate(zone for zone in things.zones.values() if zone.each):
-            cells = [Text(" ").join(self._cards(zone.first + seat, seat)) for seat in seats]
-            if any(cells) or not index:
-                columns.append((zone.name, [cell or Text("none", "dim") for cell in cells]))
-        if not columns and not self.badges and not things.still_in:
-            return []
-        table = Table(box=None, pad_edge=False, header_style="dim")
-        table.add_column(no_wrap=True)
-        for name, _ in columns:
-            table.add_column(
-                Text(capital(looks.title(name))) if name in things.pieces else looks.heading(name),
-                overflow="fold",
-            )
-        for seat in seats:
-            table.add_row(self._seat(seat), *(cells[seat] for _, cells in columns))
-        rendered = Console(width=self.width, height=25).render_lines(table, pad=False)
-        lines = [Text.assemble(*((part.text, part.style or "") for part in line)) for line in rendered]
-        for line in lines:
-            line.rstrip()
-        return lines
+        yield from flow(dice, self.width, "  ")
 
-    def _shared_variables(self) -> list[Variable]:
-        shared = (each for each in self.things.variables.values() if not each.each)
-        return [each for each in shared if each.cells.base not in self.hidden_values]
+    def _labelled(self, heading: Text, entry: Entry) -> list[Text]:
+        if len(entry) < 2:
+            return labelled(heading, entry[0], self.width) if entry else []
+        below = (Text("  ") + line for items in entry for line in flow(items, self.width - 2, indent=2))
+        return [*labelled(heading, [], self.width), *below]
 
-    def _seat(self, seat: int) -> Text:
-        still_in = self.things.still_in
+    def _columns(self) -> list[Column]:
+        """A column that is empty for every seat is left out, but for the first zone's."""
+        marks, scene, seats = self.marks, self.scene, self.scene.seats
+        columns: list[Column] = []
+        for look in dict.fromkeys(feature.look for seat in seats for feature in seat.features):
+            entries = [[marks.values(each) for each in seat.features if each.look == look] for seat in seats]
+            columns.append((marks.heading(look), entries))
+        columns += self._lone_pieces()
+        for counters in _by_name(each for each in scene.counters if each.owner):
+            entries = [self._counters(_owned(counters, seat)) for seat in seats]
+            columns += [(marks.heading(counters[0].look), entries)] * any(entries)
+        for index, zones in enumerate(_by_name(zone for zone in scene.zones if zone.owner)):
+            entries = [self._zones(_owned(zones, seat)) for seat in seats]
+            if any(entries) or not index:
+                columns.append((self._zone_heading(zones), [entry or [[_NONE]] for entry in entries]))
+        return columns
+
+    def _table(self) -> Iterator[Text]:
+        """Columns that do not fit go into a further table below."""
+        columns, seats = self._columns(), self.scene.seats
+        if not columns and not any(seat.badges or seat.out for seat in seats):
+            return
+        names = [Text(), *map(self._seat, seats)]
+        margin = max(name.cell_len for name in names)
+        tables: list[list[Column]] = [[]]
+        for column in columns:
+            if (
+                tables[-1]
+                and margin + sum(_GAP + _least(each) for each in (*tables[-1], column)) > self.width
+            ):
+                tables.append([])
+            tables[-1].append(column)
+        for table in tables:
+            yield from [Text()] * (table is not tables[0])
+            widths = _widths(table, self.width - margin - _GAP * len(table))
+            headings = [[[Text.assemble(heading, style="dim")]] for heading, _ in table]
+            rows = [headings, *([entries[index] for _, entries in table] for index in range(len(seats)))]
+            for name, row in zip(names, rows, strict=True):
+                blocks = [
+                    [line for items in entry for line in flow(items, width)]
+                    for entry, width in zip(row, widths, strict=True)
+                ]
+                for parts in zip_longest([name], *blocks, fillvalue=Text()):
+                    line = Text()
+                    for part, width in zip(parts, (margin, *widths), strict=True):
+                        line.append_text(part).append(" " * (width + _GAP - part.cell_len))
+                    line.rstrip()
+                    yield from [line] * bool(line)
+
+    def _seat(self, seat: Seat) -> Text:
         return Text.assemble(
-            "> " if seat + 1 in self.state.to_move else "  ",
-            (f"Seat {seat + 1}", self.looks.seat_style(seat)),
-            Text(" ") + self.badges[seat] if self.badges.get(seat) else "",
-            (" (out)" if still_in and not self.slots[still_in.base] >> seat & 1 else "", "dim"),
+            "> " if seat.to_move else "  ",
+            (f"Seat {seat.number}", self.marks.seat_style(seat.number)),
+            " " * bool(seat.badges),
+            *map(self.marks.sign, seat.badges),
+            (" (out)" * seat.out, "dim"),
         )
 
-    def _lone_pieces(self, piece: Piece) -> list[Text]:
+    def _lone_pieces(self) -> Iterator[Column]:
         """Where each is. A picture of a ring cannot show who leads, so that is added."""
-        spaces = {seat: space for seat in self.seats for space in piece.on(self.slots, seat)}
-        cells = [Text() for _ in self.seats]
-        distances = {}
-        for seat, space in spaces.items():
-            cells[seat] = safe(f"on {self.things.name('space', space, seat)}")
-            if piece.laps:
-                route = piece.track.routes[seat % len(piece.track.routes)]
-                distances[seat] = self.slots[piece.laps.base + seat] * len(route) + route.index(space)
-        for seat, distance in distances.items():
-            if behind := max(distances.values()) - distance:
-                cells[seat].append(f", {behind} behind")
-        return cells
+        columns: dict[Look, list[Entry]] = collections.defaultdict(lambda: [[] for _ in self.scene.seats])
+        for cell in (cell for board in self.scene.boards for cell in board.cells):
+            for piece in cell.pieces:
+                if piece.owner and self.marks.sizes[piece.look.name, piece.owner] == 1:
+                    name = cell.look.name + f"@{cell.owner}" * (cell.owner not in (None, piece.owner))
+                    behind = f", {piece.behind} behind" * bool(piece.behind)
+                    columns[piece.look][piece.owner - 1].append([Text(f"on {name}{behind}")])
+        for look in sorted(columns, key=lambda look: look.name):
+            yield Text(capital(look.title)), columns[look]
 
-    def _value(self, variable: Variable, owner: int) -> Text:
+    def _counters(self, counters: Sequence[Counter]) -> Entry:
         """Nothing for a marker that is not in use."""
-        index = variable.cells.base + owner
-        value = self.slots[index]
-        if index in self.hidden_values:
-            return Text("hidden", "dim")
-        if variable.kind == "flag":
-            return Text("yes" if value else "")
-        return (
-            Text()
-            if variable.kind != "number" and value == NOTHING
-            else self.looks.value(variable.kind, value)
-        )
+        if counters and all(each.hidden for each in counters):
+            return [[Text("hidden", "dim")]]
+        items = [
+            Text(" ").join([*_member(each.member), self.marks.value(each.value)])
+            for each in counters
+            if each.value
+        ]
+        return [[*(item + "," for item in items[:-1]), items[-1]]] if items else []
 
-    def _cards(self, pile: int, owner: int) -> list[Text]:
-        cards, things = self.slots[self.things.piles.base + pile], self.things
-        by_owner: dict[int, list[int]] = defaultdict(list)
-        for card in members(cards & ~self.hidden):
-            by_owner[NOTHING if things.cards[card].owner == owner else things.cards[card].owner].append(card)
+    def _zone_heading(self, zones: Sequence[Zone]) -> Text:
+        in_order = any(zone.ordered and len(zone.cards) > 1 and any(map(_seen, zone.cards)) for zone in zones)
+        return self.marks.heading(zones[0].look) + " (top last)" * in_order
+
+    def _zones(self, zones: Sequence[Zone]) -> Entry:
+        return [
+            [*_member(zone.member), *(self._run(zone) if zone.ordered else self._bag(zone))]
+            for zone in zones
+            if zone.cards
+        ]
+
+    def _run(self, zone: Zone) -> Iterator[Text]:
+        for back, alike in groupby(zone.cards, lambda card: None if card.look else _back(card, zone)):
+            if back is None:
+                yield from (self.marks.card(card, (None, zone.owner), in_full=True) for card in alike)
+            else:
+                count = f"{len(list(alike))} hidden{back}"
+                yield Text(f"[{count}]" if any(map(_seen, zone.cards)) else count, "dim")
+
+    def _bag(self, zone: Zone) -> list[Text]:
+        by_owner: dict[int, list[Text]] = collections.defaultdict(list)
+        for card in filter(_seen, zone.cards):
+            whose = card.owner if card.owner and card.owner != zone.owner else 0
+            by_owner[whose].append(self.marks.card(card, [card.owner], in_full=True))
         items: list[Text] = []
-        for whose, seen in sorted(by_owner.items()):
-            faces = [self.looks.card(card, things.cards[card].owner, in_full=True) for card in seen]
-            if whose != NOTHING:
-                label = Text(f"{' ' * bool(items)}seat {whose + 1}'s", self.looks.seat_style(whose))
+        for whose, faces in sorted(by_owner.items()):
+            if whose:
+                label = Text(f"{' ' * bool(items)}seat {whose}'s", self.marks.seat_style(whose))
                 faces = flow([label, *faces], self.width // 2)  # so that a line breaks between owners
             items += faces
-        backs = Counter(_back(things.cards[card].back, owner) for card in members(cards & self.hidden))
+        backs = collections.Counter(_back(card, zone) for card in zone.cards if not card.look)
         for back, count in sorted(backs.items()):
-            items.append(safe(f"{'+ ' * bool(items)}{count} hidden{back}", "dim"))
+            items.append(Text(f"{'+ ' * bool(items)}{count} hidden{back}", "dim"))
         return items
 
 
-def _back(back: str | int, owner: int) -> str:
-    if isinstance(back, str):
-        return f" ({back})"
-    return "" if back in (NOTHING, owner) else f" (seat {back + 1}'s)"
+def _by_name(things: Iterable[Held]) -> list[list[Held]]:
+    return [list(family) for _, family in groupby(things, lambda thing: thing.look.name)]
+
+
+def _owned(things: Iterable[Held], seat: Seat) -> list[Held]:
+    return [thing for thing in things if thing.owner == seat.number]
+
+
+def _member(member: Look | None) -> list[Text]:
+    return [Text.assemble((member.title, style_of(member)), ":")] if member else []
+
+
+def _seen(card: Card) -> bool:
+    return card.look is not None
+
+
+def _back(card: Card, zone: Zone) -> str:
+    if card.back:
+        return f" ({card.back.title})"
+    return "" if card.owner in (None, zone.owner) else f" (seat {card.owner}'s)"
+
+
+def _lines(column: Column) -> list[list[Text]]:
+    return [[column[0]], *(items for entry in column[1] for items in entry)]
+
+
+def _whole(column: Column) -> int:
+    return max(sum(item.cell_len + 1 for item in items) - 1 for items in _lines(column))
+
+
+def _least(column: Column) -> int:
+    longest = max(word.cell_len for items in _lines(column) for item in items for word in item.split(" "))
+    return max(longest, min(_whole(column), _NARROW))
+
+
+def _widths(table: Sequence[Column], room: int) -> list[int]:
+    """The widest columns give way first."""
+    widths, least = [min(_whole(column), room) for column in table], list(map(_least, table))
+    while sum(widths) > room and (loose := [i for i, width in enumerate(widths) if width > least[i]]):
+        widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths
