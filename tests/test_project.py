@@ -23,6 +23,7 @@ ORDER = [
         "automaton",
         "compiler",
         "engines",
+        "proofs",
         "game",
     ],
     *["checks", "solving", "bots", "simulation", "comparison"],

@@ -33,6 +33,8 @@ class Slot:
     kind: str = "number"
     # A scratch slot is back at its initial value in every state, so a packed state can leave it out.
     scratch: bool = False
+    name: str = ""  # as a question would say it, such as "player(1).hand"; a temporary has none
+    owner: int = -1  # the seat whose it is
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,3 +108,5 @@ class Automaton:
     phase_sites: list[int]  # the site that is marked on each visit to a phase
     score: Routine | None = None  # of a seat, once the game is over
     progress: Routine | None = None  # of a seat; higher is nearer to winning
+    # Flags that the language makes true in every state, as that piles share no card. Proofs assume them.
+    guarantees: list[Expr] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Proofs over every reachable state of an automaton, by induction with a SAT solver."""
