@@ -3,38 +3,43 @@
 The public API is what this module exports, with the members that docs/python.md describes.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from ribbit.errors import (
-    AmbiguousMove,
-    Diagnostic,
-    IllegalMove,
-    InvalidMove,
-    MoveError,
-    RecordError,
-    RibbitError,
-    RuleFault,
-    SpecError,
-    Undecided,
-)
-from ribbit.game.game import Game, load
-from ribbit.game.graph import Graph
-from ribbit.game.move import Move
-from ribbit.game.record import Record
-from ribbit.game.state import Outcome, State
-from ribbit.game.view import View
-
+TYPE_CHECKING = False  # not typing's: until the command's main() runs, Ctrl-C gives a traceback
 if TYPE_CHECKING:
     from ribbit.bots.seating import make_bot
     from ribbit.checks.check import check
     from ribbit.checks.reach import reach
     from ribbit.comparison.run import compare
+    from ribbit.errors import (
+        AmbiguousMove,
+        Diagnostic,
+        IllegalMove,
+        InvalidMove,
+        MoveError,
+        RecordError,
+        RibbitError,
+        RuleFault,
+        SpecError,
+        Undecided,
+    )
+    from ribbit.game.game import Game, load
+    from ribbit.game.graph import Graph
+    from ribbit.game.move import Move
+    from ribbit.game.record import Record
+    from ribbit.game.state import Outcome, State
+    from ribbit.game.view import View
     from ribbit.simulation.run import simulate
     from ribbit.solving.run import odds
 
-# Imported on first use, so that a game starts without waiting for them.
-_LATE = {
+# Each name is imported on first use, so that nothing waits for what it does not need. The rest are errors.
+_HOMES = {
+    "Game": "game.game",
+    "load": "game.game",
+    "Graph": "game.graph",
+    "Move": "game.move",
+    "Record": "game.record",
+    "Outcome": "game.state",
+    "State": "game.state",
+    "View": "game.view",
     "check": "checks.check",
     "reach": "checks.reach",
     "odds": "solving.run",
@@ -78,6 +83,11 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:  # or a type checker would accept any name
 
     def __getattr__(name: str) -> object:
-        if name not in _LATE:
+        from importlib import import_module
+
+        if name == "errors":
+            return import_module("ribbit.errors")
+        if name not in __all__:
             raise AttributeError(f"module 'ribbit' has no attribute {name!r}")
-        return getattr(import_module(f"ribbit.{_LATE[name]}"), name)
+        globals()[name] = getattr(import_module(f"ribbit.{_HOMES.get(name, 'errors')}"), name)
+        return globals()[name]

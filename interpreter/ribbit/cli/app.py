@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
-import errno
-import gc
-import io
-import os
 import sys
-from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated, TextIO
+from typing import Annotated
 
 import typer
 
-from ribbit.cli.output import Status, print_json
-from ribbit.errors import Diagnostic, RibbitError, RuleFault, Undecided, as_data
+from ribbit.cli.output import INTERRUPTED, Status, print_errors
+from ribbit.errors import Diagnostic, RibbitError, RuleFault, Undecided
 
 # Each is the function of that name in the module of that name. Only the one that is run is imported.
 COMMANDS = (
@@ -31,7 +25,6 @@ COMMANDS = (
     "new",
     "rules",
 )
-_FAILED_WRITES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 _EXTRA_WORDS = "Put --variant before each variant, and quotes round a condition or a path that has spaces."
 _MOST_SHOWN = 25  # errors; past that, they mostly repeat one cause
 
@@ -83,17 +76,13 @@ def _report(diagnostics: tuple[Diagnostic, ...], label: str, as_json: bool) -> N
     if len(diagnostics) > _MOST_SHOWN:
         console.print(f"There are {len(diagnostics) - _MOST_SHOWN} more, which --json lists too.")
     if as_json:
-        _print_errors(diagnostics)
-
-
-def _print_errors(diagnostics: Iterable[Diagnostic]) -> None:
-    print_json({"ok": False, "errors": [as_data(each) for each in diagnostics]})
+        print_errors(diagnostics)
 
 
 def _cause(stop: BaseException | None) -> Diagnostic | None:
     """Why typer exits, unless a command asked it to and so has printed its own result."""
     if isinstance(stop, KeyboardInterrupt) or isinstance(stop and stop.__cause__, KeyboardInterrupt):
-        return Diagnostic("interrupted", "Stopped by Ctrl-C.")
+        return INTERRUPTED
     if explain := getattr(stop, "format_message", None):  # not every typer exports its usage errors
         message = explain()
         return Diagnostic(
@@ -113,11 +102,11 @@ def run(arguments: list[str]) -> int:
         if cause and cause.fix == _EXTRA_WORDS:
             print(f"help: {cause.fix}", file=sys.stderr)
         if cause and "--json" in arguments:
-            _print_errors([cause])
+            print_errors([cause])
         return int(stop.code or 0)
-    except KeyboardInterrupt as stop:  # while the command is still being imported
-        if "--json" in arguments and (cause := _cause(stop)):
-            _print_errors([cause])
+    except KeyboardInterrupt:  # while the command is still being imported
+        if "--json" in arguments:
+            print_errors([INTERRUPTED])
         return Status.INTERRUPTED
     except RibbitError as error:
         broke_down = isinstance(error, RuleFault)
@@ -130,33 +119,3 @@ def run(arguments: list[str]) -> int:
         _report((out_of_memory,), "error", "--json" in arguments)
         return Status.UNDECIDED
     return Status.FINE
-
-
-def main() -> None:
-    gc.set_threshold(50_000)  # starting up makes many objects and little garbage
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a name that the terminal cannot spell is no reason to stop
-    try:
-        status = run(sys.argv[1:])
-        sys.stdout.flush()
-    except KeyboardInterrupt:
-        status = Status.INTERRUPTED
-    except BrokenPipeError:  # the reader has gone, as `head` does
-        _silence(sys.stdout)
-        status = Status.CLOSED_PIPE
-    except OSError as error:
-        if error.errno not in _FAILED_WRITES:
-            raise
-        with contextlib.suppress(OSError):
-            print(f"error[cannot-write]: The output cannot be written: {error.strerror}.", file=sys.stderr)
-        _silence(sys.stdout, sys.stderr)
-        status = Status.UNUSABLE
-    gc.freeze()  # nor is it worth looking for any on the way out
-    sys.exit(status)
-
-
-def _silence(*streams: TextIO) -> None:
-    """Or Python would try what is unwritten again on its way out, and complain."""
-    for stream in streams:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
+
+from ribbit.errors import Diagnostic, as_data
+
+INTERRUPTED = Diagnostic("interrupted", "Stopped by Ctrl-C.")
 
 
 class Status(IntEnum):
@@ -18,3 +22,7 @@ class Status(IntEnum):
 
 def print_json(data: Mapping[str, object]) -> None:
     print(json.dumps(data, indent=2))
+
+
+def print_errors(diagnostics: Iterable[Diagnostic]) -> None:
+    print_json({"ok": False, "errors": [as_data(each) for each in diagnostics]})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import signal
 import threading
@@ -13,6 +14,7 @@ from types import FrameType, TracebackType
 from ribbit.engines.interface import Budget, OnProgress, Progress, Stop
 
 REPORT_EVERY = 0.1  # seconds
+_PATIENCE = 1.0  # seconds for a job to notice Ctrl-C, after which it is stopped where it is
 MEMORY_SHARE = 0.75  # of what is free, by default
 
 
@@ -25,6 +27,7 @@ class Job:
         self._began = time.perf_counter()
         self._next_report = REPORT_EVERY
         self._interrupted = False
+        self._unheeded = False
         self._catching = False
 
     def __enter__(self) -> Job:
@@ -37,11 +40,20 @@ class Job:
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         if self._catching:
             signal.signal(signal.SIGINT, signal.default_int_handler)
+        unheeded, self._unheeded = self._unheeded, False
+        if unheeded and error is None:  # it came after the last check, and must still stop what follows
+            raise KeyboardInterrupt
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         if self._interrupted:
             raise KeyboardInterrupt
-        self._interrupted = True
+        self._interrupted = self._unheeded = True
+        _thread.start_new_thread(self._insist, ())  # `threading` takes locks, which a handler must not
+
+    def _insist(self) -> None:
+        time.sleep(_PATIENCE)
+        if self._unheeded:
+            _thread.interrupt_main()
 
     @property
     def seconds(self) -> float:
@@ -54,6 +66,7 @@ class Job:
             self._next_report = seconds + REPORT_EVERY
             self._progress(report(seconds))
         if self._interrupted:
+            self._unheeded = False
             return Stop.INTERRUPTED
         return Stop.TIME if self._timeout is not None and seconds >= self._timeout else None
 

@@ -58,8 +58,15 @@ def flags(generated: bool) -> list[str]:
 
 
 def _words(variable: str) -> list[str]:
+    text = os.environ.get(variable, "")
+    if os.path.isfile(text):  # a path with spaces needs no quotes when it stands alone
+        return [text]
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":  # where a backslash and an apostrophe are parts of a path
+        words.escape, words.quotes = "", '"'
     try:
-        return shlex.split(os.environ.get(variable, ""), posix=os.name == "posix")
+        return list(words)
     except ValueError as error:
         raise BuildError(
             Diagnostic("bad-setting", f"{variable} cannot be read: {error}.", fix="Mend it.")
