@@ -122,14 +122,14 @@ def _can(e: x.Can, c: Context) -> Any:
 def members(value: Any, at: x.Extent) -> list[Any]:
     """What a value brings to a collection: nothing, itself, or its own members."""
     if isinstance(value, range):
-        _collectable([*value[:1], *value[-1:]], at)
+        collectable([*value[:1], *value[-1:]], at)
         return list(value)
     if type(value) is tuple:
         return [member for part in value for member in members(part, at)]
     return [] if value is None else [value]
 
 
-def _collectable(found: Iterable[One], at: x.Extent) -> None:
+def collectable(found: Iterable[One], at: x.Extent) -> None:
     for member in found:
         if isinstance(member, int) and not 0 <= member < limits.THINGS:
             message = f"A collection holds only the numbers 0 to {limits.THINGS - 1}, not {member}."
@@ -141,7 +141,7 @@ def _collection(e: x.Expression, found: Iterable[Any]) -> tuple[Any, ...]:
     if e.type.shape == x.LIST:
         return tuple(found)
     once = dict.fromkeys(found)
-    _collectable(once, e.at)
+    collectable(once, e.at)
     return tuple(once if e.type.shape == x.ORDERED else sorted(once))
 
 
@@ -572,7 +572,7 @@ def options(choice: Choice, c: Context) -> list[One]:
     if choice.optional and _left_out(choice.needs, c):
         return [None]
     things = sorted(evaluate(choice.things, c))
-    _collectable(things, choice.things.at)
+    collectable(things, choice.things.at)
     distinct: dict[One, One] = {}
     for thing in things:
         distinct.setdefault(face(c.components, thing), thing)
