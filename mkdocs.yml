@@ -66,6 +66,7 @@ nav:
   - Reference:
       - errors.md
       - limits.md
+      - systems.md
       - engines.md
       - benchmarks.md
       - architecture.md

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tomllib
 
 import pytest
 
@@ -76,3 +77,13 @@ def test_ci_runs_the_readme_s_test_command():
     lines = [line for block in blocks(ROOT / "README.md") for line in block.text.splitlines()]
     (command,) = [line for line in lines if "pytest" in line]
     assert command in (ROOT / ".ci" / "run").read_text(encoding="utf-8").splitlines()
+
+
+def test_every_package_that_users_install_has_a_floor():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = [
+        each for name, listed in project["optional-dependencies"].items() if name != "dev" for each in listed
+    ]
+    assert [
+        each for each in project["dependencies"] + extras if not re.match(r"ribbit\[|[^;]*>=", each)
+    ] == []

@@ -58,6 +58,8 @@ def run_spec(block, meant_to_fail):
 
 
 def run_python(block, names, page):
+    if "openspiel" in block.text:
+        pytest.importorskip("pyspiel", reason="the openspiel extra is not installed")
     test = doctest.DocTestParser().get_doctest(block.text, names, page.name, str(page), block.line)
     report = []
     result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(
