@@ -186,7 +186,7 @@ def test_ctrl_c_leaves_a_usable_graph(engine, monkeypatch):
 @needs_compiler
 @pytest.mark.parametrize("budget", [Budget(), Budget(max_states=50_000), Budget(max_depth=333)])
 def test_threads_change_nothing(budget, monkeypatch):
-    monkeypatch.setattr("ribbit.engines.native.store.BATCH_WORDS", 100)  # so that many batches run at once
+    monkeypatch.setattr("ribbit.engines.native.frontier.BATCH_WORDS", 100)  # so that many batches run at once
     engine = choose_engine(toys.grid(300), "native")
     one, four = (engine.explore(budget=budget, edges=True, threads=threads) for threads in (1, 4))
     assert facts(one) == facts(four)

@@ -89,7 +89,7 @@ def duel():
 
 def traps():
     """Door 0 ends the game. The others: 1 faults, 2 never stops, 3 is stuck, 4 has no move, 5 cannot list
-    its moves, 6 has too many joint moves and 7 too many of one seat."""
+    its moves, 6 has too many moves for two seats and 7 for one."""
     door, row, column = b.chosen(b.ZERO, 1, 0, 7), Var(0, 299), Var(0, 299)
     many = b.below(b.number(300))
     pairs = ForEach(row, many, [ForEach(column, many, [Offer(1, (b.read(row), b.read(column)), b.ONE)])])
@@ -107,7 +107,7 @@ def traps():
         Point(Rest.STUCK, POINT_SITE),
         asking(1, [Mark(REFUSED)]),
         asking(1, [Offer(0, (b.ZERO,), b.ONE), Fail(UNLISTED)]),
-        asking(3, [offering(0, many)]),
+        asking(3, [pairs]),
         Point(Rest.CHOICE, NEVER, seats=b.fixed_set(1), offers=[pairs], resume=1),
     ]
     return automaton(2, 7, [enter], points, [Verb("door", ("number",)), Verb("pair", ("number", "number"))])

@@ -6,7 +6,7 @@ blocks from the point's `resume` until a Pause. Seats count from 0 here.
 
 A transition that fails leads to the fault state of its site: `initial`, with `len(points) + site` in
 slot 0. If listing fails instead, the state is kept, has no moves and is a fault of that site; so is a
-state that has more than limits.MOVES moves for one seat, or joint moves, at its point's `site`.
+state that has more than limits.MOVES moves for one seat, at its point's `site`.
 """
 
 from __future__ import annotations

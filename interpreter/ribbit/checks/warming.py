@@ -71,6 +71,6 @@ def _build(game: Game, routines: Sequence[Routine]) -> Engine:
     engine = game.engine("native")
     engine.prepare(routines)
     watches = [Watch(routine) for routine in routines[:1]]
-    engine.explore(budget=Budget(max_states=1), watches=watches)
-    engine.playouts(Plan(max_steps=0), range(1))
+    engine.explore(budget=Budget(timeout=0), watches=watches)
+    engine.playouts(Plan(), range(1), timeout=0)
     return engine

@@ -28,6 +28,7 @@ from ribbit.phrases import counted
 _STOPPED = {
     Stop.STATES: "more would pass the limit on states. Give a higher --max-states to go further",
     Stop.DEPTH: "it reached --depth",
+    Stop.WIDTH: "the seats that choose at once have too many joint moves to follow",
     Stop.MEMORY: "more would pass the limit on memory. Give a higher --max-memory to go further",
     Stop.TIME: "it reached --timeout",
     Stop.INTERRUPTED: "it was interrupted",

@@ -33,6 +33,7 @@ class Stop(Enum):
     FOUND = "found"  # a Watch with `stop`
     STATES = "max-states"
     DEPTH = "max-depth"
+    WIDTH = "joint-moves"  # the next state has more than limits.JOINT_MOVES transitions
     MEMORY = "max-memory"
     TIME = "timeout"
     INTERRUPTED = "interrupted"

@@ -7,15 +7,41 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType, TracebackType
+from typing import TypeVar
 
 from ribbit.engines.interface import Budget, OnProgress, Progress, Stop
 
 REPORT_EVERY = 0.1  # seconds
 _PATIENCE = 1.0  # seconds for a job to notice Ctrl-C, after which it is stopped where it is
 MEMORY_SHARE = 0.75  # of what is free, by default
+
+Result = TypeVar("Result")
+_must_halt: ContextVar[Callable[[], object]] = ContextVar("must_halt", default=lambda: False)
+
+
+class Halted(Exception):
+    """A slow piece of rules was abandoned part way, since its job must stop."""
+
+
+@contextmanager
+def halting_when(must_halt: Callable[[], object]) -> Iterator[None]:
+    """Within this, on this thread, the evaluator asks now and then during long loops, and raises Halted."""
+    token = _must_halt.set(must_halt)
+    try:
+        yield
+    finally:
+        _must_halt.reset(token)
+
+
+def heed() -> None:
+    if _must_halt.get()():
+        raise Halted
 
 
 class Job:
@@ -69,6 +95,22 @@ class Job:
             self._unheeded = False
             return Stop.INTERRUPTED
         return Stop.TIME if self._timeout is not None and seconds >= self._timeout else None
+
+    def supervise(
+        self, work: Callable[[], Result], halt: Callable[[], object], report: Callable[[float], Progress]
+    ) -> tuple[Result, Stop | None]:
+        """Do native work on another thread, so that this one can see the clock and Ctrl-C, and `halt` it."""
+        if stop := self.check(report):
+            halt()
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(work)
+            try:
+                while not stop and not wait([running], REPORT_EVERY / 5).done:
+                    stop = self.check(report)
+            finally:
+                if not running.done():
+                    halt()
+        return running.result(), stop
 
 
 def thread_count(asked: int | None) -> int:

@@ -24,6 +24,8 @@ from ribbit.automaton.statements import (
     Store,
     Tick,
 )
+from ribbit.engines.jobs import heed
+from ribbit.engines.loops import QUIET_TICKS, is_slow
 
 # state, the seats' choices or one seat, marks, events, steps so far
 Function = Callable[[Any, Any, Any, Any, list[int]], Any]
@@ -79,6 +81,7 @@ def to_function(
     lines = ["def run(s, given, marks, events, steps):", " offers = []", *writer.lines, " return offers"]
     space: dict[str, Any] = {
         "Failure": Failure,
+        "heed": heed,
         **{name: table.values for table, name in writer.tables.items()},
     }
     exec("\n".join(lines), space)
@@ -156,15 +159,20 @@ class _Writer:
                 line(f"{left} = {self.expr(over)}")
                 line(f"while {left}:")
                 line(f" x = {left} & -{left}; {left} ^= x; {self.name(var)} = x.bit_length() - 1")
+                if is_slow(statement):
+                    line(" heed()")
                 self.write(body, depth + 1)
             case Loop(body):
                 line("while True:")
+                if is_slow(statement):
+                    line(" heed()")
                 self.write(body, depth + 1)
             case Break():
                 line("break")
             case Tick(site):
                 line("steps[0] += 1")
                 line(f"if steps[0] > {limits.AUTOMATIC_STEPS}: raise Failure({site})")
+                line(f"if steps[0] > {QUIET_TICKS}: heed()")
             case Fail(site, values):
                 line(f"raise Failure({site}, ({self.values(values)}))")
             case Mark(site) if self.watched:

@@ -19,7 +19,7 @@ from ribbit.engines.interface import (
     Trail,
     Watch,
 )
-from ribbit.engines.jobs import Job
+from ribbit.engines.jobs import Halted, Job, halting_when, heed
 from ribbit.engines.python_playouts import Playout
 from ribbit.engines.python_search import PythonGraph
 from ribbit.engines.walker import Walker
@@ -67,16 +67,18 @@ class PythonEngine:
         def report(seconds: float) -> Progress:
             return Progress(seconds, tally.steps, games=tally.games)
 
-        with Job(timeout, progress) as job:
-            for game in games:
-                playout = Playout(self._walker, plan, game)
-                checks = (job.check(report) for _ in itertools.chain([()], playout.steps()))
-                if stop := next(filter(None, checks), None):
-                    tally.stop = stop
-                else:
+        with Job(timeout, progress) as job, halting_when(lambda: job.check(report)):
+            try:
+                for game in games:
+                    heed()
+                    playout = Playout(self._walker, plan, game)
+                    for _ in playout.steps():
+                        heed()
                     tally.add(playout.tally)
-                if tally.stop is not Stop.COMPLETE:
-                    break
+                    if tally.stop is not Stop.COMPLETE:
+                        break
+            except Halted:
+                tally.stop = job.check(report) or Stop.TIME
             tally.seconds = job.seconds
         return tally
 

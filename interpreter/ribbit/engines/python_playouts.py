@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ribbit.automaton.machine import POINT, WINNERS, Rest, Routine, Slots
 from ribbit.engines.interface import Plan, Sighting, Step, Stop, Tally, Watched
+from ribbit.engines.jobs import heed
 from ribbit.engines.rng import Rng, threshold
 from ribbit.engines.walker import Listing, Walker
 
@@ -121,6 +122,7 @@ class Playout:
                     continue
                 best, ties = _UNKNOWN, 0
                 for choice, _ in offers:
+                    heed()
                     after = self._walker.follow(self.state, (*picks[:place], choice, *picks[place + 1 :]))
                     worth = self._worth(guide, after, seat)
                     if worth > best:

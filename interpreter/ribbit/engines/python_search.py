@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ribbit import limits
 from ribbit.automaton.machine import POINT, Routine, Slots
 from ribbit.engines.graph import StoredGraph
 from ribbit.engines.interface import Budget, Edges, Progress, Stop, Watch, Watched
-from ribbit.engines.jobs import Job, memory_limit
+from ribbit.engines.jobs import Halted, Job, halting_when, heed, memory_limit
 from ribbit.engines.walker import Listing, Walker
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _BOOKKEEPING = 160  # bytes for each state beside its tuple: its entry in the index, number and parent
+_GLANCE = 16  # transitions of one state, between looks at the budgets
 
 
 class PythonGraph(StoredGraph):
@@ -39,6 +41,14 @@ class PythonGraph(StoredGraph):
         self._found = False
 
     def search(self, starts: Sequence[Slots] | None, budget: Budget, job: Job) -> None:
+        try:
+            with halting_when(lambda: job.check(self._progress)):
+                self._search(starts, budget, job)
+        except Halted:
+            self.stop = job.check(self._progress) or Stop.TIME
+        self.seconds = job.seconds
+
+    def _search(self, starts: Sequence[Slots] | None, budget: Budget, job: Job) -> None:
         if starts is None:
             marks: list[int] = []
             starts = [self._walker().start(marks)]
@@ -56,7 +66,6 @@ class PythonGraph(StoredGraph):
                 level_end = self.states
             stop = job.check(self._progress) or self._expand(budget)
         self.stop = Stop.FOUND if self._found else stop or Stop.COMPLETE
-        self.seconds = job.seconds
 
     def _progress(self, seconds: float) -> Progress:
         return Progress(seconds, self.transitions, self.states, self.expanded, self._depth, self.memory)
@@ -68,7 +77,17 @@ class PythonGraph(StoredGraph):
         state = self._stored[source]
         marks: list[int] = []
         listing = walker.listing(state, marks)
-        targets = [walker.follow(state, step, marks) for step in listing.steps()]
+        if listing.size > limits.JOINT_MOVES:
+            return Stop.WIDTH
+        targets, marked = [], set(marks)
+        for step in listing.steps():
+            marks.clear()
+            targets.append(walker.follow(state, step, marks))
+            marked.update(marks)
+            if len(targets) % _GLANCE == 0:
+                heed()
+                if budget.max_memory is not None and len(targets) * self._state_bytes > budget.max_memory:
+                    return Stop.MEMORY
         fresh = [target for target in dict.fromkeys(targets) if target not in self._numbers]
         edge_bytes = 8 + 4 * len(targets) if self._keeps_edges else 0
         if fresh and budget.max_depth is not None and self._depth >= budget.max_depth:
@@ -84,7 +103,7 @@ class PythonGraph(StoredGraph):
         if self._keeps_edges:
             self._targets.extend(self._numbers[target] for target in targets)
             self._offsets.append(len(self._targets))
-        for site in set(marks):
+        for site in marked:
             self._first_marking.setdefault(site, source)
         if listing.fault >= 0:
             self._first_unlisted.setdefault(listing.fault, source)

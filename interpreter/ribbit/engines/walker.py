@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ribbit import limits
 from ribbit.automaton.machine import POINT, Automaton, Choice, Routine, Slots
 from ribbit.engines.evaluator import Evaluator, Failure
 from ribbit.engines.interface import Step, Watch
@@ -51,12 +50,9 @@ class Walker:
     def listing(self, state: Slots, marks: list[int] | None = None) -> Listing:
         seats = self._evaluator.seats(state)
         try:
-            listing = Listing(seats, [self._evaluator.offers(state, seat, marks) for seat in seats])
+            return Listing(seats, [self._evaluator.offers(state, seat, marks) for seat in seats])
         except Failure as failure:
             return Listing([], [], failure.site)
-        if listing.size > limits.MOVES:
-            return Listing([], [], self.automaton.points[state[POINT]].site)
-        return listing
 
     def follow(self, state: Slots, step: Step, marks: list[int] | None = None) -> Slots:
         try:

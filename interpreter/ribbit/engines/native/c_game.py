@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from ribbit import limits
 from ribbit.automaton.machine import Automaton, Point, Rest, Routine
 from ribbit.automaton.statements import ForEach, Goto, If, Loop, Offer, Statement, walk
+from ribbit.engines.loops import turns
 from ribbit.engines.native.c_expressions import Source, initializer
 from ribbit.engines.native.c_statements import Function, move_size
 from ribbit.engines.native.layout import Layout
@@ -16,7 +17,7 @@ static __attribute__((noinline)) void step(RbState *s, const int32_t *const *cho
     int32_t site = run(s, choices, marks);
     if (UNLIKELY(site != RB_FINE)) {{
         *s = initial;
-        s->a0[0] = {points} + site;
+        s->a0[0] = {points} + (site == RB_HALTED ? 0 : site);
     }}
 }}
 static void start(RbState *s, uint64_t *marks) {{
@@ -111,8 +112,8 @@ def _most_offers(body: list[Statement]) -> int:
                 most += 1
             case If(_, then, otherwise):
                 most += max(_most_offers(then), _most_offers(otherwise))
-            case ForEach(_, over, inner):
-                most += (over.value.bit_count() if over.is_const else over.high + 1) * _most_offers(inner)
+            case ForEach(_, _, inner):
+                most += turns(statement) * _most_offers(inner)
             case Loop(inner):
                 most += (limits.MOVES + 1) * _most_offers(inner)
     return most
@@ -123,10 +124,7 @@ def _offers(source: Source, automaton: Automaton, number: int, point: Point) -> 
     line, expressions = function.line, function.expressions
     most = _most_offers(point.offers)
     function.too_many = point.site if most > limits.MOVES else None
-    counts_joint = _most_seats(point) > 1 and most ** _most_seats(point) > limits.MOVES
     line("int32_t *restrict move = moves->room, asked = 0;")
-    if counts_joint:
-        line("int64_t joint = 1;")
     seats = expressions.value(point.seats, 1) if point.seats else "1"
     with function.braces(f"for (uint64_t seats = {seats}; seats; seats &= seats - 1, asked++)"):
         line("int32_t count = ticks = 0, seat = moves->seats[asked] = __builtin_ctzll(seats);")
@@ -135,10 +133,6 @@ def _offers(source: Source, automaton: Automaton, number: int, point: Point) -> 
             line(f"{expressions.name(point.seat)} = seat;")
         function.body(point.offers)
         line("moves->counts[asked] = count;")
-        if counts_joint:
-            line(f"joint = least(joint * count, {limits.MOVES + 1});")
-    if counts_joint:
-        line(f"if (UNLIKELY(joint > {limits.MOVES})) return {point.site};")
     line("moves->asked = asked;")
     line("return RB_FINE;")
     parameters = "const RbState *restrict s, RbMoves *restrict moves, uint64_t *restrict marks"

@@ -25,8 +25,10 @@ from ribbit.automaton.statements import (
     Tick,
     walk,
 )
+from ribbit.engines.loops import QUIET_TICKS, is_slow
 from ribbit.engines.native.c_expressions import Expressions, Source, width
 
+_HEED = "if (UNLIKELY(halted())) return RB_HALTED;"
 _FEW = 4  # members of a loop that is written out
 # Operations that are defined whatever their operands are.
 _TOTAL = {Op.CONST, Op.VAR, Op.EQ, Op.LT, Op.LE, Op.AND, Op.OR, Op.NOT, Op.ANY, Op.COUNT}
@@ -123,7 +125,9 @@ class Function:
             case Break():
                 line(f"goto {self._exits[-1]};")
             case Tick(site):
-                line(f"if (UNLIKELY(++ticks > {limits.AUTOMATIC_STEPS})) return {site};")
+                with self.braces(f"if (UNLIKELY(++ticks > {QUIET_TICKS}))"):
+                    line(f"if (ticks > {limits.AUTOMATIC_STEPS}) return {site};")
+                    line(_HEED)
             case Fail(site):
                 line(f"return {site};")
             case Mark(site) if self._counts_marks:
@@ -151,7 +155,7 @@ class Function:
         self._exits.append(f"done{number}")
         if isinstance(loop, Loop):
             with self.braces("for (;;)"):
-                self.body(loop.body)
+                self._turn(loop)
         else:
             with self.braces(""):
                 self._for_each(loop, number)
@@ -178,13 +182,18 @@ class Function:
         elif words == 1:
             with self.braces(each_bit.format(over)):
                 self.line(f"{var} = __builtin_ctzll({left});")
-                self.body(loop.body)
+                self._turn(loop)
         else:
             self.line(f"Set{words} {whole} = {over};")
             self.line(f"for (int64_t {k} = 0; {k} < {words}; {k}++)")
             with self.braces(each_bit.format(f"{whole}.w[{k}]")):
                 self.line(f"{var} = 64 * {k} + __builtin_ctzll({left});")
-                self.body(loop.body)
+                self._turn(loop)
+
+    def _turn(self, loop: ForEach | Loop) -> None:
+        if is_slow(loop):
+            self.line(_HEED)
+        self.body(loop.body)
 
     def _offer(self, offer: Offer) -> None:
         if self.too_many is not None:

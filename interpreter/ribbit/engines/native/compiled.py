@@ -9,11 +9,11 @@ To run a unit of your own:
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ribbit.automaton.machine import Automaton, Routine, Slots
 from ribbit.engines.interface import Watch
@@ -22,6 +22,8 @@ from ribbit.engines.native.build import RUNTIME, ffi
 from ribbit.engines.native.c_game import game_source, routines_source
 from ribbit.engines.native.layout import Layout
 from ribbit.engines.walker import Walker
+
+Result = TypeVar("Result")
 
 
 class Struct:
@@ -36,6 +38,20 @@ class Struct:
         return self._kept[field]
 
 
+class Halt:
+    """A flag by which one thread makes native work on others give up."""
+
+    def __init__(self) -> None:
+        self.c = ffi.new("int32_t[]", 32)  # it is read all the time, so it has cache lines to itself
+        self.flag = self.c + 16
+
+    def set(self) -> None:
+        self.flag[0] = True
+
+    def __bool__(self) -> bool:
+        return bool(self.flag[0])
+
+
 class CompiledGame:
     def __init__(self, automaton: Automaton) -> None:
         self.automaton = automaton
@@ -43,6 +59,7 @@ class CompiledGame:
         self._game: Any = None
         self._routines: dict[Routine, Any] = {}
         self._expected: list[Routine] = []
+        self._libraries: list[Any] = []
 
     @cached_property
     def source(self) -> str:
@@ -70,6 +87,7 @@ class CompiledGame:
                 for each in builds:
                     each.result()
             self._game = game.result().rb_game()
+            self._libraries = [*{*self._libraries, game.result(), *([extra.result()] if extra else [])}]
             if extra:
                 self._routines.update(
                     (each, extra.result().rb_routine(at)) for at, each in enumerate(missing)
@@ -87,6 +105,17 @@ class CompiledGame:
         """An RbRoutine, or NULL for None."""
         self.load(routines=[routine])
         return self._routines[routine] if routine else ffi.NULL
+
+    def heeding(self, halt: Halt, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Do this work such that `halt` also ends any slow loop of the rules. Its result is then void."""
+        libraries = self._libraries
+        for library in libraries:
+            library.rb_heed(halt.flag)
+        try:
+            return work(*arguments)
+        finally:
+            for library in libraries:
+                library.rb_heed(ffi.NULL)
 
     def desk(self) -> Struct:
         game = self.game

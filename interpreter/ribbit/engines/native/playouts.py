@@ -6,6 +6,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cached_property, partial
 from typing import Any
 
 from ribbit import limits
@@ -13,7 +14,7 @@ from ribbit.automaton.machine import Rest, Slots
 from ribbit.engines.interface import CUT_OFF_KEPT, Plan, Progress, Sighting, Stop, Tally, Trail, Watched
 from ribbit.engines.jobs import REPORT_EVERY, Job
 from ribbit.engines.native.build import RUNTIME, ffi
-from ribbit.engines.native.compiled import CompiledGame, Struct
+from ribbit.engines.native.compiled import CompiledGame, Halt, Struct
 from ribbit.engines.rng import WORD, threshold
 
 BATCH_SECONDS = 0.02
@@ -44,16 +45,22 @@ class Playouts:
         self._compiled, self._plan, self._games = compiled, plan, games
         self._scored = automaton.players if score else 0
         self._start_marks: dict[int, int] = {}
+        self._halt = Halt()
+
+    @cached_property
+    def _struct(self) -> Struct:
+        compiled, plan, policy = self._compiled, self._plan, self._plan.policy
         starts = plan.starts
         if starts is None:
             first, self._start_marks = compiled.start()
             starts = [first]
-        self._struct = Struct(
+        return Struct(
             "RbPlan",
             seed=plan.seed & WORD,
             noise=threshold(policy.noise),
             guide=compiled.routine(policy.guide),
-            score=compiled.routine(score),
+            score=compiled.routine(compiled.automaton.score if self._scored else None),
+            halt=self._halt.flag,
             guide_has_seat=bool(policy.guide and policy.guide.seat),
             minimise=policy.minimise,
             steer_chance=policy.steer_chance,
@@ -74,12 +81,17 @@ class Playouts:
         def report(seconds: float) -> Progress:
             return Progress(seconds, total.steps, games=total.games)
 
+        heeding = partial(self._compiled.heeding, self._halt)
+        _, stop = job.supervise(
+            partial(heeding, lambda: self._struct), self._halt.set, report
+        )  # set-up can be slow
+        total.stop = stop or total.stop
         with ThreadPoolExecutor(threads) as pool:
             try:
                 while total.stop is Stop.COMPLETE and (running or first < end):
                     while first < end and len(running) < 2 * threads:
                         count = min(size, end - first)
-                        running.append(pool.submit(self._batch, first, count))
+                        running.append(pool.submit(heeding, self._batch, first, count))
                         first += count
                     if stop := job.check(report):
                         total.stop = stop
@@ -89,7 +101,7 @@ class Playouts:
                         pace = batch.games / max(batch.seconds, 1e-7)
                         size = max(min(int(pace * BATCH_SECONDS), 8 * size, BATCH_GAMES), 1)
             finally:
-                self._struct.c.cancelled = True
+                self._halt.set()
         total.seconds = job.seconds
         return total
 

@@ -1,18 +1,18 @@
-"""The result of a native search. Its arrays are views of the store, or are filled by runtime/survey.c."""
+"""The result of a native search. Its arrays are views of its memory, or are filled by runtime/survey.c."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from ribbit.automaton.machine import Routine, Slots
+from ribbit.automaton.machine import POINT, Routine, Slots
 from ribbit.engines.graph import StoredGraph
-from ribbit.engines.interface import Budget, Edges, Watch, Watched
+from ribbit.engines.interface import Budget, Edges, Stop, Watch, Watched
 from ribbit.engines.jobs import Job
 from ribbit.engines.native.build import RUNTIME, ffi
 from ribbit.engines.native.compiled import CompiledGame
-from ribbit.engines.native.store import Store
+from ribbit.engines.native.frontier import Frontier
 
 if TYPE_CHECKING:
     import numpy as np
@@ -35,18 +35,31 @@ class NativeGraph(StoredGraph):
     def __init__(self, compiled: CompiledGame, budget: Budget, watches: Sequence[Watch], edges: bool) -> None:
         super().__init__(compiled.automaton, lambda: compiled.walker)
         self._compiled = compiled
-        self._store = Store(compiled, budget, watches, edges)
+        self._frontier = Frontier(compiled, budget, watches, edges)
 
     def search(self, starts: Sequence[Slots] | None, threads: int, job: Job) -> None:
-        store, c, layout = self._store, self._store.c, self._compiled.layout
-        if starts is None:
-            first, marks = self._compiled.start()
-            starts = [first]
-            self.start_marks.update(marks)
-        self._origins = [origin for origin, state in enumerate(starts) if store.add_start(state)]
-        self.stop = store.search(threads, job)
+        compiled, frontier, c, layout = (
+            self._compiled,
+            self._frontier,
+            self._frontier.c,
+            self._compiled.layout,
+        )
+
+        def search(starts: Sequence[Slots] | None) -> Stop:
+            if starts is None:
+                first, marks = compiled.start()
+                if frontier.halt and first[POINT] >= len(self.automaton.points):
+                    return Stop.TIME
+                starts = [first]
+                self.start_marks.update(marks)
+            self._origins = [origin for origin, state in enumerate(starts) if frontier.add_start(state)]
+            return frontier.search(threads)
+
+        work = partial(compiled.heeding, frontier.halt, search, starts)
+        stop, why = job.supervise(work, frontier.halt.set, frontier.progress)
+        self.stop = why if why and stop is Stop.TIME else stop
         self.states, self.expanded, self.transitions = c.states, c.expanded, c.transitions
-        self.memory = store.memory
+        self.memory = frontier.memory
         self.watched = [
             Watched(_state_or_none(seen.found), _state_or_none(seen.failed), seen.site)
             for seen in c.watched[0 : c.watch_count]
@@ -58,23 +71,23 @@ class NativeGraph(StoredGraph):
         self.seconds = job.seconds
 
     def _state(self, index: int) -> Slots:
-        return self._compiled.stored(self._store.c.keys, index)
+        return self._compiled.stored(self._frontier.c.keys, index)
 
     def _parent(self, index: int) -> int:
-        return int(self._store.c.parents[index])
+        return int(self._frontier.c.parents[index])
 
     def _view(self, pointer: Any, count: int, kind: Any) -> NDArray[Any]:
-        """An array over the store's memory, which it keeps alive."""
+        """An array over the search's memory, which it keeps alive."""
         import numpy as np
 
-        store = self._store
-        held = ffi.gc(pointer, lambda _: store)
+        frontier = self._frontier
+        held = ffi.gc(pointer, lambda _: frontier)
         return np.frombuffer(ffi.buffer(held, count * np.dtype(kind).itemsize), kind)
 
     def _edges(self) -> Edges | None:
         import numpy as np
 
-        c = self._store.c
+        c = self._frontier.c
         if not c.keeps_edges:
             return None
         if not self.states:
@@ -85,7 +98,9 @@ class NativeGraph(StoredGraph):
 
     def index(self, state: Slots) -> int | None:
         key = self._compiled.layout.pack(state)
-        return None if key is None else _state_or_none(self._store.unit.rb_search_find(self._store.c, key))
+        return (
+            None if key is None else _state_or_none(self._frontier.unit.rb_search_find(self._frontier.c, key))
+        )
 
     def column(self, slot: int) -> NDArray[np.int64]:
         import numpy as np
@@ -94,7 +109,7 @@ class NativeGraph(StoredGraph):
         field = next((field for field in layout.fields if field.slot == slot), None)
         if field is None or not self.states:
             return np.full(self.states, layout.initial[slot], np.int64)
-        keys = self._view(self._store.c.keys, self.states * layout.key_words, np.uint64)
+        keys = self._view(self._frontier.c.keys, self.states * layout.key_words, np.uint64)
         word, shift = divmod(field.shift, 64)
         bits = min(field.bits, 63)
         values = keys[word :: layout.key_words] >> np.uint64(shift)
@@ -112,7 +127,7 @@ class NativeGraph(StoredGraph):
     def _strides(self, first: int, end: int) -> Iterator[tuple[int, Any, int]]:
         """For each stretch of states: the first, its key and how many there are."""
         for at in range(first, end, _STRIDE):
-            yield at, self._store.c.keys + at * self._compiled.layout.key_words, min(_STRIDE, end - at)
+            yield at, self._frontier.c.keys + at * self._compiled.layout.key_words, min(_STRIDE, end - at)
 
     def evaluate(
         self, routine: Routine, seat: int = 0, states: NDArray[np.integer] | None = None
@@ -130,7 +145,7 @@ class NativeGraph(StoredGraph):
         for at in range(0, len(which), _STRIDE):
             self._survey.rb_survey_values(
                 desk.c,
-                self._store.c.keys,
+                self._frontier.c.keys,
                 ffi.from_buffer("int64_t[]", which[at:]),
                 min(_STRIDE, len(which) - at),
                 compiled.routine(routine),

@@ -9,7 +9,7 @@
 
 enum { RB_SEATS = 16 };                            /* limits.PLAYERS */
 enum { RB_CHOICE, RB_CHANCE, RB_OVER, RB_STUCK };  /* machine.Rest */
-enum { RB_FINE = -1 };                             /* in place of the site of a fault */
+enum { RB_FINE = -1, RB_HALTED = -2 };             /* in place of the site of a fault */
 enum { RB_WEIGHT, RB_VERB, RB_ARGUMENTS };         /* places in a move; unused arguments are not written */
 
 /* `state_size` bytes, aligned as by malloc, that may be copied. To compare two, pack them. */
@@ -57,6 +57,10 @@ typedef int32_t (*RbRoutine)(const RbState *state, int32_t seat, int64_t *value)
 /* A game's library has the first of these, and a library of its routines the second. */
 const RbGame *rb_game(void);
 RbRoutine rb_routine(int32_t number);
+
+/* Both have this. From now on, slow loops on this thread give up once the flag is set: a listing or a routine
+ * with RB_HALTED, and a step in a fault state that means nothing. NULL for no flag. */
+void rb_heed(const int32_t *halt);
 
 /* interface.Watch. `points` is NULL, or a flag for each point. */
 typedef struct {

@@ -31,12 +31,18 @@ static inline const int32_t *rb_move(const RbGame *game, const RbMoves *moves, i
     return moves->first[place] + index * game->move_size;
 }
 
-/* The number of transitions: 0 at an end, at a dead end and where listing failed. */
+/* The number of transitions, or INT32_MAX if there are more: 0 at an end, a dead end and where listing failed. */
 static inline int32_t rb_transitions(const RbMoves *moves) {
-    uint32_t product = moves->asked > 0; /* it can wrap only if a later count is 0 */
-    for (int32_t place = 0; place < moves->asked; place++) product *= (uint32_t)moves->counts[place];
+    if (moves->asked == 1) return moves->counts[0];
+    int64_t product = moves->asked > 0;
+    for (int32_t place = 0; place < moves->asked; place++) {
+        product *= moves->counts[place];
+        if (product > INT32_MAX) product = INT32_MAX;
+    }
     return (int32_t)product;
 }
+
+static inline bool rb_is_set(const int32_t *flag) { return __atomic_load_n(flag, __ATOMIC_RELAXED); }
 
 static inline void rb_first_choices(const RbMoves *moves, const int32_t **choices) {
     for (int32_t place = 0; place < moves->asked; place++) choices[moves->seats[place]] = moves->first[place];

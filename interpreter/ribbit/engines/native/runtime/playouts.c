@@ -47,7 +47,7 @@ static __attribute__((noinline)) RbRng improve(RbDesk *desk, const RbPlan *plan,
         const int32_t *pick = choices[seat];
         int64_t best = UNKNOWN;
         uint64_t ties = 0;
-        for (int32_t index = 0; index < moves->counts[place]; index++) {
+        for (int32_t index = 0; index < moves->counts[place] && !rb_is_set(plan->halt); index++) {
             choices[seat] = rb_move(game, moves, place, index);
             rb_copy(game, desk->next, desk->state);
             game->step(desk->next, choices, desk->spare_marks);
@@ -72,7 +72,7 @@ static void write_step(const RbDesk *desk, const int32_t **choices, const RbReco
 }
 
 static void break_off(RbTally *tally, int32_t end, RbSighting here) {
-    keep_sooner(&tally->ends[end], here);
+    if (end >= 0) keep_sooner(&tally->ends[end], here); /* less only if halted, and then nothing counts */
     tally->broken++;
 }
 
@@ -125,7 +125,7 @@ static inline void play(RbDesk *desk, const RbPlan *plan, int64_t number, RbTall
     int32_t length = 0;
     int64_t origin = plan->start_count > 1 ? number % plan->start_count : 0;
     rb_copy(game, desk->state, (const RbState *)((const char *)plan->starts + origin * game->state_size));
-    while (goes_on(desk, plan, here, length, tally) && !__atomic_load_n(&plan->cancelled, __ATOMIC_RELAXED)) {
+    while (goes_on(desk, plan, here, length, tally) && !rb_is_set(plan->halt)) {
         bool chance = game->points[rb_point(desk->state)].rest == RB_CHANCE;
         if (chance) {
             choices[0] = rb_pick_weighted(game, moves, 0, NULL, &rng);
@@ -153,7 +153,7 @@ static inline void play(RbDesk *desk, const RbPlan *plan, int64_t number, RbTall
 void rb_playouts(RbDesk *desk, const RbPlan *plan, int64_t first, int64_t count, RbTally *tally,
                  const RbRecord *record) {
     for (int64_t done = 0; done < count && !tally->found; done++) {
-        if (__atomic_load_n(&plan->cancelled, __ATOMIC_RELAXED)) return;
+        if (rb_is_set(plan->halt)) return;
         play(desk, plan, first + done, tally, record);
     }
 }

@@ -12,7 +12,7 @@ typedef struct {
     int64_t start_count;
     int32_t max_steps, watch_count;
     const RbWatch *watches;
-    int32_t cancelled; /* set from another thread to abandon the batches that are running */
+    const int32_t *halt; /* set from another thread to abandon the batches that are running */
 } RbPlan;
 
 typedef struct {

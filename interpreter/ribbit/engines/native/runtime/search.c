@@ -10,12 +10,12 @@
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
-enum { DEAD_END = -2 };                 /* a source's problem, besides RB_FINE and a site */
+enum { DEAD_END = -3, TOO_WIDE = -4, TOO_HEAVY = -5 }; /* a source's problems, besides RB_FINE and a site */
 enum { AHEAD = 16 };                    /* how many successors ahead memory is fetched */
 enum { NEAR = 4 };                      /* entries from its home where a key most often is */
 enum { HUGE_PAGE = 2 << 20, HEADER = 64 };
 enum { FIRST_BITS = 10, LAST_BITS = 31 };
-static const double PATIENCE = 0.05;    /* seconds in one call, so that the caller can act on Ctrl-C */
+static const double PATIENCE = 0.05;    /* seconds in one call, so that progress can be shown */
 
 /* The table is open-addressed. The top bits of a key's hash give its home. An entry is 0, or the state's
  * number plus one with the other bits of the hash above it, so that most wrong keys are never fetched. */
@@ -157,7 +157,7 @@ static void watch_state(RbSearch *search, int64_t number, const uint64_t *key) {
         if (rb_look(&search->watches[which], state, &site)) {
             seen->found = (int32_t)number;
             search->found |= search->watches[which].stop;
-        } else if (site != RB_FINE && seen->failed < 0) {
+        } else if (site >= 0 && seen->failed < 0) {
             seen->failed = (int32_t)number;
             seen->site = site;
         }
@@ -238,7 +238,9 @@ static inline int32_t commit_source(RbSearch *search, const RbBatch *batch, int3
 static int32_t commit_sources(RbSearch *search, const RbBatch *batch) {
     const RbGame *game = search->desk->game;
     for (int32_t source = batch->begin, from = 0; source < batch->end; from = batch->ends[source++]) {
-        int32_t stop = commit_source(search, batch, from, batch->ends[source]), problem = batch->problems[source];
+        int32_t problem = batch->problems[source];
+        if (problem < DEAD_END) return problem == TOO_WIDE ? RB_MAX_WIDTH : RB_MAX_MEMORY;
+        int32_t stop = commit_source(search, batch, from, batch->ends[source]);
         if (stop) return stop;
         if (problem == DEAD_END) {
             int32_t point = rb_key_point(game, batch->sources + (int64_t)source * game->key_words);
@@ -247,6 +249,7 @@ static int32_t commit_sources(RbSearch *search, const RbBatch *batch) {
             keep_first(&search->first_unlisted[problem], batch->first + source);
         }
         if (search->found) return RB_FOUND;
+        if (rb_is_set(search->halt)) return RB_HALT;
     }
     return RB_GO_ON;
 }
@@ -297,6 +300,7 @@ void rb_batch_load(RbBatch *batch, const RbSearch *search, int64_t first, int32_
         batch->source_room = count;
     }
     memcpy(batch->sources, search->keys + first * words, (size_t)count * (size_t)words * sizeof(uint64_t));
+    batch->search = search;
     batch->first = first;
     batch->count = count;
 }
@@ -316,11 +320,13 @@ static bool make_key_room(RbBatch *batch, int32_t count) {
 }
 
 int32_t rb_batch_expand(RbBatch *batch, int32_t enough) {
+    if (!batch->count || (!batch->key_room && !make_key_room(batch, 0))) return RB_MAX_MEMORY;
+    const int32_t *halt = batch->search->halt;
+    int64_t max_width = batch->search->max_width, max_memory = batch->search->max_memory;
     RbDesk *desk = batch->desk;
     const RbGame *game = desk->game;
     const int32_t *choices[RB_SEATS];
     int32_t words = game->key_words, made = 0, source = batch->begin = batch->end, since_clock = 0;
-    if (!batch->count) return RB_MAX_MEMORY;
     double began = now();
     memset(desk->marks, 0, (size_t)game->site_count * sizeof(uint64_t));
     for (; source < batch->count && made < enough; source++) {
@@ -330,14 +336,20 @@ int32_t rb_batch_expand(RbBatch *batch, int32_t enough) {
         }
         game->unpack(batch->sources + (int64_t)source * words, desk->state);
         int32_t site = game->list(desk->state, &desk->moves, desk->marks), count = rb_transitions(&desk->moves);
+        if (count > max_width || (int64_t)count * words * 8 > max_memory) {
+            batch->ends[source] = made;
+            batch->problems[source++] = count > max_width ? TOO_WIDE : TOO_HEAVY;
+            break;
+        }
         if (made + count >= batch->key_room && !make_key_room(batch, made + count)) return RB_MAX_MEMORY;
         rb_first_choices(&desk->moves, choices);
-        for (int32_t end = made + count; made < end; made++) {
+        for (int32_t end = made + count; made < end && !rb_is_set(halt); made++) {
             rb_copy(game, desk->next, desk->state);
             game->step(desk->next, choices, desk->marks);
             game->pack(desk->next, batch->keys + (int64_t)made * words);
             rb_next_choices(game, &desk->moves, choices);
         }
+        if (rb_is_set(halt)) return RB_HALT;
         batch->ends[source] = made;
         batch->problems[source] = desk->moves.asked && !count ? DEAD_END : site;
         since_clock += count + 1;

@@ -3,7 +3,7 @@
 #pragma once
 #include "desk.h"
 
-enum { RB_GO_ON, RB_FOUND, RB_MAX_STATES, RB_MAX_DEPTH, RB_MAX_MEMORY };
+enum { RB_GO_ON, RB_FOUND, RB_MAX_STATES, RB_MAX_DEPTH, RB_MAX_MEMORY, RB_MAX_WIDTH, RB_HALT };
 
 typedef struct {
     int32_t found, failed, site; /* each is -1 until then */
@@ -12,7 +12,8 @@ typedef struct {
 typedef struct {
     /* Set by the caller, who also owns these arrays and fills them with -1. */
     RbDesk *desk;
-    int64_t max_states, max_depth, max_memory;
+    int64_t max_states, max_depth, max_memory, max_width;
+    const int32_t *halt;
     int32_t keeps_edges, watch_count;
     const RbWatch *watches;
     RbWatched *watched;
@@ -34,6 +35,7 @@ typedef struct {
 
 typedef struct {
     RbDesk *desk;                /* set by the caller */
+    const RbSearch *search;      /* only its limits and its `halt` are read while expanding */
     int64_t first;               /* the number of the first source */
     int32_t count;               /* sources loaded; 0 if there was no memory for them */
     int32_t begin, end;          /* the sources that the last rb_batch_expand got through */

@@ -5,6 +5,10 @@
 #define INLINE static inline __attribute__((always_inline, unused))
 #define UNLIKELY(test) __builtin_expect(!!(test), 0)
 
+static _Thread_local const int32_t *halt;
+void rb_heed(const int32_t *flag) { halt = flag; }
+INLINE int halted(void) { return halt && __atomic_load_n(halt, __ATOMIC_RELAXED); }
+
 INLINE int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
 INLINE int64_t floor_mod(int64_t a, int64_t b) { return a - floor_div(a, b) * b; }
 INLINE int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }

@@ -7,18 +7,27 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from ribbit import limits
 from ribbit.automaton.machine import Slots
 from ribbit.engines.interface import Budget, Progress, Stop, Watch
-from ribbit.engines.jobs import Job, memory_limit
+from ribbit.engines.jobs import memory_limit
 from ribbit.engines.native.build import RUNTIME, ffi
-from ribbit.engines.native.compiled import CompiledGame, Struct
+from ribbit.engines.native.compiled import CompiledGame, Halt, Struct
 
 BATCH_WORDS = (
     65_536  # of successors' keys in a batch: enough to hide Python's share, and within a core's cache
 )
 BATCH_SECONDS = 0.01
 _UNLIMITED = 2**63 - 1
-_STOPS = (None, Stop.FOUND, Stop.STATES, Stop.DEPTH, Stop.MEMORY)  # by the runtime's codes
+_STOPS = (
+    None,
+    Stop.FOUND,
+    Stop.STATES,
+    Stop.DEPTH,
+    Stop.MEMORY,
+    Stop.WIDTH,
+    Stop.TIME,
+)  # by the runtime's codes
 
 
 def _unset(count: int) -> Any:
@@ -35,13 +44,14 @@ class _Batch:
         self.c = ffi.gc(ffi.new("RbBatch *", {"desk": self._desk.c}), unit.rb_batch_free)
 
 
-class Store:
-    """The states of one search. `c` is its RbSearch, whose memory lasts as long as `c` does."""
+class Frontier:
+    """The states that one search has found. `c` is its RbSearch, whose memory lasts as long as `c` does."""
 
     def __init__(self, compiled: CompiledGame, budget: Budget, watches: Sequence[Watch], edges: bool) -> None:
         (self.unit,) = compiled.load(RUNTIME / "search.c", routines=[watch.routine for watch in watches])
         self._compiled = compiled
         self._desk = compiled.desk()
+        self.halt = Halt()
         layout = compiled.layout
         self._struct = Struct(
             "RbSearch",
@@ -49,6 +59,8 @@ class Store:
             max_states=_limit(budget.max_states),
             max_depth=_limit(budget.max_depth),
             max_memory=_limit(memory_limit(budget)),
+            max_width=limits.JOINT_MOVES,
+            halt=self.halt.flag,
             keeps_edges=edges,
             watch_count=len(watches),
             watches=compiled.watches(watches),
@@ -75,28 +87,34 @@ class Store:
     def memory(self) -> int:
         return int(self.unit.rb_search_memory(self.c))
 
-    def search(self, threads: int, job: Job) -> Stop:
+    def search(self, threads: int) -> Stop:
+        """TIME stands for any reason why it was halted."""
         stop = Stop.FOUND if self.c.found else None
         running: deque[tuple[_Batch, Future[int]]] = deque()
         ahead = 2 * threads if threads > 1 else 0
         with ThreadPoolExecutor(threads) as pool:
-            while not stop and self.c.expanded < self.c.states:
-                if stop := job.check(self._progress):
-                    break
+            while not stop and not self.halt and self.c.expanded < self.c.states:
                 # A frontier of less than a batch is not worth handing over.
                 while len(running) < ahead and self.c.states - self._loaded > self._batch_size:
-                    running.append((batch := self._load(), pool.submit(self._expand, batch)))
+                    running.append(
+                        (
+                            batch := self._load(),
+                            pool.submit(self._compiled.heeding, self.halt, self._expand, batch),
+                        )
+                    )
                 if running:
                     batch, expansion = running.popleft()
-                    stop = self._commit(batch, expansion.result(), job)
+                    stop = self._commit(batch, expansion.result())
                 else:
                     batch = self._load()
-                    stop = self._commit(batch, self._expand(batch), job)
+                    stop = self._commit(batch, self._expand(batch))
+            stop = stop or (Stop.TIME if self.halt else Stop.COMPLETE)
+            self.halt.set()
             pool.shutdown(cancel_futures=True)
         self._idle.clear()
-        return stop or Stop.COMPLETE
+        return stop
 
-    def _progress(self, seconds: float) -> Progress:
+    def progress(self, seconds: float) -> Progress:
         return Progress(
             seconds, self.c.transitions, self.c.states, self.c.expanded, self.c.depth, self.memory
         )
@@ -111,13 +129,13 @@ class Store:
     def _expand(self, batch: _Batch) -> int:
         return int(self.unit.rb_batch_expand(batch.c, 4 * self._enough))
 
-    def _commit(self, batch: _Batch, code: int, job: Job) -> Stop | None:
+    def _commit(self, batch: _Batch, code: int) -> Stop | None:
         """Store what a batch has found, and finish it here if it stopped early."""
         c = batch.c
         while not (stop := _STOPS[code or self.unit.rb_search_commit(self.c, c)]):
             growth = min(self._enough / (c.transitions + 1), BATCH_SECONDS / max(c.seconds, 1e-7))
             self._batch_size = max(min(int((c.end - c.begin) * growth), self._enough), 1)
-            if c.end == c.count or (stop := job.check(self._progress)):
+            if c.end == c.count:
                 break
             code = self._expand(batch)
         self._idle.append(batch)
