@@ -73,6 +73,13 @@ def test_nothing_is_imported_before_ctrl_c_is_caught():
     assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"ribbit", b"ribbit.cli"]
 
 
+def test_a_static_check_waits_for_no_heavy_library():
+    tell = "import atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    loaded = set(command("check", "king-frog", "--static", before=tell).stderr.decode().split())
+    heavy = {"networkx", "numpy", "scipy", "pysat", "nicegui", "prompt_toolkit", "charset_normalizer"}
+    assert "lark" in loaded and not heavy & loaded
+
+
 def test_every_public_name_is_there():
     assert [getattr(ribbit, name).__name__ for name in ribbit.__all__] == ribbit.__all__
 

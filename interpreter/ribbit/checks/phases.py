@@ -43,6 +43,14 @@ def phase_graph(game: Game) -> nx.DiGraph[str]:
     return graph
 
 
+def ahead_of(game: Game, node: str) -> set[str]:
+    """This node of the phase graph and all that can follow it. Importing networkx would take far longer."""
+    edges, found = _Tracer(game).edges, {node}
+    while more := {after for before, after in edges if before in found} - found:
+        found |= more
+    return found
+
+
 def listed(flow: Flow) -> list[Scalar]:
     """The phases that a flow names, however deep in its repeats."""
     return [name for item in flow for name in ([item] if isinstance(item, Scalar) else listed(item.flow))]

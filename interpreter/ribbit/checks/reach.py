@@ -10,7 +10,7 @@ from ribbit.checks import steering
 from ribbit.checks.check import given_means
 from ribbit.checks.meter import Meter
 from ribbit.checks.nearness import is_never_true
-from ribbit.checks.phases import START, phase_graph
+from ribbit.checks.phases import START, ahead_of
 from ribbit.checks.results import Effort, Reach
 from ribbit.checks.sampling import Sampler
 from ribbit.checks.scout import Means, Scout, Sight
@@ -109,11 +109,8 @@ def _impossible(game: Game, watch: Watch, ending: str | None) -> str:
     """Why no search is needed, if none is."""
     if is_never_true(watch.routine):
         return "It cannot happen: with these players and options, the condition is false in any position."
-    if ending is not None:
-        import networkx as nx
-
-        if not nx.has_path(phase_graph(game), START, f"endings.{ending}"):
-            return f"It cannot happen: with these players and options, no rule leads to `{ending}`."
+    if ending is not None and f"endings.{ending}" not in ahead_of(game, START):
+        return f"It cannot happen: with these players and options, no rule leads to `{ending}`."
     return ""
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ribbit.automaton.machine import POINT, Rest
 from ribbit.checks import stories
-from ribbit.checks.phases import START, listed, phase_graph, within
+from ribbit.checks.phases import START, ahead_of, listed, within
 from ribbit.checks.results import Check, Finding, merged
 from ribbit.checks.ways import Way
 from ribbit.engines.interface import Step
@@ -96,9 +96,7 @@ def flow(games: Sequence[Game]) -> Check:
 
 
 def _flow_faults(game: Game) -> Iterator[Finding]:
-    import networkx as nx
-
-    rules, reached = game.rules, nx.descendants(phase_graph(game), START)
+    rules, reached = game.rules, ahead_of(game, START)
     for name in stranded(game):
         phase = rules.phases[name.text]
         if phase.path not in reached:

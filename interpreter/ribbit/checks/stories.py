@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ribbit.automaton.machine import POINT, Rest, Routine, Slots
 from ribbit.checks.cycles import Cycles
-from ribbit.checks.phases import phase_graph
+from ribbit.checks.phases import ahead_of
 from ribbit.checks.results import Finding
 from ribbit.checks.ways import Way, states_along
 from ribbit.engines.evaluator import Failure
@@ -135,9 +135,7 @@ def trap(game: Game, way: Way) -> Finding:
 
 def _closed_phases(game: Game, here: str, marked: frozenset[int]) -> Iterator[Related]:
     """Those that the flow still comes by, but whose `when` no longer holds."""
-    import networkx as nx
-
-    ahead = {f"phases.{here}", *nx.descendants(phase_graph(game), f"phases.{here}")}
+    ahead = ahead_of(game, f"phases.{here}")
     for phase, site in zip(game.rules.phases.values(), game.automaton.phase_sites, strict=True):
         if phase.when and phase.path in ahead and site not in marked:
             yield f"from then on, the phase `{phase.name}` never begins", phase.when.place
