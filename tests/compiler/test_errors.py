@@ -83,7 +83,7 @@ def test_a_wrong_step(write, steps, code, at, advice):
         ("counters: {n: {range: 0..3}, m: {range: 0..n}}", "not-fixed", "0..n"),
         ("seats: {colour: [red]}", "impossible", "[red]"),
         ("options: {size: {default: 9, range: 1..5}}", "bad-option", "9"),
-        ("options: {mix: {default: [1, red]}}", "wrong-type", "[1, red]"),
+        ("options: {mix: {default: [1, true]}}", "wrong-type", "[1, true]"),
         ("tracks: {t: {spaces: 3, shape: ring, ends: [a, b]}}", "unclear-track", "t:"),
         ("tracks: {t: {spaces: 2, with: {x: [1, 2, 3]}}}", "impossible", "[1, 2, 3]"),
         (

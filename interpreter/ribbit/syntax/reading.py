@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from ribbit import limits
 from ribbit.errors import Diagnostic, Place, SpecError
@@ -29,8 +30,16 @@ Parse = Callable[[Scalar], Tree]
 
 
 def read_rules(root: Mapping) -> Rules:
+    rules = read_in_part(root)
+    if rules.problems:
+        raise SpecError(*rules.problems)
+    return rules
+
+
+def read_in_part(root: Mapping) -> Rules:
+    """All that can be read, so that the resolver can report the other mistakes with these."""
     reader = _Reader()
-    rules = Rules(
+    return Rules(
         root=root,
         players=reader.parse(root, "players"),
         define=reader.sentences(root, "define", "is"),
@@ -45,10 +54,8 @@ def read_rules(root: Mapping) -> Rules:
         goals=reader.sentences(root, "goals", "that"),
         examples={key.text: reader.example(key, node) for key, node in entries(root, "examples")},
         trees=tuple(reader.trees),
+        problems=tuple(reader.problems),
     )
-    if reader.problems:
-        raise SpecError(*reader.problems)
-    return rules
 
 
 def _head(name: str, parent: str, key: Scalar, node: Node) -> tuple[str, str, Place, str, str]:
@@ -70,7 +77,8 @@ class _Reader:
             self.trees.append(parse(as_scalar(node)))
         except SpecError as error:
             self.problems += error.diagnostics
-            return ABSENT
+            source = node if isinstance(node, Scalar) else Scalar("", node.place)
+            self.trees.append(Tree("broken", (), source, 0, len(source.text)))
         return self.trees[-1]
 
     def parse(self, node: Node, key: str, parse: Parse = parse_expression) -> Tree:
@@ -117,7 +125,7 @@ class _Reader:
     def choices(self, node: Node | None) -> tuple[Choosing, ...]:
         found: dict[str, Choosing] = {}
         for item in items(node):
-            if not (tree := self.tree(item, parse_choice)):
+            if (tree := self.tree(item, parse_choice)).kind == "broken":
                 continue
             optional, selection = tree.parts
             name = selection.bound_name()
@@ -126,6 +134,7 @@ class _Reader:
                 if selection.kind in ("and_", "or_"):
                     fix = "List things in brackets, as in `except [a, b]`. Put conditions after `where`."
                     fix = SEVERAL_CHOICES if all(part.bound_name() for part in selection.parts) else fix
+                self.trees.append(replace(selection, kind="broken"))
                 self.complain("unnamed-choice", "This choice has no name.", selection.place, fix)
             elif name in found:
                 self.complain("duplicate-name", f"`{name}` is chosen twice.", selection.place, "Rename one.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from ribbit.errors import Place
+from ribbit.errors import Diagnostic, Place
 from ribbit.source.nodes import Mapping, Scalar
 from ribbit.syntax.tree import Tree
 
@@ -117,6 +117,7 @@ class Rules:
     goals: dict[str, Sentence]
     examples: dict[str, Example]
     trees: tuple[Tree, ...]  # every sentence above
+    problems: tuple[Diagnostic, ...]  # a sentence that has one is a tree of the kind `broken`
 
     def walk(self) -> Iterator[Tree]:
         """Every part of every sentence."""

@@ -36,9 +36,10 @@ class Type(NamedTuple):
     kind: str  # number, flag, player, card, space, word, phase, action, ending or piece
     shape: str = ONE
     of: Zone | Track | Piece | None = None  # for ZONES, TRACK and PIECES
-    several: bool = False  # PIECES that may be of several keys; a TRACK with all its lanes
+    several: bool = False  # PIECES of several keys; a TRACK with all its lanes; a name of several cards
     narrowed: bool = False  # PIECES that were picked out by where they stand
     pinned: bool = False  # PIECES that a name holds on to: see Pin
+    whole: bool = False  # COPIES that are a whole kind of card
 
 
 NUMBER, FLAG, PLAYER = Type("number"), Type("flag"), Type("player")

@@ -1,0 +1,1 @@
+"""From parsed sentences to typed rules. Only this package decides what a name refers to, and its type."""

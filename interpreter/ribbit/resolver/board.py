@@ -1,0 +1,125 @@
+"""Sentences about pieces and spaces."""
+
+from __future__ import annotations
+
+from ribbit.errors import SpecError, spec_error
+from ribbit.resolver import conversions as to
+from ribbit.resolver.scope import Scope
+from ribbit.syntax.tree import Tree
+from ribbit.typed import expressions as e
+from ribbit.typed.components import Family, One, Piece, Thing, Track
+from ribbit.typed.expressions import MAYBE, NUMBER, ONE, PIECES, PLAYER, SET, TRACK, Expression, Extent, Type
+
+
+def every_key(family: Family, at: Extent) -> tuple[Expression, ...]:
+    return tuple(e.Constant(Type(axis.kind, SET), at, tuple(sorted(axis.values))) for axis in family.axes)
+
+
+def pieces_of(piece: Piece, keys: tuple[Expression, ...], at: Extent) -> Expression:
+    several = any(key.type.shape != ONE for key in keys)
+    return e.PiecesOf(Type("piece", PIECES, piece, several), at, piece, keys)
+
+
+def track_of(track: Track, player: Expression | None, at: Extent) -> Expression:
+    return e.TrackOf(Type("space", TRACK, track, player is None and len(track.lanes) > 1), at, track, player)
+
+
+def kind_of(pieces: Expression) -> Piece:
+    if not isinstance(pieces.type.of, Piece):
+        raise to.wrong_type(pieces, "a piece", "Name a piece, as in `my.pawn`. Cards take `move`.")
+    return pieces.type.of
+
+
+def of_one_key(pieces: Expression) -> Expression:
+    """Pieces that are plainly several players' are refused; for others, only play can tell."""
+    piece = kind_of(pieces)
+    for key in pieces.keys if isinstance(pieces, e.PiecesOf) else ():
+        if isinstance(key, e.Constant) and key.type.shape == SET and len(key.value) > 1:  # type: ignore[arg-type]
+            fix = f"Say whose, as in `my.{piece.name}` or `p.{piece.name}`."
+            raise spec_error("no-player", f"Each player has their own `{piece.name}`.", pieces.at.start, fix)
+    return pieces
+
+
+def owner_of(pieces: Expression, at: Extent) -> Expression:
+    if isinstance(pieces, e.PiecesOf) and not pieces.type.several:
+        return pieces.keys[0]
+    return e.PieceOwner(Type("player", SET) if pieces.type.several else PLAYER, at, pieces)
+
+
+def numbered_space(scope: Scope, track: Expression, number: Expression, tree: Tree) -> Expression:
+    of = track.type.of
+    assert isinstance(of, Track)
+    if of.columns:
+        fix = f"Write `s in {of.name} where s.column == ...`, or name the space."
+        raise spec_error("wrong-type", f"The spaces of `{of.name}` have no numbers.", tree.place, fix)
+    if track.type.several:
+        scope.whose(tree)
+    return e.NumberedSpace(Type("space", MAYBE), Extent(tree), track, number)
+
+
+def spaces_for(scope: Scope, tree: Tree, pieces: Expression) -> Expression:
+    """One space or several, for these pieces. Numbers name the spaces of their track."""
+    value = scope.value(tree)
+    if to.broken(value, pieces):
+        raise SpecError
+    if value.type.kind != "number":
+        return to.as_kind(scope, value, "space")
+    track, at = kind_of(pieces).track, value.at
+    lanes = len(track.lanes) > 1
+    if value.type.shape == ONE and not (pieces.type.several and (lanes or track.columns)):
+        owner = owner_of(pieces, at) if lanes else None
+        return numbered_space(scope, track_of(track, owner, at), value, tree)
+    table: dict[One, tuple[Thing, ...]] = {}
+    for space in track.spaces:
+        number = scope.components.spaces[space.order].number
+        table[number] = (*table.get(number, ()), space)
+    if to.is_single(value):
+        return e.Lookup(Type("space", SET), at, value, table, ())
+    if isinstance(numbers := to.known(scope, value), tuple | range):
+        spaces = (space for number in table if number in numbers for space in table[number])
+        return e.Constant(Type("space", SET), at, tuple(sorted(spaces)))
+    local = e.Local("", NUMBER, at)
+    each = e.Lookup(Type("space", SET), at, e.Read(NUMBER, at, local), table, ())
+    return e.Each(each.type, at, local, to.things(scope, value), each)
+
+
+def on(scope: Scope, tree: Tree, pieces: Expression) -> Expression:
+    if pieces.type.shape != PIECES and not to.broken(pieces):
+        raise to.wrong_type(pieces, "a piece", "To narrow a collection, write `within`.")
+    spaces = to.as_set(scope, spaces_for(scope, tree.parts[2], pieces))
+    return e.PiecesOn(pieces.type._replace(narrowed=True), Extent(tree), pieces, spaces)
+
+
+def spaces_of(scope: Scope, tree: Tree) -> Expression:
+    value, type_ = scope.value(tree.parts[0]), Type("space", SET)
+    if value.type.shape == PIECES:
+        return e.PieceSpaces(type_, Extent(tree), value)
+    if value.type.kind == "card" and any(track.columns for track in scope.components.tracks.values()):
+        return e.SpacesMadeBy(type_, Extent(tree), to.things(scope, value))
+    return to.things(scope, to.as_kind(scope, value, "space", "a piece or a track"))
+
+
+def piece_attribute(pieces: Expression, name: str, at: Extent) -> Expression | None:
+    piece = kind_of(pieces)
+    if name == "space":
+        return e.PieceSpace(Type("space", MAYBE), at, of_one_key(pieces) if piece.count == 1 else pieces)
+    if name == "distance":
+        if piece.track.ring and not piece.counts_laps:
+            fix = "Laps count only for lone pieces. Try `.space.number`."
+            raise spec_error("no-laps", f"The laps of `{piece.name}` are not counted.", pieces.at.start, fix)
+        return e.Distance(NUMBER, at, of_one_key(pieces) if piece.count == 1 else pieces)
+    return owner_of(pieces, at) if name == "owner" and piece.owned else None
+
+
+def next_space(scope: Scope, space: Expression, onward: bool, tree: Tree) -> Expression:
+    """From a space that lanes share, the way on is that of whoever is acting."""
+    of = space.value if isinstance(space, e.Something) else space
+    whose = of.pieces if isinstance(of, e.PieceSpace) else of.track if isinstance(of, e.NumberedSpace) else of
+    named = whose.type.of.track if isinstance(whose.type.of, Piece) else whose.type.of
+    tracks = [named] if isinstance(named, Track) else list(scope.components.tracks.values())
+    if isinstance(of, e.Constant):
+        tracks = [track for track in tracks if of.value in track.spaces]
+    merging = [len(track.lanes) > 1 and bool(set(track.lanes[0]) & set(track.lanes[1])) for track in tracks]
+    if merging and all(merging):
+        scope.whose(tree)
+    return e.NextSpace(Type("space", MAYBE), Extent(tree), space, onward)

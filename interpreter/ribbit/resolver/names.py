@@ -1,0 +1,294 @@
+"""What a name, an attribute or a call refers to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ribbit.errors import Place, SpecError, nearest, spec_error
+from ribbit.resolver import board, selections
+from ribbit.resolver import conversions as to
+from ribbit.resolver.scope import Reader, Scope, invalid
+from ribbit.syntax.rules import Sentence
+from ribbit.syntax.tree import ABSENT, Tree
+from ribbit.typed import expressions as e
+from ribbit.typed.components import Piece, Thing, Track, Variable, Zone
+from ribbit.typed.expressions import (
+    ANY,
+    COPIES,
+    FLAG,
+    KIND,
+    LIST,
+    MAYBE,
+    ONE,
+    ORDERED,
+    PIECES,
+    SET,
+    TRACK,
+    ZONE,
+    ZONES,
+    Expression,
+    Extent,
+    Local,
+    Type,
+)
+
+_FUNCTIONS = ("count", "sum", "highest", "lowest", "player")
+_NEIGHBOURS = ("next", "previous")
+_MEANT = {
+    "yes": "true",
+    "no": "false",
+    "none": "nothing",
+    "everyone": "players",
+    "player": "players",
+    "I": "me",
+}
+_PLAYERS = Type("player", SET)
+_BUILT_IN: dict[str, Reader] = {
+    "players": lambda _, tree: e.PlayersIn(_PLAYERS, Extent(tree)),
+    "seats": lambda scope, tree: e.Constant(_PLAYERS, Extent(tree), tuple(scope.components.seats)),
+    "me": Scope.whose,
+    "my": Scope.whose,
+    "free": lambda _, tree: e.FreeSpaces(Type("space", SET), Extent(tree)),
+    "winners": lambda _, tree: e.Winners(_PLAYERS, Extent(tree)),
+    "phase": lambda _, tree: e.CurrentPhase(Type("phase", MAYBE), Extent(tree)),
+    "ending": lambda _, tree: e.CurrentEnding(Type("ending", MAYBE), Extent(tree)),
+    "nothing": lambda _, tree: e.Constant(Type(ANY, MAYBE), Extent(tree), None),
+    "true": lambda _, tree: e.Constant(FLAG, Extent(tree), True),
+    "false": lambda _, tree: e.Constant(FLAG, Extent(tree), False),
+}
+RESERVED = frozenset([*_BUILT_IN, *_FUNCTIONS, "all", "can", "not", "spaces", "empty", "old"])
+
+
+def unknown(scope: Scope, what: str, name: str, place: Place, known: Iterable[str], fix: str) -> SpecError:
+    """No `what` has this name. Nothing is said if an error elsewhere may be the cause."""
+    if scope.resolver.in_doubt(name):
+        return SpecError()
+    return spec_error("unknown-name", f"{what} called `{name}`.", place, nearest(name, known, fix))
+
+
+def piece_called(scope: Scope, name: str) -> Piece | None:
+    """By its name or its plural."""
+    pieces = scope.components.pieces
+    forms = (name, name.removesuffix("s"), name.removesuffix("es"), name.removesuffix("ies") + "y")
+    return next((pieces[form] for form in forms if form in pieces), None)
+
+
+def zone_of(zone: Zone, keys: tuple[Expression, ...], at: Extent) -> Expression:
+    one = all(key.type.shape == ONE for key in keys)
+    return e.ZoneOf(Type("card", ZONE) if one else Type("card", ZONES, zone), at, zone, keys)
+
+
+def value_of(variable: Variable, keys: tuple[Expression, ...], at: Extent) -> Expression:
+    return e.ValueOf(
+        Type(variable.kind, ONE if variable.kind in ("number", "flag") else MAYBE), at, variable, keys
+    )
+
+
+def _rules_expected(scope: Scope) -> dict[str, Thing]:
+    kinds = ("phase", "action", "ending") if scope.expects == "any" else (scope.expects,)
+    return {thing.name: thing for kind in kinds for thing in scope.components.things.get(kind, ())}
+
+
+def _name(scope: Scope, tree: Tree) -> Expression:
+    name, resolver, at = tree.text, scope.resolver, Extent(tree)
+    if given := scope.names.get(name):
+        return e.Read(given.type, at, given) if isinstance(given, Local) else replace(given, at=at)
+    if scope.expects and (rule := _rules_expected(scope).get(name)):
+        return e.Constant(Type(rule.kind), at, rule)
+    if name in _BUILT_IN:
+        return _BUILT_IN[name](scope, tree)
+    if declared := resolver.names.get(name):
+        if declared.section == "define":
+            return use(scope, scope.written.define[name], tree, ABSENT)
+        scope.use(f"{declared.section}.{name}")
+        if declared.value is None:
+            named = [key for key, each in scope.names.items() if each.type.kind == "player"]
+            fix = f"Say whose, as in `{named[-1] if named else 'p'}.{name}` or `my.{name}`."
+            raise spec_error("no-player", f"Each player has their own `{name}`.", tree.place, fix)
+        return replace(declared.value, at=at)
+    if name in resolver.labels:
+        return replace(resolver.labels[name], at=at)
+    if piece := piece_called(scope, name):
+        scope.use(f"pieces.{piece.name}")
+        return board.pieces_of(piece, board.every_key(piece, at), at)
+    raise _unknown_name(scope, tree)
+
+
+def _unknown_name(scope: Scope, tree: Tree) -> SpecError:
+    name, resolver, written = tree.text, scope.resolver, scope.written
+    known = [*scope.names, *_BUILT_IN, *resolver.names, *resolver.labels, *_rules_expected(scope)]
+    if "-" in name and name.split("-")[0] in known:
+        fix = f"To subtract, put spaces round the minus: `{name.replace('-', ' - ')}`."
+    elif name in written.actions:
+        fix = f"That is an action. To ask whether it is possible, write `can {name}`."
+    elif name in written.endings or name in written.phases:
+        kind = "ending" if name in written.endings else "phase"
+        fix = f"That names the {kind}. To ask about it, write `{kind} is {name}`."
+    elif name == "answer" or name in _named_by_steps(scope):
+        step = "`ask`" if name == "answer" else "`let` or `pick`"
+        fix = f"It is known only below its {step}, up to the end of that `if`, loop or named group of steps."
+    elif name in _MEANT:
+        fix = f"Write `{_MEANT[name]}`."
+    elif name == "old":
+        fix = "`old` has a meaning only under a variant's `amend`."
+    else:
+        fix = nearest(name, known, "Declare it, or if it is a plain word, list it under `words`.")
+    return unknown(scope, "Nothing is", name, tree.place, (), fix)
+
+
+def _named_by_steps(scope: Scope) -> set[str | None]:
+    steps = [each for each in scope.written.walk() if each.kind in ("let", "pick")]
+    return {each.parts[0].text if each.kind == "let" else each.parts[0].bound_name() for each in steps}
+
+
+def arguments_for(scope: Scope, rule: Sentence, tree: Tree, contents: Tree) -> tuple[Expression, ...]:
+    if contents.kind == "each" or len(contents.parts) != len(rule.parameters):
+        form = f"{rule.name}({', '.join(rule.parameters)})" if rule.parameters else rule.name
+        message = (
+            f"`{rule.name}` takes {len(rule.parameters) or 'no'} value{'s' * (len(rule.parameters) != 1)}."
+        )
+        raise spec_error("wrong-count", message, tree.place, f"Write it as `{form}`.")
+    return tuple(map(scope.value, contents.parts))
+
+
+def with_parameters(scope: Scope, rule: Sentence, types: tuple[Type, ...]) -> tuple[Scope, tuple[Local, ...]]:
+    parameters = tuple(Local(*pair, Extent(rule.tree)) for pair in zip(rule.parameters, types, strict=True))
+    return replace(scope, names={each.name: each for each in parameters}), parameters
+
+
+def definition(scope: Scope, rule: Sentence, types: tuple[Type, ...], place: Place) -> e.Definition:
+    def make(scope: Scope) -> e.Definition:
+        scope, parameters = with_parameters(scope, rule, types)
+        return e.Definition(rule.name, rule.path, parameters, scope.value(rule.tree))
+
+    return scope.once(rule.path, place, (types, scope.me), make)
+
+
+def use(scope: Scope, rule: Sentence, tree: Tree, contents: Tree) -> Expression:
+    arguments = arguments_for(scope, rule, tree, contents)
+    found = definition(scope, rule, tuple(each.type for each in arguments), tree.place)
+    return e.Use(found.body.type, Extent(tree), found, arguments)
+
+
+def _call(scope: Scope, tree: Tree) -> Expression:
+    head, contents = tree.parts
+    name, at = head.text, Extent(tree)
+    if name in scope.written.define and name not in scope.names:
+        return use(scope, scope.written.define[name], tree, contents)
+    if name == "count":
+        return selections.count(scope, tree)
+    if name in ("sum", "highest", "lowest"):
+        return selections.total(scope, tree)
+    if name == "player":
+        target: Expression = e.Constant(Type("player", ORDERED), Extent(head), tuple(scope.components.seats))
+    elif name in scope.names or name in scope.resolver.names:
+        target = _name(scope, head)
+    else:
+        known = [*_FUNCTIONS, *scope.written.define]
+        raise unknown(
+            scope, "No definition is", name, head.place, known, f"Built in: {', '.join(_FUNCTIONS)}."
+        )
+    if target.type.shape not in (ORDERED, LIST, TRACK):
+        raise to.wrong_type(target, "a definition, a track or a list", "Leave out the brackets.")
+    if contents.kind == "each" or len(contents.parts) != 1:
+        raise spec_error("wrong-count", f"`{name}` takes one number.", tree.place, f"Write `{name}(1)`.")
+    number = scope.read(contents.parts[0], to.number)
+    if target.type.shape == TRACK:
+        return board.numbered_space(scope, target, number, tree)
+    kind = target.type.kind
+    return e.Item(Type(kind, ONE if kind in ("number", "flag") else MAYBE), at, target, number)
+
+
+def _attribute(scope: Scope, tree: Tree) -> Expression:
+    value, name, components = scope.value(tree.parts[0]), tree.parts[1].text, scope.components
+    known = ["space", "distance", "owner"]
+    if to.broken(value):
+        known += [
+            "card",
+            "cards",
+            *_NEIGHBOURS,
+            *scope.resolver.names,
+            *(each for _, each in components.attributes),
+        ]
+        if name in known or piece_called(scope, name):
+            return invalid(tree)
+        raise unknown(
+            scope, "Nothing is", name, tree.parts[1].place, known, "Declare it, or correct its spelling."
+        )
+    if value.type.shape == PIECES:
+        found = board.piece_attribute(value, name, Extent(tree))
+    elif isinstance(value.type.of, Track) and value.type.of.columns and name == "cards":
+        found = e.LaidCards(Type("card", SET), Extent(tree), value.type.of)
+    else:
+        thing, kind = to.plain(scope, value), value.type.kind
+        found = (kind == "player" and _owned(scope, thing, tree)) or _fact(scope, thing, tree)
+        known = [attribute for of, attribute in components.attributes if of == kind]
+        known += _NEIGHBOURS if kind in ("player", "space") else []
+        if kind == "player":
+            families = (
+                *components.zones.values(),
+                *components.pieces.values(),
+                *components.variables.values(),
+            )
+            known += [*scope.written.define, *(each.name for each in families if each.owned)]
+    if found:
+        return found
+    if scope.resolver.in_doubt(name):
+        raise SpecError
+    listed = (
+        f"It has: {', '.join(sorted(known)[:12])}." if known else "Only players, cards, spaces and pieces do."
+    )
+    message = f"`{value.at.quote}` is {to.describe(value)}, which has no `{name}`."
+    raise spec_error("unknown-name", message, tree.parts[1].place, nearest(name, known, listed))
+
+
+def _fact(scope: Scope, thing: Expression, tree: Tree) -> Expression | None:
+    name, kind, at = tree.parts[1].text, thing.type.kind, Extent(tree)
+    if (kind, name) == ("space", "card"):
+        return e.CardUnder(Type("card", MAYBE), at, to.something(scope, thing))
+    if (attribute := scope.components.attributes.get((kind, name))) is None:
+        if kind != "space" or name not in _NEIGHBOURS:
+            return None
+        return board.next_space(scope, to.something(scope, thing), name == "next", tree)
+    scope.use(f"attributes.{name}")
+    if (thing := to.lone(thing)).type.shape in (COPIES, KIND):
+        thing = e.Representative(Type("card"), thing.at, thing, attribute)
+    return e.AttributeOf(Type(attribute.kind, attribute.shape), at, to.something(scope, thing), attribute)
+
+
+def _owned(scope: Scope, owner: Expression, tree: Tree) -> Expression | None:
+    """What a player has: a zone, pieces, a counter, a lane, or a definition as it stands for them."""
+    name, components, at = tree.parts[1].text, scope.components, Extent(tree)
+    if name in _NEIGHBOURS:
+        return e.NextPlayer(Type("player", MAYBE), at, to.something(scope, owner), name == "next")
+    declared, seat = scope.resolver.names.get(name), components.attributes.get(("player", name))
+    found = components.zones.get(name) or components.variables.get(name) or piece_called(scope, name)
+    if declared and seat and name != "number":
+        mine = found is not None and found.owned
+        meant = f"the one under `{declared.section}`" if mine else "the one under `seats`"
+        message = f"Two things are called `{name}`. `{tree.text}` is {meant}."
+        scope.note("shared-name", message, tree.place, "Rename one.")
+        if not mine:
+            return None
+    if name in scope.written.define:
+        value = use(replace(scope, me=True), scope.written.define[name], tree, ABSENT)
+        return e.As(value.type, at, to.something(scope, owner), value)
+    if track := components.tracks.get(name):
+        scope.use(f"tracks.{name}")
+        return board.track_of(track, to.something(scope, owner), at)
+    if found is None:
+        return None
+    scope.use(f"{scope.resolver.names[found.name].section}.{found.name}")
+    if not found.owned:
+        fix = f"Write plain `{name}`, or declare it with `each: player`."
+        raise spec_error(
+            "wrong-type", f"There is one `{name}` for all, not one for each player.", tree.place, fix
+        )
+    if isinstance(found, Variable):
+        return value_of(found, (to.something(scope, owner),), at)
+    key = to.something(scope, owner) if to.is_single(owner) else to.as_set(scope, owner)
+    return board.pieces_of(found, (key,), at) if isinstance(found, Piece) else zone_of(found, (key,), at)
+
+
+READERS: dict[str, Reader] = {"name": _name, "attribute": _attribute, "call": _call}
