@@ -44,6 +44,7 @@ nav:
       - tutorials/new-game.md
   - Write:
       - language.md
+      - meaning.md
       - variants.md
       - layouts.md
   - Play:
@@ -70,3 +71,4 @@ nav:
       - engines.md
       - benchmarks.md
       - architecture.md
+      - testing.md
