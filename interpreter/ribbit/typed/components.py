@@ -34,6 +34,7 @@ class Axis:
 
     kind: str
     values: tuple[int | Thing, ...]
+    name: str = "owner"  # of one of them, as an attribute of a piece
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,8 @@ class Card:
 @dataclass(frozen=True, eq=False)
 class Zone(Family):
     seen_by: str  # all, owner or nobody
+    ordered: bool = False
+    shuffled: bool = False  # ordered, but its order can be left to chance: see `Position.orders`
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,24 +84,30 @@ class Space:
 
 @dataclass(frozen=True, eq=False)
 class Track:
+    """A line, a ring or a grid. Or a route, whose lanes, all of one length, go over other tracks' spaces."""
+
     name: str
     place: Place
     ring: bool
     spaces: tuple[Thing, ...]  # in order, with the ends; on a laid track, all that could come to be
-    ends: tuple[Thing, ...]
+    ends: tuple[Thing, ...]  # of a route: all its spaces that hold any number
     holds: int | None  # pieces on one space that is no end; None for any number
     lanes: tuple[tuple[Thing, ...], ...]  # each player's spaces in order, or just one if all share them
     laps: int | None  # as the spec gives them
     columns: int = 0  # the cards that it is laid from; 0 if it is not laid
     made: Mapping[tuple[int, Thing], tuple[Thing, ...]] = field(default_factory=dict)  # by column and card
+    width: int = 0  # of a grid, whose spaces go row by row from the bottom left
+    changing: bool = False  # steps remove its spaces, or add them; never a laid track, nor one on a route
 
 
 @dataclass(frozen=True, eq=False)
 class Piece(Family):
     """A kind of piece. Those of one key are alike."""
 
-    track: Track
+    track: Track  # or a route
     count: int  # for each key
+    plural: str = ""  # if it is irregular
+    heights: Variable | None = None  # if they stack: how many lie under each. The resolver's steps keep it.
 
     @property
     def counts_laps(self) -> bool:
@@ -112,6 +121,7 @@ class Variable(Family):
     kind: str
     seen_by: str
     bounds: range | None  # of a counter
+    implied: bool = False  # the language keeps it, and it is never drawn or told
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +149,10 @@ class Position:
 
     players: tuple[Thing, ...] = ()  # those still in
     zones: dict[tuple[str, Key], tuple[Thing, ...]] = field(default_factory=dict)  # cards, sorted
+    # Of ordered zones, from the bottom up. None is a card that chance has yet to settle: any of the zone's
+    # cards that has no place here. Those are all next to each other.
+    orders: dict[tuple[str, Key], tuple[Thing | None, ...]] = field(default_factory=dict)
+    removed: dict[str, tuple[Thing, ...]] = field(default_factory=dict)  # by changing track: spaces, sorted
     laid: dict[str, tuple[Thing, ...]] = field(default_factory=dict)  # by track: its cards from the left
     # The space of each piece that is on its track, sorted.
     pieces: dict[tuple[str, Key], tuple[Thing, ...]] = field(default_factory=dict)
@@ -166,6 +180,7 @@ class Components:
     attributes: dict[tuple[str, str], Attribute] = field(default_factory=dict)  # by `of` and name
     zones: dict[str, Zone] = field(default_factory=dict)
     tracks: dict[str, Track] = field(default_factory=dict)
+    routes: dict[str, Track] = field(default_factory=dict)
     pieces: dict[str, Piece] = field(default_factory=dict)
     variables: dict[str, Variable] = field(default_factory=dict)
     dice: dict[str, Die] = field(default_factory=dict)

@@ -35,7 +35,7 @@ UNKNOWN = "unknown"  # the kind of a sentence that has an error
 class Type(NamedTuple):
     kind: str  # number, flag, player, card, space, word, phase, action, ending or piece
     shape: str = ONE
-    of: Zone | Track | Piece | None = None  # for ZONES, TRACK and PIECES
+    of: Zone | Track | Piece | None = None  # for ZONES, TRACK and PIECES, and for a ZONE that is ordered
     several: bool = False  # PIECES of several keys; a TRACK with all its lanes; a name of several cards
     narrowed: bool = False  # PIECES that were picked out by where they stand
     pinned: bool = False  # PIECES that a name holds on to: see Pin
@@ -102,6 +102,7 @@ class Local:
     name: str
     type: Type
     at: Extent = field(repr=False)
+    changes: bool = False  # see `Change`
 
 
 @node
@@ -184,6 +185,16 @@ class Something(Expression):
     """A MAYBE, where `nothing` will not do."""
 
     value: Expression
+
+
+@node
+class Checked(Expression):
+    """The value, if the test holds; otherwise a fault of this kind."""
+
+    test: Expression
+    value: Expression
+    fault: str
+    message: str
 
 
 @node
@@ -423,6 +434,18 @@ class CardsIn(Expression):
 
 
 @node
+class EndCards(Expression):
+    """So many cards from the top or bottom of an ordered zone, or all it has: ORDERED, from the bottom up.
+
+    If chance has yet to settle one of them, that is the fault `nothing`.
+    """
+
+    zone: Expression  # a ZONE
+    count: Expression | None  # None for all
+    top: bool
+
+
+@node
 class LaidCards(Expression):
     track: Track
 
@@ -509,9 +532,13 @@ class PieceSpace(Expression):
 
 @node
 class PieceOwner(Expression):
-    """ONE player if the pieces are of one key; otherwise the SET of those who have any of them."""
+    """ONE player if the pieces are of one key; otherwise the SET of those who have any of them.
+
+    Along another axis than the players', likewise that part of their keys.
+    """
 
     pieces: Expression
+    axis: int = 0
 
 
 @node

@@ -24,6 +24,8 @@ class Choice(Node):
     things: Expression
     optional: bool
     needs: frozenset[Local]  # an optional choice is left out whenever one of these is
+    # A set is chosen as a run of choices that share this name, each later in sorted order than the last.
+    set: str = ""
 
 
 @node
@@ -32,6 +34,9 @@ class Condition(Rule):
     refusal: Message | None
     after: int  # it is tested once so many choices are made
     needs: frozenset[Local]  # it is skipped when one of these choices is left out
+    # `if possible`. These come last, each after all choices. Each in turn keeps the moves that meet it, or
+    # that skip it, unless none does. So `can` never looks at them.
+    soft: bool = False
 
 
 @node
@@ -63,6 +68,10 @@ class Phase(Rule):
     while_: Expression | None
     phases: Flow
     then: tuple[Group, ...]
+    # A MAYBE, of `me`. With it, `by` and `first` give only the first turn. After each turn the endings are
+    # judged, and this names who is next, or ends the turns. One who is out, or was not in `by`, passes the
+    # turn on round the table; if nobody is left, the turns end. Each turn counts as an automatic step.
+    next: Expression | None = None
 
 
 @node

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ribbit.typed.components import Die
+from ribbit.typed.components import Die, Track
 from ribbit.typed.expressions import (
     AttributeOf,
     Expression,
@@ -43,6 +43,14 @@ class Do(Step):
 
 @node
 class Let(Step):
+    local: Local
+    value: Expression
+
+
+@node
+class Change(Step):
+    """A new value for the name of a `let`: ONE number or flag, a MAYBE (or ONE for it), or a SET."""
+
     local: Local
     value: Expression
 
@@ -101,15 +109,35 @@ class MoveCards(Step):
     source: Expression | None  # a ZONE or things
     to: Expression | None  # a ZONE or a TRACK; None takes them out of the game
     face_up: bool
+    # In an ordered zone they keep their order, the last uppermost, and go on top of the rest or under it.
+    under: bool = False
 
 
 @node
 class Deal(Step):
+    """From an ordered zone, each card is the top one, and is drawn by chance only if it is unsettled."""
+
     count: Expression
     up_to: bool
     source: Expression  # a ZONE or things
     to: Expression  # a ZONE or a TRACK
     face_up: bool
+
+
+@node
+class Shuffle(Step):
+    """No chance falls: all the zone's cards become unsettled."""
+
+    zone: Expression  # a ZONE
+
+
+@node
+class Settle(Step):
+    """Chance `deal`s a card to each unsettled place among these, the outermost first. Nobody sees them."""
+
+    zone: Expression  # a ZONE
+    count: Expression
+    top: bool
 
 
 @node
@@ -143,6 +171,36 @@ class Advance(Step):
     pieces: Expression
     steps: Expression
     only_free: bool
+
+
+@node
+class SwapPieces(Step):
+    """Each names one piece, as for `Advance`, on one track. They exchange their spaces, and their laps."""
+
+    one: Expression
+    other: Expression
+
+
+@node
+class ChangeSpaces(Step):
+    """Removes spaces from a track, or adds them back. Numbers and distances stay as they were.
+
+    A removed space is not among the track's, nor `free`, and nothing can stand on it. `track(n)` is nothing
+    for it. `next`, `advance` and `ahead of` pass over it. To remove a space that has pieces is the fault
+    `full`; a space of another track, `range`. One that is already as it should be is left so.
+    """
+
+    track: Track
+    spaces: Expression  # a SET
+    present: bool
+
+
+@node
+class Afterwards(Expression):
+    """The value once these steps were done; then all is as it was. They never pause, tell or finish."""
+
+    do: tuple[Group, ...]  # these see the same names
+    value: Expression  # a flag
 
 
 @node
