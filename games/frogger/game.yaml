@@ -383,3 +383,14 @@ examples:
     moves: [hop 1V eV home]
     ending: all-home
     winners: [1]
+
+display:
+  path: {colour: "#3f8fb0"}
+  start: {colour: "#8fbf62"}
+  home: {colour: "#8fbf62"}
+  frog:
+    icon: >
+      M43 19A14 14 0 1 0 18 27C12 34 13 44 22 51L20 59C10 51 1 58 3 69C4 77 9 82 14 85L4 93H17L21 98L29 91
+      L36 96L42 90H58L64 96L71 91L79 98L83 93H96L86 85C91 82 96 77 97 69C99 58 90 51 80 59L78 51
+      C87 44 88 34 82 27A14 14 0 1 0 57 19Q50 17 43 19ZM29 9a9 9 0 1 0 .1 0ZM71 9a9 9 0 1 0 .1 0Z
+      M30 16a2.5 2.5 0 1 0 .1 0ZM70 16a2.5 2.5 0 1 0 .1 0ZM30 37Q50 48 70 37Q50 47 30 37Z

@@ -255,8 +255,27 @@ examples:
     winners: [2]
 
 display:
-  frog: {symbol: F}
-  crown: {symbol: ♛, colour: gold}
+  ring:
+    colour: "#3f8fb0"
+    icon: M74 49L97 39A48 48 0 1 0 97 58Z
+  frog:
+    symbol: F
+    icon: >
+      M43 19A14 14 0 1 0 18 27C12 34 13 44 22 51L20 59C10 51 1 58 3 69C4 77 9 82 14 85L4 93H17L21 98L29 91
+      L36 96L42 90H58L64 96L71 91L79 98L83 93H96L86 85C91 82 96 77 97 69C99 58 90 51 80 59L78 51
+      C87 44 88 34 82 27A14 14 0 1 0 57 19Q50 17 43 19ZM29 9a9 9 0 1 0 .1 0ZM71 9a9 9 0 1 0 .1 0Z
+      M30 16a2.5 2.5 0 1 0 .1 0ZM70 16a2.5 2.5 0 1 0 .1 0ZM30 37Q50 48 70 37Q50 47 30 37Z
+  crown: {symbol: ♛, colour: gold, icon: M14 82L4 26L30 50L50 14L70 50L96 26L86 82Z}
+  mosquito:
+    icon: >
+      M50 22a7 7 0 1 0 .1 0ZM50 22V2M50 37C60 45 56 75 50 92C44 75 40 45 50 37ZM56 46C70 26 98 24 97 36
+      C96 47 72 50 56 46ZM44 46C30 26 2 24 3 36C4 47 28 50 44 46ZM56 56L72 62L80 82L72 62ZM44 56L28 62L20 82L28 62Z
   lost: {name: lost pile}
-  wild: {colour: magenta}
-  ripple: {colour: grey}
+  wild:
+    colour: magenta
+    icon: >
+      M50 8Q64 24 63 42Q74 28 88 26Q89 44 78 58Q90 56 99 60Q84 86 50 84Q16 86 1 60Q10 56 22 58Q11 44 12 26
+      Q26 28 37 42Q36 24 50 8Z
+  ripple:
+    colour: grey
+    icon: M50 18a47 32 0 1 0 .1 0ZM50 26a37 24 0 1 0 .1 0ZM50 35a24 15 0 1 0 .1 0ZM50 43a13 7 0 1 0 .1 0Z

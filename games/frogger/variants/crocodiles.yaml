@@ -14,7 +14,12 @@ add:
         let there be first s in beside(here) where s > here otherwise first beside(here)
         move frog on there to start
         move crocodile from here to there
-  display.crocodile: {symbol: C, colour: green}
+  display.crocodile:
+    symbol: C
+    colour: green
+    icon: >
+      M2 78V40L10 30L16 38L24 28A13 13 0 0 1 48 30L86 20Q98 16 98 30L90 42L84 35L77 46L70 39L63 50L56 44L40 58
+      L54 62L60 55L67 64L74 57L81 66L88 59L96 70Q90 80 70 80ZM36 24a5 5 0 1 0 .1 0Z
 
 examples:
   lair:

@@ -11,7 +11,11 @@ add:
     when: perches is not empty
     by: first p in players with lowest count(p.frogs on home)
     actions: [perch]
-  display.heron: {symbol: H, colour: grey}
+  display.heron:
+    symbol: H
+    colour: grey
+    icon: >
+      M98 18L72 22Q62 24 70 36Q84 60 54 70V94H64V98H48V71L6 76Q20 44 56 46Q44 20 56 8Q64 2 72 10Z
 amend:
   define.open: old except [beside(s) for s in spaces of heron]
 

@@ -15,6 +15,7 @@ from ribbit.errors import Diagnostic, RibbitError, RuleFault, Undecided
 COMMANDS = (
     "games",
     "play",
+    "table",
     "replay",
     "check",
     "reach",

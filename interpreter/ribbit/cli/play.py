@@ -19,36 +19,37 @@ from ribbit.cli.arguments import (
     read_settings,
 )
 from ribbit.cli.output import Status, print_json
-from ribbit.errors import as_data, spec_error
+from ribbit.errors import as_data
 from ribbit.repl.loop import PlayLoop
 from ribbit.repl.replaying import result_data
 from ribbit.repl.screen import open_screen
 from ribbit.repl.session import Session
-from ribbit.table.opening import Wishes, new_game, saved_game, unfinished_game
+from ribbit.table.opening import Wishes, open_match
+
+AnyGame = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[GAME]", help="A bundled game, or a game or variant file.", autocompletion=complete_game
+    ),
+]
+Bots = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--bot", metavar="[SEAT=]NAME", help="Give a seat, or all, to random, search or perfect. Repeatable."
+    ),
+]
+Load = Annotated[Path | None, typer.Option("--load", metavar="RECORD", help="Go on from a saved game.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with the last unfinished game.")]
 
 
 def play(
-    game: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="[GAME]", help="A bundled game, or a game or variant file.", autocompletion=complete_game
-        ),
-    ] = None,
+    game: AnyGame = None,
     players: Players = None,
     variants: Variants = None,
     settings: Settings = None,
-    bots: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--bot",
-            metavar="[SEAT=]NAME",
-            help="Give a seat, or all, to random, search or perfect. Repeatable.",
-        ),
-    ] = None,
-    load: Annotated[
-        Path | None, typer.Option("--load", metavar="RECORD", help="Go on from a saved game.")
-    ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the last unfinished game.")] = False,
+    bots: Bots = None,
+    load: Load = None,
+    resume: Resume = False,
     debug: Annotated[
         bool, typer.Option("--debug", help="See every secret, and get commands for testing rules.")
     ] = False,
@@ -68,14 +69,9 @@ def play(
       ribbit play --resume
       ribbit play my-rule.yaml --debug --load counterexample.yaml
     """
-    if load and resume:
-        raise spec_error("bad-argument", "--load and --resume each name a game.", None, "Give one of them.")
     wishes = Wishes(game, players, variants or (), read_settings(settings), bots or (), seed, engine)
     screen = open_screen(ascii, stderr=as_json)
-    if load:
-        match, notes = saved_game(wishes, load, lenient=screen.interactive)
-    else:
-        match, notes = unfinished_game(wishes) if resume else new_game(wishes)
+    match, notes = open_match(wishes, load, resume, lenient=screen.interactive)
     session = Session(screen, match, debug)
     PlayLoop(session).run(notes)
     match = session.match  # `load` may have gone over to another

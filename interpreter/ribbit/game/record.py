@@ -33,9 +33,22 @@ _SHAPES: dict[str, tuple[type | tuple[type, ...], str]] = {
     "players": (Scalar, "`players: 2`"),
     "options": (Mapping, "`options: {NAME: VALUE}`"),
     "rules": (Scalar, "`rules: FINGERPRINT`, or leave it out"),
+    "remarks": (nodes.Sequence, "`- {after: 3, seat: 2, text: WORDS}`, one to a line"),
     "moves": (nodes.Sequence, "`- MOVE`, one to a line"),
 }
 _BARE = re.compile(r"[^\W_][\w@&. -]*(?<! )")  # needs no quotes in YAML
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What someone at the table had to say."""
+
+    after: int  # moves, as a record counts them
+    seat: int | None  # None for a spectator
+    text: str
+
+    def __str__(self) -> str:
+        return f"{f'Seat {self.seat}' if self.seat else 'A spectator'} remarks: {self.text}"
 
 
 @dataclass(frozen=True)
@@ -44,6 +57,7 @@ class Record:
     moves: tuple[str, ...] = ()  # moves made at once are joined by " & "
     rules: str = ""  # the fingerprint of the rules it was made under, if those are not the game's
     places: tuple[Place, ...] = field(default=(), compare=False, repr=False)  # of each move, if it was read
+    remarks: tuple[Remark, ...] = ()
 
     def __post_init__(self) -> None:
         arguments.require("game", self.game, Game)
@@ -106,7 +120,8 @@ class Record:
         lines += [f"variants: {_yaml([*map(as_written, game.variants)])}"] if game.variants else []
         lines += [f"players: {game.players}", *(["options:"] if game.options else [])]
         lines += [f"  {name}: {_yaml(value)}" for name, value in game.options.items()]
-        lines += [f"rules: {self.rules or game.fingerprint}", "moves:" if self.moves else "moves: []"]
+        lines += [f"rules: {self.rules or game.fingerprint}", *(["remarks:"] if self.remarks else [])]
+        lines += [*map(_remark_line, self.remarks), "moves:" if self.moves else "moves: []"]
         return "\n".join([*lines, ""]) + "".join(map(move_line, self.moves))
 
     def misfit(self, index: int, why: Diagnostic) -> Diagnostic:
@@ -136,6 +151,12 @@ def require_record(path: Path) -> None:
 def move_line(move: str) -> str:
     """A record's text ends with its moves, so a line like this extends it."""
     return f"  - {_yaml(move)}\n"
+
+
+def _remark_line(remark: Remark) -> str:
+    seat = f" seat: {remark.seat}," if remark.seat else ""
+    text = "".join(char if char.isprintable() else " " for char in remark.text)
+    return f"  - {{after: {remark.after},{seat} text: {json.dumps(text, ensure_ascii=False)}}}"
 
 
 def _yaml(value: object) -> str:
@@ -181,16 +202,26 @@ def _checked(root: Node) -> Mapping:
                 f"The `{name}` of this saved game cannot be read.", node.place, f"Write it like {example}."
             )
         for item in node.items if isinstance(node, nodes.Sequence) else ():
-            if not isinstance(item, Scalar) or not item.text.strip():
+            if not (_remark(item) if name == "remarks" else isinstance(item, Scalar) and item.text.strip()):
                 raise _bad(f"This is not one of the `{name}`.", item.place, f"Write them like {example}.")
     return root
+
+
+def _remark(node: Node) -> Remark | None:
+    after, seat, text = (fields.text(node, key) for key in ("after", "seat", "text"))
+    if isinstance(node, Mapping) and text and re.fullmatch("[0-9]{1,9} [0-9]{0,3}", f"{after} {seat}"):
+        return Remark(int(after), int(seat or 0) or None, text)
+    return None
 
 
 def _record(root: Mapping, game: Game) -> Record:
     saved_under = fields.text(root, "rules")
     moves = [move for move in fields.scalars(root.get("moves")) if move.text]
     rules = "" if saved_under == game.fingerprint else saved_under
-    return Record(game, tuple(move.text for move in moves), rules, tuple(move.place for move in moves))
+    listed = root.get("remarks")
+    remarks = tuple(filter(None, map(_remark, listed.items if isinstance(listed, nodes.Sequence) else ())))
+    texts, places = tuple(move.text for move in moves), tuple(move.place for move in moves)
+    return Record(game, texts, rules, places, remarks)
 
 
 def _game(

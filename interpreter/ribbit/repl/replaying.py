@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, replace
 
 from ribbit.errors import Diagnostic, RecordError
@@ -47,9 +48,15 @@ def show_replay(screen: Screen, replay: Replay, seat: int | None, boards: bool, 
     if replay.other_rules:
         screen.say(OTHER_RULES, "yellow")
     stops = [index for index, each in enumerate(passages[:-1], 1) if boards and each.after.to_move]
-    for start, stop in zip([0, *stops], [*stops, len(passages)], strict=True):
+    remarks = [each for each in replay.timeline.remarks if seat in (None, each.seat)]
+    pauses = sorted({*stops, *(each.after + 1 for each in remarks), len(passages)})
+    for start, stop in itertools.pairwise([0, *pauses]):
         screen.story(replay.timeline.story(seat, start=start, stop=stop, secrets=secrets, trace=trace))
-        screen.board(screen.draw(passages[stop - 1].after, seat, secrets))
+        for remark in remarks:
+            if remark.after + 1 == stop:
+                screen.say(str(remark), "italic")
+        if stop in stops or stop == len(passages):
+            screen.board(screen.draw(passages[stop - 1].after, seat, secrets))
     for fault in replay.faults:
         screen.report(fault, "fault")
     moves = counted(len(replay.timeline), "move")

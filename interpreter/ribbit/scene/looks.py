@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from rich.color import Color, ColorParseError
@@ -31,6 +32,7 @@ _EVERYDAY = {
 }
 SEAT_COLOURS = tuple(_EVERYDAY[name] for name in ("cyan", "magenta", "yellow", "green", "red", "blue"))
 _LONGEST_SYMBOL = 4
+_PATH = re.compile(r"[Mm][MLHVCSQTAZmlhvcsqtaz0-9 ,.+-]{1,4000}")
 
 
 class Looks:
@@ -49,6 +51,7 @@ class Looks:
                 self.hint(name, "symbol")[:_LONGEST_SYMBOL],
                 colour_called(self.hint(name, "colour") or name),  # a word that names a colour needs no hint
                 bool(title),
+                icon if _PATH.fullmatch(icon := self.hint(name, "icon")) else "",
             )
         return self._looks[name]
 

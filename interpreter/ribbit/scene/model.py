@@ -29,6 +29,7 @@ class Look:
     symbol: str = ""
     colour: Colour | None = None
     titled: bool = False  # whether the title was given, and so says more than the name
+    icon: str = ""  # the data of an SVG path in a box of 100 by 100: numbers and path letters only
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,6 +35,7 @@ class Seating:
     game: str = ""
     seed: int | None = None
     bots: list[str] = field(default_factory=list)  # as `--bot` takes them
+    secret: str = ""  # from which the keys of a browser's links are made
 
 
 def state_folder() -> Path:
@@ -155,5 +156,6 @@ def _seating(path: Path) -> Seating:
         path.open(encoding="utf-8-sig") as file,
     ):
         saved = json.loads(file.readline().removeprefix(_SEATING))
-        return Seating(str(saved["game"]), int(saved["seed"]), [str(bot) for bot in saved["bots"]])
+        bots = [str(bot) for bot in saved["bots"]]
+        return Seating(str(saved["game"]), int(saved["seed"]), bots, str(saved.get("secret", "")))
     return Seating()

@@ -29,6 +29,7 @@ class Match:
         self.chosen: dict[int, Move] = {}  # by those who wait for others to choose at the same time
         self.autosave = Autosave.new(self.game)
         self.unsaved = ""  # why the autosave is behind, if it is
+        self.secret = ""  # is saved with the game, so that a browser's links outlive the server
         self.picks_chance = False  # an author chooses what chance does
         self.paced = False  # in a game without choices, people are asked to let chance fall
 
@@ -112,7 +113,7 @@ class Match:
         return could
 
     def save(self) -> None:
-        seating = Seating(self.game.name, self.timeline.seed, self.bot_arguments)
+        seating = Seating(self.game.name, self.timeline.seed, self.bot_arguments, self.secret)
         try:
             self.autosave.write(self.timeline.record(), seating)
             for move in self.chosen.values():

@@ -42,6 +42,14 @@ class Wishes:
         return next(seed for seed in (self.seed, saved, random.getrandbits(48)) if seed is not None)
 
 
+def open_match(wishes: Wishes, record: Path | None, resume: bool, lenient: bool) -> tuple[Match, Notes]:
+    if record and resume:
+        raise spec_error("bad-argument", "--load and --resume each name a game.", None, "Give one of them.")
+    if record:
+        return saved_game(wishes, record, lenient)
+    return unfinished_game(wishes) if resume else new_game(wishes)
+
+
 def new_game(wishes: Wishes) -> tuple[Match, Notes]:
     if wishes.game is None:
         fix = f"Give a file or one of {', '.join(bundled_games())}; or use --resume or --load."
@@ -79,6 +87,7 @@ def _resume(wishes: Wishes, autosave: Autosave) -> tuple[Match, Notes]:
         timeline = Timeline(record.game, wishes.seed_or(seating.seed))
         misfit = timeline.follow(record)
         match = Match(timeline, wishes.bots or seating.bots, wishes.engine)
+        match.secret = seating.secret
     except BaseException:
         autosave.close(finished=False)
         raise

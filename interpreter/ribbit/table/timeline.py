@@ -10,7 +10,7 @@ from ribbit.display.story import Line, Passage, narrate
 from ribbit.errors import Diagnostic, MoveError, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.move import Move, write_joint
-from ribbit.game.record import Record
+from ribbit.game.record import Record, Remark
 from ribbit.game.state import State
 from ribbit.game.view import View
 
@@ -19,6 +19,7 @@ class Timeline:
     def __init__(self, game: Game, seed: int = 0) -> None:
         self.game, self.seed = game, seed
         self.passages = [Passage.opening(game)]
+        self.remarks: list[Remark] = []
         self._undone: list[Passage] = []
         self._falls = 0  # how often chance has fallen
         # What fell before, by its number and a hash of its odds. A loaded game has no seed to go by.
@@ -49,10 +50,21 @@ class Timeline:
         return narrate(self.passages, seat, start=start, stop=stop, secrets=secrets, notes=notes, trace=trace)
 
     def record(self) -> Record:
-        return Record(self.game, tuple(write_joint(each.moves) for each in self.passages[1:]))
+        moves = tuple(write_joint(each.moves) for each in self.passages[1:])
+        return Record(self.game, moves, remarks=tuple(self.remarks))
 
     def follow(self, record: Record) -> Diagnostic | None:
         """Play a record's moves as far as they fit, and say why the next one does not."""
+        misfit = self._follow(record)
+        self.remarks = list(record.remarks)
+        self._keep_remarks()
+        return misfit
+
+    def _keep_remarks(self) -> None:
+        """Those about moves that are gone stay, at the last move that is left."""
+        self.remarks = [replace(each, after=min(each.after, len(self))) for each in self.remarks]
+
+    def _follow(self, record: Record) -> Diagnostic | None:
         for index, text in enumerate(record.moves):
             try:
                 if breakdown := self.passages[-1].fault:
@@ -87,6 +99,7 @@ class Timeline:
         while len(self) > target:
             self._undone.append(self.passages.pop())
             self._falls -= self._undone[-1].moves[0].seat is None
+        self._keep_remarks()
         return True
 
     def redo(self, stops_at: Callable[[Passage], bool]) -> bool:

@@ -1,0 +1,175 @@
+"""Making a move by pointing: each click narrows the legal moves, until one is left and wholly named."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ribbit.phrases import capital
+from ribbit.scene.model import Id, Offer, Pick
+
+AT = "at:"  # begins the deed of pointing at something on the table
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What a drawing shows of a move in the making."""
+
+    open: frozenset[Id] = frozenset()  # can be chosen now
+    chosen: frozenset[Id] = frozenset()
+
+
+NO_MARKS = Marks()
+
+
+@dataclass
+class Option:
+    """One way to go on."""
+
+    label: str  # of its button; empty if it is a thing on the table
+    pick: Pick | None  # None if it leaves a choice out, closes a set or names the action
+    offers: list[Offer] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Stage:
+    offers: Sequence[Offer]
+    depth: int = 0  # choices that are settled
+    members: tuple[str, ...] = ()  # of the set that is being chosen
+    deed: str = ""  # that led here
+    pick: Pick | None = None
+    forced: bool = False  # there was no other way, so nobody was asked
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        options: dict[str, Option] = {}
+        for offer in self.offers:
+            for deed, label, pick in self._ways(offer):
+                options.setdefault(deed, Option(label, pick)).offers.append(offer)
+        return options
+
+    def _ways(self, offer: Offer) -> Iterator[tuple[str, str, Pick | None]]:
+        action, title = offer.action.name, capital(offer.action.title)
+        if self.depth >= len(offer.choices):
+            yield f"make:{offer.text}", title, None
+            return
+        choice = offer.choices[self.depth]
+        prefix = title if not self.depth or self._several_actions else ""
+        left = Counter(pick.text for pick in choice.picks) - Counter(self.members)
+        if not left:
+            label = title if choice.is_set else f"{prefix}, no" if prefix else "No"
+            yield f"close:{action}", label if choice.is_set else f"{label} {choice.name}", None
+        for text, pick in {pick.text: pick for pick in choice.picks if pick.text in left}.items():
+            yield from ((AT + target, "", pick) for target in pick.targets)
+            if not pick.targets:
+                yield f"word:{action}:{text}", capital(f"{prefix} {pick.value.look.title}".strip()), pick
+
+    @cached_property
+    def _several_actions(self) -> bool:
+        return len({offer.action.name for offer in self.offers}) > 1
+
+    def after(self, deed: str, forced: bool = False) -> _Stage:
+        option = self.options[deed]
+        sets = [each for each in option.offers if option.pick and each.choices[self.depth].is_set]
+        if option.pick and len(sets) == len(option.offers):
+            return _Stage(sets, self.depth, (*self.members, option.pick.text), deed, option.pick, forced)
+        if option.pick and sets:  # one action wants just this, another a set that has it
+            members = (*self.members, option.pick.text)
+            return _Stage(option.offers, self.depth, members, deed, option.pick, forced)
+        return _Stage(option.offers, self.depth + 1, (), deed, option.pick, forced)
+
+    @property
+    def move(self) -> str | None:
+        """If nothing is left to choose."""
+        offer, *others = self.offers
+        settled = not others and not any(choice.picks for choice in offer.choices[self.depth :])
+        return offer.text if settled else None
+
+
+class Pointer:
+    def __init__(self, offers: Sequence[Offer]) -> None:
+        self.offers = offers
+        self._stages = [_Stage(offers)]
+
+    @property
+    def options(self) -> dict[str, Option]:
+        """By deed."""
+        taken = {stage.deed for stage in self._stages[-1 - len(self._stages[-1].members) :][1:]}
+        return {
+            deed: option
+            for deed, option in self._stages[-1].options.items()
+            if not (deed in taken and deed.startswith(AT) and self._is_one_thing(option))
+        }
+
+    @property
+    def marks(self) -> Marks:
+        def targets(deeds: Sequence[str]) -> frozenset[Id]:
+            return frozenset(deed.removeprefix(AT) for deed in deeds if deed.startswith(AT))
+
+        return Marks(targets(list(self.options)), targets([stage.deed for stage in self._stages]))
+
+    @property
+    def picks(self) -> list[Pick]:
+        return [stage.pick for stage in self._stages if stage.pick]
+
+    @property
+    def remaining(self) -> Sequence[Offer]:
+        return self._stages[-1].offers
+
+    @property
+    def depth(self) -> int:
+        return self._stages[-1].depth
+
+    @property
+    def begun(self) -> bool:
+        return len(self._stages) > 1
+
+    def point(self, deed: str) -> str | bool:
+        """The move that this completes; or else whether it meant anything."""
+        if deed in self.options:
+            return self._go(deed)
+        for index, stage in reversed([*enumerate(self._stages)]):
+            if index and stage.deed == deed:
+                if not stage.forced:
+                    self._put_back(index)
+                return True
+        first = self._stages[0]
+        if deed in first.options and not first.after(deed).move:  # a change of mind never moves by itself
+            self.cancel()
+            return self._go(deed)
+        return False
+
+    def back(self) -> None:
+        while self.begun and self._stages.pop().forced:
+            pass
+
+    def cancel(self) -> None:
+        del self._stages[1:]
+
+    def _go(self, deed: str) -> str | bool:
+        stage = self._stages[-1].after(deed)
+        if move := stage.move:
+            self.cancel()
+            return move
+        self._stages.append(stage)
+        while len(stage.options) == 1 and not stage.members:
+            following = stage.after(*stage.options, forced=True)
+            if following.move or following.members:  # the last word is always the player's
+                break
+            self._stages.append(stage := following)
+        return True
+
+    def _put_back(self, index: int) -> None:
+        """The other members of an open set stay chosen."""
+        in_open_set = index >= len(self._stages) - len(self._stages[-1].members)
+        later = self._stages[index + 1 :] if in_open_set else []
+        del self._stages[index:]
+        for stage in later:
+            self._stages.append(self._stages[-1].after(stage.deed))
+
+    @staticmethod
+    def _is_one_thing(option: Option) -> bool:
+        """Each of several like cards is pointed at in turn, but a space can be named twice."""
+        return bool(option.pick and option.pick.value.kind == "card")
