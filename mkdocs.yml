@@ -46,6 +46,7 @@ nav:
       - language.md
       - meaning.md
       - variants.md
+      - spreadsheets.md
       - layouts.md
   - Play:
       - play.md

@@ -1,11 +1,12 @@
 import json
 import os
+import textwrap
+import threading
 
 import pytest
 
 import ribbit
 from checks.toys import DUEL, RACE
-from ribbit.cli import watching
 
 QUICK = ("--max-states", 5000, "--engine", "python")
 HEAD = "ribbit: 1\nvariant: {}\nof: {}\n"
@@ -147,25 +148,31 @@ def test_all_variants_finds_a_fault_that_only_a_combination_has(cli, race, write
 
 
 def test_watch_checks_again_on_each_save_and_outlives_a_mistake(cli, race, write, monkeypatch):
+    with_cards = textwrap.dedent(RACE) + "cards: {gem: {table: gems.csv}}\n"
     saves = [
-        lambda: write(RACE.replace("[walk, dash]", "[walk, dsah]") + "\n"),
-        lambda: write(RACE),
-        lambda: write(HEAD.format("mine", "game.yaml") + STUCK, "mine.yaml"),
+        (lambda: write(RACE.replace("[walk, dash]", "[walk, dsah]")), "error[unknown-name]"),
+        (lambda: write(with_cards), "error[missing-file]"),
+        (lambda: write("Name,Worth\nruby,3\n", "gems.csv"), "No fault found"),
+        (lambda: write("Name,Worth\nruby,2.5\n", "gems.csv"), "gems.csv, row 2, column B"),
+        (lambda: write(RACE), "No fault found"),
+        (lambda: write(HEAD.format("mine", "game.yaml") + STUCK, "mine.yaml"), "1 fault"),
     ]
-    naps = iter(range(100))
+    waiting, wait = [save for save, _ in saves], threading.Event.wait
 
-    def nap(seconds):
-        if next(naps) % 4 == 3:  # with naps to spare, in which nothing may run again
-            if not saves:
-                raise KeyboardInterrupt
-            saves.pop(0)()
+    def save_and_wait(event, seconds=None):
+        if seconds != 0.5:
+            return wait(event, seconds)
+        if not waiting:
+            raise KeyboardInterrupt
+        write("not part of the game", "notes.md")
+        waiting.pop(0)()
+        assert wait(event, 60)
+        return True
 
     write(HEAD.format("mine", "game.yaml"), "mine.yaml")
-    monkeypatch.setattr(watching, "sleep", nap)
+    monkeypatch.setattr(threading.Event, "wait", save_and_wait)
     ran = cli("check", "mine.yaml", "--watch", *QUICK)
     *runs, _ = ran.out.split("Watching for changes")
-    assert ran.status == 130 and len(runs) == 4
-    for run, words in zip(
-        runs, ("No fault found", "error[unknown-name]", "No fault found", "1 fault"), strict=True
-    ):
+    assert ran.status == 130
+    for run, words in zip(runs, ["No fault found", *(words for _, words in saves)], strict=True):
         assert words in run

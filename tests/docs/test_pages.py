@@ -81,6 +81,8 @@ def test_a_page_s_examples_run(page, tmp_path, monkeypatch):
                 run_command(command, tmp_path)
         elif block.language == "pycon":
             run_python(block, names, page)
+        elif block.language == "csv":
+            Path(block.title).write_text(block.text, encoding="utf-8")
         elif block.language == "yaml":
             assert block.title, f"the YAML at line {block.line} needs a title"
             later = [

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from time import sleep
 from typing import NoReturn
 
 from ribbit.display.console import make_console
 from ribbit.display.diagnostics import render
 from ribbit.errors import RibbitError
 from ribbit.source.library import find_game, find_variant
+from ribbit.source.saves import Saves
 from ribbit.source.spec import read_spec
-
-POLL_SECONDS = 0.2
-
-Stamp = tuple[int, int] | None
 
 
 class _Saved(Exception):
@@ -25,18 +21,17 @@ class _Saved(Exception):
 
 def watch(game: str, variants: Sequence[str], run: Callable[[Callable[[], None]], object]) -> NoReturn:
     """`run` is given a function to call now and then, which abandons it if a file has been saved."""
-    console, stamps = make_console(), dict[Path, Stamp]()
-    files = {find_game(game)}
+    console, files = make_console(), {find_game(game)}
 
-    def heed() -> None:
-        if stamps != _stamps(stamps):
+    def heed(seconds: float = 0) -> None:
+        if saves.seen.wait(seconds):
             raise _Saved
 
     while True:
-        files |= _files(game, variants)
-        stamps = _stamps(files)
-        console.clear()
-        with contextlib.suppress(_Saved):
+        found, whole = _files(game, variants)
+        files |= found
+        with Saves(files, any_spec=not whole) as saves, contextlib.suppress(_Saved):
+            console.clear()
             try:
                 run(heed)
             except RibbitError as error:
@@ -44,28 +39,16 @@ def watch(game: str, variants: Sequence[str], run: Callable[[Callable[[], None]]
                     console.print(render(diagnostic))
             console.print("\nWatching for changes. Press Ctrl-C to stop.", style="dim")
             while True:
-                sleep(POLL_SECONDS)
-                heed()
-        while stamps != (stamps := _stamps(files)):  # an editor may save in several steps
-            sleep(POLL_SECONDS)
+                heed(0.5)  # on Windows, Ctrl-C cannot end a wait
 
 
-def _files(game: str, variants: Sequence[str]) -> set[Path]:
-    """While the spec cannot be read: the files that were named, and those with the errors."""
+def _files(game: str, variants: Sequence[str]) -> tuple[set[Path], bool]:
+    """And whether these are all. While the spec cannot be read: those named, and those with the errors."""
     try:
-        return set(read_spec(game, variants).files)
+        return set(read_spec(game, variants).files), True
     except RibbitError as error:
         found = {Path(each.place.file) for each in error.diagnostics if each.place} | set(map(Path, variants))
     for name in variants:
         with contextlib.suppress(RibbitError):
             found.add(find_variant(name, find_game(game)))
-    return found
-
-
-def _stamps(files: Iterable[Path]) -> dict[Path, Stamp]:
-    stamps: dict[Path, Stamp] = dict.fromkeys(files)
-    for path in stamps:
-        with contextlib.suppress(OSError, ValueError):
-            status = path.stat()
-            stamps[path] = status.st_mtime_ns, status.st_size
-    return stamps
+    return found, False

@@ -7,12 +7,15 @@ from pathlib import Path
 
 from ribbit import limits
 from ribbit.errors import Place, SpecError, spec_error
+from ribbit.source import paths
 from ribbit.source.files import shown
-from ribbit.source.library import find_game, find_part
-from ribbit.source.nodes import Mapping, Node, Scalar, scalars_of, text_of
+from ribbit.source.library import find_game, find_part, find_sheet
+from ribbit.source.nodes import Mapping, Node, Scalar, Sequence, pairs_of, scalars_of, text_of
+from ribbit.source.paths import RulePath
 from ribbit.source.reader import duplicate, read_file
 from ribbit.source.schema import bare
 from ribbit.source.shape import check_file
+from ribbit.source.spreadsheet import Sheet, read_sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +39,59 @@ class Document:
 class Shelf:
     def __init__(self) -> None:
         self.documents: dict[Path, Document] = {}
+        self.sheets: dict[tuple[Path, str], Sheet] = {}  # by file and kind of card
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return *self.documents, *dict.fromkeys(path for path, _ in self.sheets)
 
     def read(self, path: Path, place: Place | None = None) -> Document:
         if path not in self.documents:
-            if len(self.documents) >= limits.FILES:
-                raise spec_error(
-                    "too-many-files", f"A spec may be made of at most {limits.FILES} files.", place
-                )
-            self.documents[path] = Document(path, *check_file(read_file(path)))
+            self._make_room(place)
+            kind, body = check_file(read_file(path))
+            self.documents[path] = Document(path, kind, self._with_sheets(body, (), body, path.parent))
         return self.documents[path]
+
+    def _make_room(self, place: Place | None) -> None:
+        if len(self.documents) + len(self.sheets) >= limits.FILES:
+            raise spec_error("too-many-files", f"A spec may be made of at most {limits.FILES} files.", place)
+
+    def _with_sheets(self, node: Mapping, above: RulePath, body: Mapping, folder: Path) -> Mapping:
+        """Each table of cards that names a file gives way to its rows, in a variant's changes too."""
+        pairs = []
+        for key, value in node.pairs():
+            changes = node is body and key.text in ("add", "replace")
+            path = () if changes else (*above, *paths.split(key.text)[0])
+            if isinstance(value, Mapping) and len(path) < 3 and path[:1] in ((), ("cards",)):
+                value = self._with_sheets(value, path, body, folder)
+            elif (
+                isinstance(value, Scalar)
+                and len(path) == 3
+                and path[::2] == ("cards", "table")
+                and value.text
+            ):
+                sheet = find_sheet(value.text.strip(), folder, value.place), path[1]
+                if sheet not in self.sheets:
+                    self._make_room(value.place)
+                    lists = (each for _, each in pairs_of(body, "words") if isinstance(each, Sequence))
+                    words = [word.text for each in lists for word in each.items if isinstance(word, Scalar)]
+                    self.sheets[sheet] = read_sheet(*sheet, words)
+                value = self.sheets[sheet].table
+            pairs.append((key, value))
+        return Mapping.of(pairs, node.place)
+
+    def with_hints(self, root: Mapping) -> Mapping:
+        """A game, with the names and texts from its spreadsheets wherever `display` gives none."""
+        hints = {key.text: (key, value) for key, value in pairs_of(root, "display")}
+        for sheet in reversed(self.sheets.values()):
+            for key, theirs in sheet.hints.pairs():
+                key, own = hints.get(key.text, (key, theirs))
+                assert isinstance(theirs, Mapping) and isinstance(own, Mapping)
+                hints[key.text] = key, Mapping.of([*theirs.pairs(), *own.pairs()], own.place)
+        if not any(sheet.hints.entries for sheet in self.sheets.values()):
+            return root
+        key = root.keys.get("display", Scalar("display", root.place))
+        return root.having(key, Mapping.of(hints.values(), key.place))
 
     def lineage(self, path: Path) -> list[Document]:
         """A game, then each variant that builds on it, down to this file."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ribbit import resources
 from ribbit.errors import Place, nearest, spec_error
+from ribbit.source import spreadsheet
 from ribbit.source.files import as_opened
 from ribbit.source.nodes import Mapping, text_of
 from ribbit.source.reader import read_file
@@ -92,6 +93,17 @@ def find_part(name: str, folder: Path, place: Place) -> Path:
     raise spec_error("unknown-part", f"There is no part or file called '{name}'.", place, fix)
 
 
+def find_sheet(name: str, folder: Path, place: Place) -> Path:
+    if not name.lower().endswith(spreadsheet.SUFFIXES):
+        raise spec_error("bad-spreadsheet", f"'{name}' is not a CSV file.", place, spreadsheet.SAVE_AS_CSV)
+    if found := _file(name, folder):
+        return found
+    fix = nearest(
+        name, _neighbours(name, folder, spreadsheet.SUFFIXES), "Put it in the same folder as this file."
+    )
+    raise spec_error("missing-file", f"There is no file called '{name}'.", place, fix)
+
+
 def handle(path: Path) -> str:
     """What finds this game or variant again from any folder: its bundled name, or its absolute path."""
     games = _games().values()
@@ -117,10 +129,10 @@ def _specs_in(folder: Path) -> dict[str, Path]:
     return {name: found_path for name in sorted(found) if (found_path := found[name])}
 
 
-def _listing(folder: Path) -> list[Path]:
+def _listing(folder: Path, suffixes: tuple[str, ...] = _SUFFIXES) -> list[Path]:
     try:
         return sorted(
-            p for p in folder.iterdir() if p.suffix.lower() in _SUFFIXES and not p.name.startswith(".")
+            p for p in folder.iterdir() if p.suffix.lower() in suffixes and not p.name.startswith(".")
         )
     except (OSError, ValueError):
         return []
@@ -136,6 +148,6 @@ def _file(name: str | Path, folder: Path | None) -> Path | None:
     return None
 
 
-def _neighbours(name: str | Path, folder: Path | None) -> list[str]:
+def _neighbours(name: str | Path, folder: Path | None, suffixes: tuple[str, ...] = _SUFFIXES) -> list[str]:
     parent = Path(name).parent
-    return [str(parent / path.name) for path in _listing((folder or Path()) / parent)]
+    return [str(parent / path.name) for path in _listing((folder or Path()) / parent, suffixes)]

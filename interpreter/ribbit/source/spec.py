@@ -40,10 +40,10 @@ def read_spec(game: str | Path, variants: Sequence[str | Path] = ()) -> Spec:
         merger.apply(variant, new)
         parts += new
     return Spec(
-        root=merger.finish() if ordered else merger.root,
+        root=shelf.with_hints(merger.finish() if ordered else merger.root),
         game=handle(base.path),
         variants=tuple(handle(variant.path) for variant in ordered),
-        files=tuple(shelf.documents),
+        files=shelf.files,
         notes=tuple(Note.of(each.kind, each.body) for each in (*ordered, *parts)),
         changes=tuple(merger.made),
     )
