@@ -1,10 +1,12 @@
 import json
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
 
 import ribbit
+from ribbit.authoring.scaffold import file_for
 
 
 def test_a_new_game_passes_every_check(cli):
@@ -39,7 +41,7 @@ def test_no_file_is_overwritten(cli, write, of):
         "v1.2",
         "top-3",
         "no",
-        "a: b #c",
+        "a b #c" if sys.platform == "win32" else "a: b #c",
         "$of 'x'",
         "pig",
         "-x",
@@ -49,7 +51,11 @@ def test_no_file_is_overwritten(cli, write, of):
 def test_any_name_gives_a_file_that_the_printed_command_finds(cli, name, of):
     ran = cli("new", *of, "--", name)
     assert ran.status == 0, ran.err
-    *_, file = shlex.split(ran.out.splitlines()[-1])
+    typed = ran.out.splitlines()[-1].removeprefix("  ribbit play ")
+    if sys.platform == "win32":  # as PowerShell reads it
+        file = typed[1:-1].replace("''", "'") if typed[0] == "'" else typed.strip('"')
+    else:
+        (file,) = shlex.split(typed)
     assert Path(file).is_file()
     assert cli("rules", file).status == 0
 
@@ -80,3 +86,11 @@ def test_variants_of_files_move_with_them(cli, tmp_path):
     cli("new", "my games/long", "--of", "my games/variants/long.yaml")
     (tmp_path / "my games").rename(tmp_path / "moved")
     assert len(ribbit.load(tmp_path / "moved" / "long.yaml").variants) == 2
+
+
+@pytest.mark.parametrize("name", ["rule: two", "why?", "Con", "games/nul.yml"])
+def test_names_that_windows_cannot_hold_are_refused_there(monkeypatch, name):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert file_for("contest").name == "contest.yaml"
+    with pytest.raises(ribbit.SpecError, match="Windows"):
+        file_for(name)

@@ -122,6 +122,7 @@ def test_a_failed_write_is_one_line():
     assert ran.stderr.startswith("error[cannot-write]") and ran.stderr.count("\n") == 1
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there a pipe is UTF-8 in any locale")
 def test_an_ascii_locale_in_a_folder_with_an_accent(write):
     folder = write(BREAKS, "gämes/game.yaml").parent
     there = {"cwd": folder, "env": {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}}

@@ -25,6 +25,7 @@ from ribbit.syntax.rules import Rules
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _SCHEMA = "ribbit.schema.json"
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|^(con|prn|aux|nul|com\d|lpt\d) *\.', re.IGNORECASE)
 _WIDTH = 108
 
 
@@ -34,6 +35,10 @@ def file_for(name: str) -> Path:
     if not re.search(r"[^\W_]", path.name.rpartition(".")[0]) or plain(name) != name or "\n" in name:
         fix = "Give a name such as my-rule."
         raise spec_error("bad-argument", f"{name!r} cannot be the name of a game or a variant.", None, fix)
+    # There a colon would hide the text in a stream of another file, and CON.yaml is the console.
+    if sys.platform == "win32" and _NOT_ON_WINDOWS.search(path.name):
+        fix = 'Leave out < > : " | ? *, and names of devices such as con and nul.'
+        raise spec_error("bad-argument", f"Windows allows no file called {path.name}.", None, fix)
     return path
 
 
