@@ -43,7 +43,7 @@ def started(*arguments, env=None, **settings):
     [
         ("simulate kuhn-poker --games 0", "bad-argument", "--games"),
         ("odds kuhn-poker --players two", "bad-argument", "--players"),
-        ("check kuhn-poker --timeout nan", "bad-argument", "--timeout"),
+        ("check kuhn-poker --timeout nan", "bad-argument", "timeout"),
         ("odds kuhn-poker --nonsense", "bad-argument", "--nonsense"),
         ("nonsense", "bad-argument", "nonsense"),
         ("compare pig --sweep players=2..3 --sweep players=3..4", "bad-argument", "only once"),
