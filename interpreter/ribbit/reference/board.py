@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -43,7 +44,7 @@ class Board:
     # ---- Spaces
 
     def way(self, track: Track, player: Thing | None) -> tuple[Thing, ...]:
-        """The spaces that a player's pieces go along, in order."""
+        """The spaces that a player's pieces go along, in order, with any that have been removed."""
         if track.columns:
             laid = enumerate(self.position.laid.get(track.name, ()), 1)
             made = (space for column, card in laid for space in track.made.get((column, card), ()))
@@ -52,7 +53,8 @@ class Board:
 
     def spaces(self, lane: Lane) -> tuple[Thing, ...]:
         whole = lane.player is None and not lane.track.columns
-        return lane.track.spaces if whole else self.way(lane.track, lane.player)
+        spaces = lane.track.spaces if whole else self.way(lane.track, lane.player)
+        return tuple(space for space in spaces if space not in self.position.removed.get(lane.track.name, ()))
 
     def card_under(self, space: Thing) -> Thing | None:
         track = self.components.tracks[self.components.spaces[space.order].track]
@@ -61,19 +63,32 @@ class Board:
 
     def beside(self, space: Thing, steps: int, me: Thing | None) -> Thing | None:
         about = self.components.spaces[space.order]
-        track = self.components.tracks[about.track]
-        way = self.way(track, about.owner or me)
-        if space not in way:
-            return None
-        index = way.index(space) + steps
-        return way[index % len(way)] if track.ring or 0 <= index < len(way) else None
+        lane = Lane(self.components.tracks[about.track], about.owner or me)
+        way = self.way(lane.track, lane.player)
+        reached = self._going(lane, way.index(space), steps, self.spaces(lane)) if space in way else None
+        return None if reached is None else way[reached % len(way)]
 
-    def free(self, track: Track) -> list[Thing]:
-        crowd = Counter(space for spaces in self.position.pieces.values() for space in spaces)
-        spaces = self.spaces(Lane(track, None))
+    def _going(self, lane: Lane, distance: int, steps: int, counted: Collection[Thing]) -> int | None:
+        """The distance after so many steps onto the spaces that count. None if those run out."""
+        if not steps:
+            return distance
+        way, ring, onward = self.way(lane.track, lane.player), lane.track.ring, 1 if steps > 0 else -1
+        ahead = (distance + onward * far for far in range(1, len(way) + 1))
+        stops = [stop for stop in ahead if (ring or 0 <= stop < len(way)) and way[stop % len(way)] in counted]
+        if not stops or (abs(steps) > len(stops) and not ring):
+            return None
+        rounds, rest = divmod(abs(steps) - 1, len(stops))
+        return stops[rest] + onward * rounds * len(way)
+
+    def crowd(self) -> Counter[Thing]:
+        return Counter(space for spaces in self.position.pieces.values() for space in spaces)
+
+    def free(self) -> list[Thing]:
+        crowd = self.crowd()
         return [
             space
-            for space in spaces
+            for track in self.components.tracks.values()
+            for space in self.spaces(Lane(track, None))
             if track.holds is None or space in track.ends or crowd[space] < track.holds
         ]
 
@@ -149,31 +164,22 @@ class Board:
         self._take_in_hand(piece, key, at)
         self._put(piece, key, space, self._lap(piece, key), at)
 
-    def place_at(self, piece: Piece, key: Key, distance: int, at: Extent) -> None:
+    def place_beside(self, piece: Piece, key: Key, distance: int, steps: int, at: Extent) -> None:
         self._take_in_hand(piece, key, at)
-        self._put_at(piece, key, distance, at)
+        self._put_further(piece, key, distance, steps, False, at)
 
     def advance(self, piece: Piece, one: Standing, steps: int, only_free: bool, at: Extent) -> None:
         distance = self._distance(piece, one)
         self.lift(piece, one)
-        if only_free and steps:
-            steps = self._counting_full_spaces(piece, one, steps, at)
-        self._put_at(piece, one.key, distance + steps, at)
+        self._put_further(piece, one.key, distance, steps, only_free, at)
 
-    def _counting_full_spaces(self, piece: Piece, one: Standing, steps: int, at: Extent) -> int:
-        """How far it really is to go so many free spaces."""
-        way, free = self.way(piece.track, piece.owner(one.key)), self.free(piece.track)
-        here, onward = way.index(one.space), 1 if steps > 0 else -1
-        ahead = [here + onward * far for far in range(1, len(way) + 1)]
-        stops = [
-            i - here for i in ahead if (piece.track.ring or 0 <= i < len(way)) and way[i % len(way)] in free
-        ]
-        if not piece.track.ring and abs(steps) > len(stops):
-            raise self._off_the_end(piece, at)
-        if not stops:
-            raise Fault("full", at.start, f"`{piece.track.name}` has no free space.")
-        rounds, rest = divmod(abs(steps) - 1, len(stops))
-        return onward * rounds * len(way) + stops[rest]
+    def swap(self, piece: Piece, one: Standing, other_piece: Piece, other: Standing, at: Extent) -> None:
+        if (piece, one) != (other_piece, other):
+            lap, other_lap = self._lap(piece, one.key), self._lap(other_piece, other.key)
+            self.lift(piece, one)
+            self.lift(other_piece, other)
+            self._put(piece, one.key, other.space, other_lap, at)
+            self._put(other_piece, other.key, one.space, lap, at)
 
     def _take_in_hand(self, piece: Piece, key: Key, at: Extent) -> None:
         spaces = self.position.pieces.get((piece.name, key), ())
@@ -182,20 +188,25 @@ class Board:
         elif len(spaces) == piece.count:
             raise Fault("empty", at.start, f"Every such {piece.name} is already on the track.")
 
-    def _put_at(self, piece: Piece, key: Key, distance: int, at: Extent) -> None:
-        way = self.way(piece.track, piece.owner(key))
-        lap, index = divmod(distance, len(way))
-        if lap and not piece.track.ring:
-            raise self._off_the_end(piece, at)
-        self._put(piece, key, way[index], lap, at)
+    def _put_further(
+        self, piece: Piece, key: Key, distance: int, steps: int, only_free: bool, at: Extent
+    ) -> None:
+        lane = Lane(piece.track, piece.owner(key))
+        reached = self._going(lane, distance, steps, set(self.free() if only_free else self.spaces(lane)))
+        if reached is None:
+            raise Fault(
+                "range", at.start, f"This takes the {piece.name} off the end of `{piece.track.name}`."
+            )
+        way = self.way(lane.track, lane.player)
+        self._put(piece, key, way[reached % len(way)], reached // len(way), at)
 
     def _put(self, piece: Piece, key: Key, space: Thing, lap: int, at: Extent) -> None:
         track, whose = piece.track, (piece.name, key)
-        if space not in self.way(track, piece.owner(key)):
+        if space not in self.spaces(Lane(track, piece.owner(key))):
             raise Fault(
                 "range", at.start, f"This {piece.name} cannot stand on {self.components.notation(space)}."
             )
-        if space not in self.free(track):
+        if space not in self.free():
             raise Fault("full", at.start, f"Space {space} has no room for this {piece.name}.")
         if piece.counts_laps:
             if track.laps is not None and not -track.laps - 1 <= lap <= track.laps:
@@ -204,12 +215,9 @@ class Board:
             self.position.laps[whose] = lap
         self.position.pieces[whose] = tuple(sorted((*self.position.pieces.get(whose, ()), space)))
 
-    def _off_the_end(self, piece: Piece, at: Extent) -> Fault:
-        return Fault("range", at.start, f"This takes the {piece.name} off the end of `{piece.track.name}`.")
-
     def rest(self) -> None:
         """Play pauses. On a ring without `laps`, pieces will now come on at the lap of the hindmost."""
-        for track in self.components.tracks.values():
+        for track in (*self.components.tracks.values(), *self.components.routes.values()):
             laps = [
                 self._lap(piece, key)
                 for piece in self.components.pieces.values()

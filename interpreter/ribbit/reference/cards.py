@@ -25,6 +25,23 @@ class Zones:
             sorted(card for key in self.keys for card in position.zones.get((self.zone.name, key), ()))
         )
 
+    @property
+    def only(self) -> tuple[str, Key]:
+        """Of one zone: how a position knows it."""
+        return self.zone.name, self.keys[0]
+
+    def order(self, position: Position) -> tuple[Thing | None, ...]:
+        """Of one ordered zone: its cards from the bottom up, with None where chance has yet to settle one."""
+        return position.orders.get(self.only, ())
+
+    def unsettled(self, position: Position) -> list[Thing]:
+        return [card for card in self.cards(position) if card not in self.order(position)]
+
+    def end(self, position: Position, count: int, top: bool) -> range:
+        """The places of so many cards at one end of its order, the outermost first."""
+        places = range(len(self.order(position)))
+        return places[:: -1 if top else 1][: max(count, 0)]
+
 
 def face(components: Components, value: One) -> One:
     """What a comparison sees of a value: all copies of a card look like the first."""
@@ -51,16 +68,28 @@ def zone_of(position: Position, card: Thing) -> tuple[str, Key] | None:
     return next((zone for zone, cards in position.zones.items() if card in cards), None)
 
 
-def put(position: Position, card: Thing, to: Zones | Track | None, at: Extent) -> None:
-    """Takes a card from wherever it is to a zone, to the end of a laid track, or out of the game."""
+def move(
+    position: Position, cards: Sequence[Thing], to: Zones | Track | None, at: Extent, under: bool = False
+) -> None:
+    """Takes cards from wherever they are to a zone, to the end of a laid track, or out of the game."""
+    for card in cards:
+        _lift(position, card, at)
+    if isinstance(to, Zones):
+        position.zones[to.only] = tuple(sorted((*to.cards(position), *cards)))
+        if to.zone.ordered:
+            rest = to.order(position)
+            position.orders[to.only] = (*cards, *rest) if under else (*rest, *cards)
+    elif to:
+        position.laid[to.name] = (*position.laid.get(to.name, ()), *cards)
+        if len(position.laid[to.name]) > to.columns:
+            raise Fault("full", at.start, f"`{to.name}` already has all its {to.columns} cards.")
+
+
+def _lift(position: Position, card: Thing, at: Extent) -> None:
     if any(card in cards for cards in position.laid.values()):
         raise Fault("empty", at.start, f"{card} cannot be moved: it is part of a track.")
     if zone := zone_of(position, card):
         position.zones[zone] = tuple(other for other in position.zones[zone] if other != card)
-    if isinstance(to, Zones):
-        position.zones[to.zone.name, to.keys[0]] = tuple(sorted((*to.cards(position), card)))
-    elif to:
-        laid = position.laid.get(to.name, ())
-        if len(laid) == to.columns:
-            raise Fault("full", at.start, f"`{to.name}` already has all its {to.columns} cards.")
-        position.laid[to.name] = (*laid, card)
+        if order := list(position.orders.get(zone, ())):
+            order.remove(card if card in order else None)
+            position.orders[zone] = tuple(order)

@@ -1,11 +1,11 @@
-"""What each step does, for the steps that are over at once. Those that wait or repeat are in `play`."""
+"""What each step does, for the steps that are over at once. The others are in `running`."""
 
 from __future__ import annotations
 
 from functools import singledispatch
 
 from ribbit.reference.board import Lane, Pieces, Standing
-from ribbit.reference.cards import Zones, first_alike, paired, put
+from ribbit.reference.cards import Zones, first_alike, move, paired
 from ribbit.reference.expressions import Context, evaluate, keys_of
 from ribbit.reference.faults import Fault, fault
 from ribbit.typed import expressions as x
@@ -77,9 +77,7 @@ def _move_cards(step: s.MoveCards, c: Context) -> None:
             cards = _one_of_each(cards, there, step.source, c)
         else:
             cards = _those_there(cards, there, c)
-    to = destination(step.to, c) if step.to else None
-    for card in cards:
-        put(c.position, card, to, step.at)
+    move(c.position, cards, destination(step.to, c) if step.to else None, step.at, step.under)
 
 
 def _those_there(cards: tuple[Thing, ...], there: tuple[Thing, ...], c: Context) -> list[Thing]:
@@ -99,6 +97,12 @@ def _one_of_each(
             raise fault("empty", source.at, f"does not hold {c.components.notation(copies[0])}")
         taken.append(found)
     return taken
+
+
+@carry_out.register
+def _shuffle(step: s.Shuffle, c: Context) -> None:
+    zone = evaluate(step.zone, c)
+    c.position.orders[zone.only] = (None,) * len(zone.cards(c.position))
 
 
 @carry_out.register
@@ -158,8 +162,8 @@ def _place(step: s.Place, c: Context) -> None:
 def _place_beside(step: s.PlaceBeside, c: Context) -> None:
     pieces, other = evaluate(step.pieces, c), evaluate(step.other, c)
     key = _key(pieces, step.pieces, c)
-    distance = c.board.distance(other, step.other.at) + (1 if step.ahead else -1)
-    c.board.place_at(pieces.piece, key, distance, step.at)
+    distance = c.board.distance(other, step.other.at)
+    c.board.place_beside(pieces.piece, key, distance, 1 if step.ahead else -1, step.at)
 
 
 @carry_out.register
@@ -167,3 +171,23 @@ def _advance(step: s.Advance, c: Context) -> None:
     pieces, steps = evaluate(step.pieces, c), evaluate(step.steps, c)
     one = _one(c.board.together(pieces, step.pieces.at), step.pieces)
     c.board.advance(pieces.piece, one, steps, step.only_free, step.at)
+
+
+@carry_out.register
+def _swap_pieces(step: s.SwapPieces, c: Context) -> None:
+    these, those = evaluate(step.one, c), evaluate(step.other, c)
+    one = _one(c.board.together(these, step.one.at), step.one)
+    other = _one(c.board.together(those, step.other.at), step.other)
+    c.board.swap(these.piece, one, those.piece, other, step.at)
+
+
+@carry_out.register
+def _change_spaces(step: s.ChangeSpaces, c: Context) -> None:
+    spaces, removed = set(evaluate(step.spaces, c)), set(c.position.removed.get(step.track.name, ()))
+    if not spaces <= set(step.track.spaces):
+        raise fault("range", step.spaces.at, f"has a space that is not of `{step.track.name}`")
+    if not step.present and spaces & set(c.board.crowd()):
+        raise fault("full", step.spaces.at, "cannot be removed while pieces stand there")
+    c.position.removed[step.track.name] = tuple(
+        sorted(removed - spaces if step.present else removed | spaces)
+    )

@@ -54,24 +54,24 @@ Meaning = Callable[[Kind, Context], Any]
 _MEANINGS: dict[type, Meaning[Any]] = {}
 
 
-def _means(kind: type[Kind]) -> Callable[[Meaning[Kind]], None]:
+def means(kind: type[Kind]) -> Callable[[Meaning[Kind]], None]:
     return lambda meaning: _MEANINGS.__setitem__(kind, meaning)
 
 
 # ---- Names
 
 
-@_means(x.Constant)
+@means(x.Constant)
 def _constant(e: x.Constant, c: Context) -> Any:
     return e.value
 
 
-@_means(x.Read)
+@means(x.Read)
 def _read(e: x.Read, c: Context) -> Any:
     return c.names[e.local]
 
 
-@_means(x.Use)
+@means(x.Use)
 def _use(e: x.Use, c: Context) -> Any:
     arguments = [evaluate(argument, c) for argument in e.arguments]
     return evaluate(
@@ -79,41 +79,41 @@ def _use(e: x.Use, c: Context) -> Any:
     )
 
 
-@_means(x.Me)
+@means(x.Me)
 def _me(e: x.Me, c: Context) -> Any:
     if c.me is None:
         raise fault("nothing", e.at, "needs a player, but nobody is acting")
     return c.me
 
 
-@_means(x.As)
+@means(x.As)
 def _as(e: x.As, c: Context) -> Any:
     return evaluate(e.value, c.seeing(evaluate(e.player, c), c.names))
 
 
-@_means(x.PlayersIn)
+@means(x.PlayersIn)
 def _players(e: x.PlayersIn, c: Context) -> Any:
     return c.position.players
 
 
-@_means(x.Winners)
+@means(x.Winners)
 def _winners(e: x.Winners, c: Context) -> Any:
     return c.position.winners
 
 
-@_means(x.CurrentPhase)
+@means(x.CurrentPhase)
 def _phase(e: x.CurrentPhase, c: Context) -> Any:
     return c.position.phase
 
 
-@_means(x.CurrentEnding)
+@means(x.CurrentEnding)
 def _ending(e: x.CurrentEnding, c: Context) -> Any:
     return c.position.ending
 
 
-@_means(x.Can)
+@means(x.Can)
 def _can(e: x.Can, c: Context) -> Any:
-    return bool(moves(c.actions[e.action], c))
+    return bool(_allowed(c.actions[e.action], c))
 
 
 # ---- Conversions
@@ -145,14 +145,21 @@ def _collection(e: x.Expression, found: Iterable[Any]) -> tuple[Any, ...]:
     return tuple(once if e.type.shape == x.ORDERED else sorted(once))
 
 
-@_means(x.Something)
+@means(x.Something)
 def _something(e: x.Something, c: Context) -> Any:
     if (value := evaluate(e.value, c)) is None:
         raise fault("nothing", e.value.at, f"is nothing, where a {e.type.kind} is needed")
     return value
 
 
-@_means(x.Only)
+@means(x.Checked)
+def _checked(e: x.Checked, c: Context) -> Any:
+    if not evaluate(e.test, c):
+        raise Fault(e.fault, e.at.start, e.message)
+    return evaluate(e.value, c)
+
+
+@means(x.Only)
 def _only(e: x.Only, c: Context) -> Any:
     if len(things := evaluate(e.things, c)) != 1:
         found = list(things) or "none"
@@ -161,7 +168,7 @@ def _only(e: x.Only, c: Context) -> Any:
     return things[0]
 
 
-@_means(x.Representative)
+@means(x.Representative)
 def _representative(e: x.Representative, c: Context) -> Any:
     cards = evaluate(e.cards, c)
     looks = {_attribute(c, e.attribute, card) if e.attribute else face(c.components, card) for card in cards}
@@ -170,17 +177,17 @@ def _representative(e: x.Representative, c: Context) -> Any:
     return cards[0]
 
 
-@_means(x.Gather)
+@means(x.Gather)
 def _gather(e: x.Gather, c: Context) -> Any:
     return _collection(e, [member for item in e.items for member in members(evaluate(item, c), item.at)])
 
 
-@_means(x.Names)
+@means(x.Names)
 def _names(e: x.Names, c: Context) -> Any:
     return tuple(tuple(members(evaluate(item, c), item.at)) for item in e.items)
 
 
-@_means(x.Lookup)
+@means(x.Lookup)
 def _lookup(e: x.Lookup, c: Context) -> Any:
     return e.table.get(evaluate(e.value, c), e.default)
 
@@ -216,7 +223,7 @@ def _total(e: x.Combine | x.Total, numbers: list[int]) -> int:
     return max(numbers) if e.function == "highest" else min(numbers)
 
 
-@_means(x.Arithmetic)
+@means(x.Arithmetic)
 def _arithmetic(e: x.Arithmetic, c: Context) -> Any:
     left, right = evaluate(e.left, c), evaluate(e.right, c)
     if e.operator in ("/", "mod") and right == 0:
@@ -224,43 +231,43 @@ def _arithmetic(e: x.Arithmetic, c: Context) -> Any:
     return _number(e, _OPERATORS[e.operator](left, right))
 
 
-@_means(x.Compare)
+@means(x.Compare)
 def _compare(e: x.Compare, c: Context) -> Any:
     return _OPERATORS[e.operator](evaluate(e.left, c), evaluate(e.right, c))
 
 
-@_means(x.Equal)
+@means(x.Equal)
 def _equal(e: x.Equal, c: Context) -> Any:
     return face(c.components, evaluate(e.left, c)) == face(c.components, evaluate(e.right, c))
 
 
-@_means(x.Not)
+@means(x.Not)
 def _not(e: x.Not, c: Context) -> Any:
     return not evaluate(e.value, c)
 
 
-@_means(x.And)
+@means(x.And)
 def _and(e: x.And, c: Context) -> Any:
     return all(evaluate(clause, c) for clause in e.clauses)
 
 
-@_means(x.Or)
+@means(x.Or)
 def _or(e: x.Or, c: Context) -> Any:
     return any(evaluate(clause, c) for clause in e.clauses)
 
 
-@_means(x.Conditional)
+@means(x.Conditional)
 def _conditional(e: x.Conditional, c: Context) -> Any:
     return evaluate(e.yes if evaluate(e.test, c) else e.no, c)
 
 
-@_means(x.Otherwise)
+@means(x.Otherwise)
 def _otherwise(e: x.Otherwise, c: Context) -> Any:
     value = evaluate(e.value, c)
     return evaluate(e.fallback, c) if value in (None, ()) else value
 
 
-@_means(x.Combine)
+@means(x.Combine)
 def _combine(e: x.Combine, c: Context) -> Any:
     return _total(e, [evaluate(number, c) for number in e.numbers])
 
@@ -277,22 +284,22 @@ def best(things: Sequence[Any], key: Callable[[Any], int], highest: bool = False
     return [thing for thing, its in zip(things, keys, strict=True) if its == top]
 
 
-@_means(x.Range)
+@means(x.Range)
 def _range(e: x.Range, c: Context) -> Any:
     return range(evaluate(e.low, c), evaluate(e.high, c) + 1)
 
 
-@_means(x.Count)
+@means(x.Count)
 def _count(e: x.Count, c: Context) -> Any:
     return _number(e, len(evaluate(e.things, c)))
 
 
-@_means(x.IsEmpty)
+@means(x.IsEmpty)
 def _is_empty(e: x.IsEmpty, c: Context) -> Any:
     return evaluate(e.things, c) in (None, (), range(0))
 
 
-@_means(x.Contains)
+@means(x.Contains)
 def _contains(e: x.Contains, c: Context) -> Any:
     things, member = evaluate(e.things, c), evaluate(e.member, c)
     if isinstance(things, range):
@@ -300,7 +307,7 @@ def _contains(e: x.Contains, c: Context) -> Any:
     return first_alike(c.components, member, things) is not None
 
 
-@_means(x.SameMembers)
+@means(x.SameMembers)
 def _same_members(e: x.SameMembers, c: Context) -> Any:
     left, right = (
         Counter(face(c.components, one) for one in evaluate(side, c)) for side in (e.left, e.right)
@@ -308,13 +315,13 @@ def _same_members(e: x.SameMembers, c: Context) -> Any:
     return left == right
 
 
-@_means(x.AllCalled)
+@means(x.AllCalled)
 def _all_called(e: x.AllCalled, c: Context) -> Any:
     cards, called = evaluate(e.cards, c), evaluate(e.name, c)
     return bool(cards) and all(first_alike(c.components, card, called) for card in cards)
 
 
-@_means(x.Sift)
+@means(x.Sift)
 def _sift(e: x.Sift, c: Context) -> Any:
     things, others = evaluate(e.things, c), evaluate(e.others, c)
     if e.type.kind == "card":
@@ -322,36 +329,36 @@ def _sift(e: x.Sift, c: Context) -> Any:
     return tuple(thing for thing in things if (thing in others) == e.keeps)
 
 
-@_means(x.Filter)
+@means(x.Filter)
 def _filter(e: x.Filter, c: Context) -> Any:
     return tuple(thing for thing in evaluate(e.things, c) if evaluate(e.test, c.naming(e.local, thing)))
 
 
-@_means(x.Best)
+@means(x.Best)
 def _best(e: x.Best, c: Context) -> Any:
     return tuple(
         best(evaluate(e.things, c), lambda thing: evaluate(e.key, c.naming(e.local, thing)), e.highest)
     )
 
 
-@_means(x.Each)
+@means(x.Each)
 def _each(e: x.Each, c: Context) -> Any:
     items = [evaluate(e.item, c.naming(e.local, thing)) for thing in evaluate(e.things, c)]
     return _collection(e, members(tuple(items), e.at))
 
 
-@_means(x.Total)
+@means(x.Total)
 def _total_of_each(e: x.Total, c: Context) -> Any:
     return _total(e, [evaluate(e.item, c.naming(e.local, thing)) for thing in evaluate(e.things, c)])
 
 
-@_means(x.End)
+@means(x.End)
 def _end(e: x.End, c: Context) -> Any:
     things = evaluate(e.things, c)
     return things[-1 if e.last else 0] if things else None
 
 
-@_means(x.Item)
+@means(x.Item)
 def _item(e: x.Item, c: Context) -> Any:
     things, number = evaluate(e.things, c), evaluate(e.number, c)
     if 1 <= number <= len(things):
@@ -378,7 +385,7 @@ def _attribute(c: Context, attribute: Attribute, thing: Thing) -> Any:
     return c.position.changed.get((attribute.name, thing), attribute.values[thing.order])
 
 
-@_means(x.NextPlayer)
+@means(x.NextPlayer)
 def _next_player(e: x.NextPlayer, c: Context) -> Any:
     player, seats = evaluate(e.player, c), c.components.seats
     onward = 1 if e.onward else -1
@@ -389,18 +396,18 @@ def _next_player(e: x.NextPlayer, c: Context) -> Any:
     return found
 
 
-@_means(x.ValueOf)
+@means(x.ValueOf)
 def _value_of(e: x.ValueOf, c: Context) -> Any:
     [key] = keys_of(e.variable, e.keys, e.at, c)
     return c.position.values[e.variable.name, key]
 
 
-@_means(x.Rolled)
+@means(x.Rolled)
 def _rolled(e: x.Rolled, c: Context) -> Any:
     return c.position.dice.get(e.die.name, 0 if e.die.kind == "number" else None)
 
 
-@_means(x.AttributeOf)
+@means(x.AttributeOf)
 def _attribute_of(e: x.AttributeOf, c: Context) -> Any:
     return _attribute(c, e.attribute, evaluate(e.thing, c))
 
@@ -408,27 +415,37 @@ def _attribute_of(e: x.AttributeOf, c: Context) -> Any:
 # ---- Cards
 
 
-@_means(x.ZoneOf)
+@means(x.ZoneOf)
 def _zone_of(e: x.ZoneOf, c: Context) -> Any:
     return Zones(e.zone, keys_of(e.zone, e.keys, e.at, c))
 
 
-@_means(x.CardsIn)
+@means(x.CardsIn)
 def _cards_in(e: x.CardsIn, c: Context) -> Any:
     return evaluate(e.zones, c).cards(c.position)
 
 
-@_means(x.LaidCards)
+@means(x.EndCards)
+def _end_cards(e: x.EndCards, c: Context) -> Any:
+    zone = evaluate(e.zone, c)
+    order = zone.order(c.position)
+    places = zone.end(c.position, evaluate(e.count, c) if e.count else len(order), e.top)
+    if None in (cards := tuple(order[place] for place in sorted(places))):
+        raise fault("nothing", e.at, "is a card of a shuffled zone that chance has yet to settle")
+    return cards
+
+
+@means(x.LaidCards)
 def _laid_cards(e: x.LaidCards, c: Context) -> Any:
     return _collection(e, c.position.laid.get(e.track.name, ()))
 
 
-@_means(x.CardUnder)
+@means(x.CardUnder)
 def _card_under(e: x.CardUnder, c: Context) -> Any:
     return c.board.card_under(evaluate(e.space, c))
 
 
-@_means(x.SpacesMadeBy)
+@means(x.SpacesMadeBy)
 def _spaces_made_by(e: x.SpacesMadeBy, c: Context) -> Any:
     cards, board = evaluate(e.cards, c), c.board
     laid = [
@@ -442,76 +459,75 @@ def _spaces_made_by(e: x.SpacesMadeBy, c: Context) -> Any:
 # ---- The board
 
 
-@_means(x.TrackOf)
+@means(x.TrackOf)
 def _track_of(e: x.TrackOf, c: Context) -> Any:
     return Lane(e.track, evaluate(e.player, c) if e.player else None)
 
 
-@_means(x.SpacesOn)
+@means(x.SpacesOn)
 def _spaces_on(e: x.SpacesOn, c: Context) -> Any:
     return _collection(e, c.board.spaces(evaluate(e.track, c)))
 
 
-@_means(x.NumberedSpace)
+@means(x.NumberedSpace)
 def _numbered_space(e: x.NumberedSpace, c: Context) -> Any:
     lane, number = evaluate(e.track, c), evaluate(e.number, c)
-    way = c.board.way(lane.track, lane.player or c.me)
+    way = c.board.spaces(Lane(lane.track, lane.player or c.me))
     return next((space for space in way if c.components.spaces[space.order].number == number), None)
 
 
-@_means(x.FreeSpaces)
+@means(x.FreeSpaces)
 def _free_spaces(e: x.FreeSpaces, c: Context) -> Any:
-    return _collection(e, [space for track in c.components.tracks.values() for space in c.board.free(track)])
+    return _collection(e, c.board.free())
 
 
-@_means(x.NextSpace)
+@means(x.NextSpace)
 def _next_space(e: x.NextSpace, c: Context) -> Any:
     return c.board.beside(evaluate(e.space, c), 1 if e.onward else -1, c.me)
 
 
-@_means(x.PiecesOf)
+@means(x.PiecesOf)
 def _pieces_of(e: x.PiecesOf, c: Context) -> Any:
     return Pieces(e.piece, keys_of(e.piece, e.keys, e.at, c))
 
 
-@_means(x.PiecesOn)
+@means(x.PiecesOn)
 def _pieces_on(e: x.PiecesOn, c: Context) -> Any:
     pieces, spaces = evaluate(e.pieces, c), evaluate(e.spaces, c)
     there = tuple(one for one in c.board.standing(pieces, e.pieces.at) if one.space in spaces)
     return Pieces(pieces.piece, pieces.keys, there)
 
 
-@_means(x.Pin)
+@means(x.Pin)
 def _pin(e: x.Pin, c: Context) -> Any:
     pieces = evaluate(e.pieces, c)
     return Pieces(pieces.piece, pieces.keys, pieces.picked, pinned=True)
 
 
-@_means(x.PieceCount)
+@means(x.PieceCount)
 def _piece_count(e: x.PieceCount, c: Context) -> Any:
     return len(c.board.named(evaluate(e.pieces, c), e.pieces.at))
 
 
-@_means(x.PieceSpaces)
+@means(x.PieceSpaces)
 def _piece_spaces(e: x.PieceSpaces, c: Context) -> Any:
     return _collection(e, [one.space for one in c.board.standing(evaluate(e.pieces, c), e.pieces.at)])
 
 
-@_means(x.PieceSpace)
+@means(x.PieceSpace)
 def _piece_space(e: x.PieceSpace, c: Context) -> Any:
     return c.board.space(evaluate(e.pieces, c), e.pieces.at)
 
 
-@_means(x.PieceOwner)
+@means(x.PieceOwner)
 def _piece_owner(e: x.PieceOwner, c: Context) -> Any:
     pieces = evaluate(e.pieces, c)
     if e.type.shape in (x.ONE, x.MAYBE):
-        return pieces.piece.owner(pieces.keys[0])
-    owners = tuple(pieces.piece.owner(one.key) for one in c.board.named(pieces, e.pieces.at))
-    return _collection(e, members(owners, e.at))
+        return pieces.keys[0][e.axis] if pieces.piece.axes else None
+    return _collection(e, [one.key[e.axis] for one in c.board.named(pieces, e.pieces.at) if one.key])
 
 
-@_means(x.Distance)
+@means(x.Distance)
 def _distance(e: x.Distance, c: Context) -> Any:
     return c.board.distance(evaluate(e.pieces, c), e.pieces.at)
 
@@ -545,10 +561,11 @@ class Refusal(NamedTuple):
 
 def moves(action: Action, context: Context) -> list[tuple[One, ...]]:
     """The choices of each legal move of `me`, in order. One that is left out is None."""
-    found = list(itertools.islice(_completions(action, (), context.seeing(context.me, {})), limits.MOVES + 1))
-    if len(found) > limits.MOVES:
-        raise Fault("too-many", action.place, f"`{action.name}` has more than {limits.MOVES:,} legal moves.")
-    return found
+    found = _allowed(action, context)
+    for condition in action.conditions:
+        if condition.soft:
+            found = _preferred(found, condition)
+    return [chosen for chosen, _ in found]
 
 
 def refusal(action: Action, arguments: Sequence[One], context: Context) -> Refusal | None:
@@ -563,8 +580,15 @@ def refusal(action: Action, arguments: Sequence[One], context: Context) -> Refus
         if not fitting:
             return Refusal(choice, c)
         c = c.naming(choice.local, fitting[0])
-    condition = _broken(action, len(arguments), c)
-    return Refusal(condition, c) if condition else None
+    if condition := _broken(action, len(arguments), c):
+        return Refusal(condition, c)
+    soft = [condition for condition in action.conditions if condition.soft]
+    found = _allowed(action, context) if soft else []
+    for condition in soft:
+        found = _preferred(found, condition)
+        if not any(its.names == c.names for _, its in found):
+            return Refusal(condition, c)
+    return None
 
 
 def options(choice: Choice, c: Context) -> list[One]:
@@ -579,11 +603,26 @@ def options(choice: Choice, c: Context) -> list[One]:
     return [*distinct.values(), None] if choice.optional else [*distinct.values()]
 
 
-def _completions(action: Action, chosen: tuple[One, ...], c: Context) -> Iterator[tuple[One, ...]]:
+Completed = tuple[tuple[One, ...], Context]  # a move's choices, and a context that names them
+
+
+def _allowed(action: Action, context: Context) -> list[Completed]:
+    """The moves that meet every condition, but perhaps for those that say `if possible`."""
+    found = list(itertools.islice(_completions(action, (), context.seeing(context.me, {})), limits.MOVES + 1))
+    if len(found) > limits.MOVES:
+        raise Fault("too-many", action.place, f"`{action.name}` has more than {limits.MOVES:,} legal moves.")
+    return found
+
+
+def _preferred(found: list[Completed], condition: Condition) -> list[Completed]:
+    return [(chosen, c) for chosen, c in found if _meets(condition, c)] or found
+
+
+def _completions(action: Action, chosen: tuple[One, ...], c: Context) -> Iterator[Completed]:
     if _broken(action, len(chosen), c):
         return
     if len(chosen) == len(action.choices):
-        yield chosen
+        yield chosen, c
         return
     choice = action.choices[len(chosen)]
     for option in options(choice, c):
@@ -592,8 +631,12 @@ def _completions(action: Action, chosen: tuple[One, ...], c: Context) -> Iterato
 
 def _broken(action: Action, made: int, c: Context) -> Condition | None:
     """The first to fail of the conditions that are tested once so many choices are made."""
-    due = (condition for condition in action.conditions if condition.after == made)
-    return next((one for one in due if not _left_out(one.needs, c) and not evaluate(one.test, c)), None)
+    due = (condition for condition in action.conditions if condition.after == made and not condition.soft)
+    return next((condition for condition in due if not _meets(condition, c)), None)
+
+
+def _meets(condition: Condition, c: Context) -> bool:
+    return _left_out(condition.needs, c) or bool(evaluate(condition.test, c))
 
 
 def _left_out(needs: frozenset[x.Local], c: Context) -> bool:

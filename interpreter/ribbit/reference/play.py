@@ -1,28 +1,21 @@
-"""One game in play: the flow, phases, turns, chance and endings.
-
-What remains to be done is a stack of tasks, each a method with its arguments. No task holds anything that
-changes, so a play can be copied at any pause.
-"""
+"""One game in play: the flow, phases, turns and endings."""
 
 from __future__ import annotations
 
 import copy
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
 from ribbit import limits
-from ribbit.errors import Place
-from ribbit.reference.cards import Zones, face, first_alike, put, zone_of
-from ribbit.reference.effects import cards_of, carry_out, destination
-from ribbit.reference.expressions import Context, best, collectable, evaluate, moves, spoken
-from ribbit.reference.faults import Fault, NotOne, fault
+from ribbit.reference.cards import first_alike, zone_of
+from ribbit.reference.expressions import Context, best, evaluate, moves, spoken
+from ribbit.reference.faults import Fault, NotOne
+from ribbit.reference.running import Pause, Runner, Scope
 from ribbit.typed import steps as s
-from ribbit.typed.components import Die, Key, One, Position, Thing, Track
+from ribbit.typed.components import Key, One, Position, Thing
 from ribbit.typed.expressions import Expression, Local
 from ribbit.typed.rules import Action, Ending, Flow, Phase, Rounds, Ruleset
 
@@ -30,19 +23,6 @@ from ribbit.typed.rules import Action, Ending, Flow, Phase, Rounds, Ruleset
 CHOICE, CHANCE, OVER = "choice", "chance", "over"
 STUCK = "stuck"  # the flow has run out, or goes round with every player out
 BROKEN = "broken"  # see `fault`
-_RUNNING = "running"
-
-Task = Callable[["Play"], None]
-
-
-class Scope(NamedTuple):
-    """Who is acting, and the names that steps have given."""
-
-    me: Thing | None
-    names: Mapping[Local, Any]
-
-    def naming(self, local: Local, value: object) -> Scope:
-        return Scope(self.me, {**self.names, local: value})
 
 
 class Taken(NamedTuple):
@@ -53,37 +33,27 @@ class Taken(NamedTuple):
     choices: tuple[One, ...]
 
 
-@dataclass(frozen=True)
-class _Pause:
-    """What play waits for. `then` is given the play, and the moves or the outcome."""
-
-    then: Callable[[Play, Any], None]
-    actions: tuple[str, ...] = ()
-    verb: str = ""
-    weights: Mapping[Any, int] | None = None
+def _round_from(first: Thing, players: Iterable[Thing]) -> tuple[Thing, ...]:
+    return tuple(sorted(players, key=lambda player: (player < first, player)))
 
 
-class Play:
+class Play(Runner):
     """Runs to the first pause. By default it begins with the things as they start."""
 
     def __init__(
         self, ruleset: Ruleset, position: Position | None = None, given: s.Block | None = None
     ) -> None:
-        self.ruleset, self.components = ruleset, ruleset.components
-        self.position = (position or self.components.start).copy()
-        self.status = _RUNNING
-        self.to_move: tuple[Thing, ...] = ()
+        components = ruleset.components
+        super().__init__(components, ruleset.actions, position or components.start)
+        self.ruleset = ruleset
         self.fault: Fault | None = None
         self.said: tuple[str, ...] = ()  # since the last move
-        self._pause: _Pause | None = None
         self._legal: dict[Thing, dict[str, Taken]] = {}
         self._again: frozenset[Thing | None] = frozenset()  # the phases at which `go again` was said
-        self._loops = 0
-        self._tasks: list[Task] = []
         self._next(partial(Play._flow, flow=ruleset.flow, me=None), Play._stick)
         if given:
-            self._next(partial(Play._steps, steps=given.steps, scope=Scope(self.components.seats[0], {})))
-        self._run()
+            self._next(partial(Play._step, step=given, scope=Scope(self.components.seats[0], {})))
+        self._go_on()
 
     def copy(self) -> Play:
         other = copy.copy(self)
@@ -91,6 +61,18 @@ class Play:
         return other
 
     # ---- Questions. Each can raise a `Fault`.
+
+    @property
+    def status(self) -> str:
+        if self.fault:
+            return BROKEN
+        if self._pause:
+            return CHOICE if self._pause.players else CHANCE
+        return OVER if self.position.ending else STUCK
+
+    @property
+    def to_move(self) -> tuple[Thing, ...]:
+        return self._pause.players if self._pause else ()
 
     def context(self, me: Thing | None = None) -> Context:
         return self._seeing(Scope(me, {}))
@@ -148,43 +130,16 @@ class Play:
             made, _ = self._outcomes()[" & ".join(texts)]
         else:
             made = [self._moves(player)[text] for player, text in zip(self.to_move, texts, strict=True)]
-        self.status, self.to_move, self.said = _RUNNING, (), ()
-        self._pause, self._legal, self._loops = None, {}, 0
+        self._pause, self._legal, self._loops, self.said = None, {}, 0, ()
         self._next(lambda play: pause.then(play, made))
-        self._run()
+        self._go_on()
 
-    def _run(self) -> None:
+    def _go_on(self) -> None:
         try:
-            while self.status == _RUNNING:
-                self._tasks.pop()(self)
+            self._run()
             self.context().board.rest()
         except Fault as broken:
-            self.status, self.fault, self.to_move, self._pause = BROKEN, broken, (), None
-
-    def _next(self, *tasks: Task) -> None:
-        """These are done in order, before all that was waiting."""
-        self._tasks += reversed(tasks)
-
-    def _seeing(self, scope: Scope) -> Context:
-        return Context(self.components, self.position, self.ruleset.actions, scope.me, scope.names)
-
-    def _loop(self, place: Place) -> None:
-        self._loops += 1
-        if self._loops > limits.AUTOMATIC_STEPS:
-            raise Fault(
-                "endless", place, f"This is still going after {limits.AUTOMATIC_STEPS:,} automatic steps."
-            )
-
-    def _ask(
-        self, players: Iterable[Thing], actions: tuple[str, ...], then: Callable[[Play, Any], None]
-    ) -> None:
-        self.status, self.to_move, self._pause = CHOICE, tuple(players), _Pause(then, actions)
-
-    def _draw(self, verb: str, things: Iterable[Any], then: Callable[[Play, Any], None]) -> None:
-        """Each of these is as likely as the next. The first of some copies stands for them all."""
-        first: dict[One, One] = {}
-        weights = Counter(first.setdefault(face(self.components, thing), thing) for thing in sorted(things))
-        self.status, self._pause = CHANCE, _Pause(then, verb=verb, weights=weights)
+            self.fault, self._pause = broken, None
 
     # ---- The flow
 
@@ -213,7 +168,7 @@ class Play:
             self._round(rounds, me, None if left is None else left - 1)
 
     def _stick(self) -> None:
-        self.status, self.position.phase = STUCK, None
+        self._tasks, self.position.phase = [], None
 
     # ---- Phases
 
@@ -231,7 +186,7 @@ class Play:
             return
         players = self.value(phase.by, me)
         first = (self.value(phase.first, me) if phase.first else None) or self.components.seats[0]
-        self._turns(phase, tuple(sorted(players, key=lambda player: (player < first, player))))
+        self._turns(phase, _round_from(first, players))
 
     def _be_in(self, phase: Thing | None) -> None:
         self.position.phase = phase
@@ -240,9 +195,23 @@ class Play:
         due = [player for player in waiting if player in self.position.players]
         for key in phase.order:
             due = best(due, partial(self.value, key.value))
-        if due:
+        if not due:
+            return
+        if phase.next:
+            self._turn_and_next(phase, waiting, due[0])
+        else:
             self._next(partial(Play._turns, phase=phase, waiting=tuple(p for p in waiting if p != due[0])))
             self._turn(phase, due[0])
+
+    def _turn_and_next(self, phase: Phase, among: tuple[Thing, ...], me: Thing) -> None:
+        self._loop(phase.place)
+        self._next(Play._judge, partial(Play._pass_the_turn, phase=phase, among=among, me=me))
+        self._turn(phase, me)
+
+    def _pass_the_turn(self, phase: Phase, among: tuple[Thing, ...], me: Thing) -> None:
+        named = self.value(phase.next, me) if phase.next else None
+        if named and (due := [one for one in _round_from(named, among) if one in self.position.players]):
+            self._turn_and_next(phase, among, due[0])
 
     def _turn(self, phase: Phase, me: Thing | None) -> None:
         self._again -= {phase.thing}
@@ -267,7 +236,7 @@ class Play:
             self._next(Play._judge)
             asked = self.value(phase.together, me) if phase.together else [me]
             if players := [player for player in self.position.players if player in asked]:
-                self._ask(players, phase.actions, Play._take_all)
+                self._pause = Pause(Play._take_all, tuple(players), phase.actions)
 
     def _perhaps_again(self, phase: Phase, me: Thing | None) -> None:
         if phase.thing in self._again and not self._is_out(phase, me):
@@ -320,73 +289,20 @@ class Play:
             raise Fault("winner", unclear.place, unclear.message) from None
 
     def _finish(self, ending: Ending, winners: tuple[Thing, ...]) -> None:
-        self.status = OVER
+        self._tasks = []
         self.position.phase, self.position.ending, self.position.winners = None, ending.thing, winners
 
-    # ---- Steps
+    # ---- The steps that need a whole game
 
-    def _groups(self, groups: Sequence[s.Group], scope: Scope) -> None:
-        self._next(*(partial(Play._steps, steps=group.body.steps, scope=scope) for group in groups))
-
-    def _steps(self, steps: Sequence[s.Step], scope: Scope) -> None:
-        """A name that a step gives is known to the steps after it."""
-        if not steps:
+    def _step_of_a_game(self, step: s.Step, rest: Sequence[s.Step], scope: Scope) -> None:
+        if isinstance(step, s.Ask):
+            then = partial(Play._answered, answer=step.answer, rest=rest, scope=scope)
+            self._pause = Pause(then, (evaluate(step.player, self._seeing(scope)),), step.actions)
             return
-        step, rest, c = steps[0], steps[1:], self._seeing(scope)
+        self._next(partial(Runner._steps, steps=rest, scope=scope))
         match step:
-            case s.Let():
-                self._named(evaluate(step.value, c), step.local, rest, scope)
-            case s.Pick():
-                if not (things := evaluate(step.things, c)):
-                    raise fault("empty", step.things.at, "leaves nothing to pick")
-                collectable(things, step.things.at)
-                self._draw("pick", things, partial(Play._named, local=step.local, rest=rest, scope=scope))
-            case s.Ask():
-                then = partial(Play._answered, answer=step.answer, rest=rest, scope=scope)
-                self._ask([evaluate(step.player, c)], step.actions, then)
-            case _:
-                self._next(partial(Play._steps, steps=rest, scope=scope))
-                self._step(step, scope)
-
-    def _named(self, value: object, local: Local, rest: Sequence[s.Step], scope: Scope) -> None:
-        self._next(partial(Play._steps, steps=rest, scope=scope.naming(local, value)))
-
-    def _answered(self, taken: Sequence[Taken], answer: Local, rest: Sequence[s.Step], scope: Scope) -> None:
-        self._named(taken[0].action.thing, answer, rest, scope)
-        self._take_all(taken)
-
-    def _step(self, step: s.Step, scope: Scope) -> None:
-        c = self._seeing(scope)
-        match step:
-            case s.Block():
-                self._steps(step.steps, scope)
-            case s.Do():
-                arguments = [evaluate(argument, c) for argument in step.arguments]
-                self._groups(
-                    [step.group], Scope(scope.me, dict(zip(step.group.parameters, arguments, strict=True)))
-                )
-            case s.If():
-                if branch := step.then if evaluate(step.test, c) else step.otherwise:
-                    self._step(branch, scope)
-            case s.For():
-                self._for(step, evaluate(step.things, c), scope)
-            case s.While():
-                if evaluate(step.test, c):
-                    self._loop(step.at.start)
-                    self._next(partial(Play._step, step=step, scope=scope))
-                    self._step(step.body, scope)
-            case s.Repeat():
-                self._repeat(step, evaluate(step.times, c), scope)
-            case s.Roll():
-                then = partial(Play._rolled, die=step.die)
-                self.status, self._pause = CHANCE, _Pause(then, verb="roll", weights=step.die.weights)
-            case s.Deal():
-                count, source = evaluate(step.count, c), evaluate(step.source, c)
-                self._deal(
-                    step, count, source if isinstance(source, Zones) else None, destination(step.to, c), scope
-                )
             case s.Say():
-                self.said += (spoken(step.message, c),)
+                self.said += (spoken(step.message, self._seeing(scope)),)
             case s.GoAgain():
                 self._again |= {self.position.phase}
             case s.CheckEndings():
@@ -394,42 +310,7 @@ class Play:
             case s.Finish():
                 ending = self.ruleset.endings[step.ending]
                 self._finish(ending, self._winners(ending, scope.me))
-            case _:
-                carry_out(step, c)
 
-    def _for(self, step: s.For, waiting: Sequence[One], scope: Scope) -> None:
-        """The members are those at the start, but the keys are worked out afresh for each turn."""
-        due, c = list(waiting), self._seeing(scope)
-        for key in step.keys:
-            due = best(due, lambda one, key=key: evaluate(key, c.naming(step.local, one)))  # type: ignore[misc]
-        if due:
-            if step.keys:
-                self._loop(step.at.start)
-            rest = list(waiting)
-            rest.remove(due[0])
-            self._next(partial(Play._for, step=step, waiting=tuple(rest), scope=scope))
-            self._step(step.body, scope.naming(step.local, due[0]))
-
-    def _repeat(self, step: s.Repeat, left: int, scope: Scope) -> None:
-        if left > 0:
-            self._loop(step.at.start)
-            self._next(partial(Play._repeat, step=step, left=left - 1, scope=scope))
-            self._step(step.body, scope)
-
-    def _rolled(self, result: One, die: Die) -> None:
-        self.position.dice[die.name] = result
-
-    def _deal(self, step: s.Deal, left: int, zone: Zones | None, to: Zones | Track, scope: Scope) -> None:
-        if left <= 0:
-            return
-        c = self._seeing(scope)
-        if zone:
-            cards = zone.cards(self.position)
-        else:
-            dealt = self.position.laid.get(to.name, ()) if isinstance(to, Track) else to.cards(self.position)
-            cards = tuple(card for card in cards_of(evaluate(step.source, c), c) if card not in dealt)
-        if cards:
-            self._next(partial(Play._deal, step=step, left=left - 1, zone=zone, to=to, scope=scope))
-            self._draw("deal", cards, lambda play, card: put(play.position, card, to, step.at))
-        elif not step.up_to:
-            raise fault("empty", step.source.at, "has no card left to deal")
+    def _answered(self, taken: Sequence[Taken], answer: Local, rest: Sequence[s.Step], scope: Scope) -> None:
+        self._named(taken[0].action.thing, answer, rest, scope)
+        self._take_all(taken)
