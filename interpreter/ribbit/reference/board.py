@@ -7,7 +7,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ribbit import limits
 from ribbit.reference.faults import Fault, fault
 from ribbit.typed.components import Components, Key, Piece, Position, Thing, Track
 from ribbit.typed.expressions import Extent
@@ -227,6 +226,3 @@ class Board:
             ]
             if laps:
                 self.position.entry_laps[track.name] = min(laps)
-                if max(laps) - min(laps) > limits.LAP_GAP:
-                    message = f"Two pieces on `{track.name}` are more than {limits.LAP_GAP} laps apart."
-                    raise Fault("range", track.place, message)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
@@ -98,10 +97,9 @@ class Play(Runner):
         if player not in self._legal:
             actions = [self.ruleset.actions[name] for name in self._pause.actions]
             legal = [Taken(player, one, made) for one in actions for made in moves(one, self.context(player))]
+            if len(legal) > limits.MOVES:
+                raise Fault("too-many", actions[0].place, f"Seat {player} has more than {limits.MOVES:,} moves.")
             self._legal[player] = {self._notation(move): move for move in legal}
-            if math.prod(len(each) or 1 for each in self._legal.values()) > limits.MOVES:
-                del self._legal[player]
-                raise Fault("too-many", actions[0].place, f"There are more than {limits.MOVES:,} moves here.")
         return self._legal[player]
 
     def _notation(self, move: Taken) -> str:
