@@ -27,7 +27,12 @@ class _Table:
     def __init__(self, random, players):
         self.random, self.players, self.pick = random, players, random.choice
         self.features, self.options, self.set_up = set(), {}, []
-        self.rules = {"ribbit": 1, "game": "Nonsense", "players": "1..3", "words": {"hues": random.sample(HUES, 3)}}
+        self.rules = {
+            "ribbit": 1,
+            "game": "Nonsense",
+            "players": "1..3",
+            "words": {"hues": random.sample(HUES, 3)},
+        }
         sections = ["options", "seats", "cards", "zones", "tracks", "pieces", "dice", "counters", "markers"]
         self.rules |= {section: {} for section in sections}
 
@@ -55,11 +60,16 @@ class _Table:
 
         self.rules["options"] = self.some({name: {"default": value} for name, value in values().items()})
         self.options = {k: v for k, v in values().items() if k in self.features and self.pick([True, False])}
-        self.rules["seats"] = self.some({"bonus": self.several(range(3), 3), "likes": self.several(HUES, 3)}, 0.3)
+        self.rules["seats"] = self.some(
+            {"bonus": self.several(range(3), 3), "likes": self.several(HUES, 3)}, 0.3
+        )
 
     def memory(self):
         purse = {"each": "player", "range": "-2..9", "start": self.pick([0, -1, "my.number"])}
-        self.rules["counters"] = {"pot": {"range": "0..10", "start": self.pick([0, 1, 4])}, "fuel": {"range": "0..2"}}
+        self.rules["counters"] = {
+            "pot": {"range": "0..10", "start": self.pick([0, 1, 4])},
+            "fuel": {"range": "0..2"},
+        }
         self.rules["counters"] |= self.some({"purse": purse | self.seen("all", "owner")}, 0.7)
         markers = {
             "lit": {"holds": "flag", "start": self.pick([True, False])},
@@ -70,13 +80,19 @@ class _Table:
         }
         self.rules["markers"] = self.some(markers, 0.35)
         die = {"sides": self.pick([2, 3, "0..1", [1, 1, 4]]), "count": self.pick([1, 1, 2])}
-        self.rules["dice"] = self.some({"die": die}) | self.some({"spinner": {"sides": self.several(HUES)}}, 0.2)
+        self.rules["dice"] = self.some({"die": die}) | self.some(
+            {"spinner": {"sides": self.several(HUES)}}, 0.2
+        )
 
     def cards(self):
         extras = self.some(dict.fromkeys(["hue", "marks", "pips"]))
 
         def card(copies):
-            values = {"hue": self.pick(HUES), "marks": self.several(HUES, 1, 3), "pips": self.several(range(4), 1)}
+            values = {
+                "hue": self.pick(HUES),
+                "marks": self.several(HUES, 1, 3),
+                "pips": self.several(range(4), 1),
+            }
             return {"worth": self.pick(range(4)), "copies": copies} | {name: values[name] for name in extras}
 
         cards = self.rules["cards"]
@@ -84,7 +100,9 @@ class _Table:
             cards["filler"] = {"with": {"serial": f"1..{self.pick([59, 62, 70])}"}}
         table = {"ruby": card(self.pick([1, 2])), "opal": card(self.pick([2, 3])), "jet": card(1)}
         cards["gem"] = {"table": table, "start": "deck"}
-        cards |= self.some({"coin": {"each": "player", "table": {"penny": card(self.pick([1, 2]))}, "start": "hand"}}, 0.25)
+        cards |= self.some(
+            {"coin": {"each": "player", "table": {"penny": card(self.pick([1, 2]))}, "start": "hand"}}, 0.25
+        )
         self.rules["zones"] = {
             "deck": self.seen("nobody", "nobody"),
             "pile": self.seen("all", "nobody"),
@@ -96,7 +114,9 @@ class _Table:
             self.set_up.append("for v0 in players: deal 1 from deck to v0.hand")
 
     def board(self):
-        shape = self.pick(["line", "line", "ring", "ring", "lanes", "laid" if "gem" in self.features else "lanes"])
+        shape = self.pick(
+            ["line", "line", "ring", "ring", "lanes", "laid" if "gem" in self.features else "lanes"]
+        )
         road = {"holds": self.pick([1, 1, 2, "any"])}
         self.features |= {"road", "free", shape, "line" if shape != "ring" else "ring"}
         self.features |= {"plain"} if shape != "lanes" else set()
@@ -125,21 +145,29 @@ class _Table:
         self.pieces(shape, "ends" in road)
 
     def lay(self, road):
-        tiles = {name: {"faces": self.random.sample(HUES, self.pick([1, 2, 3]))} for name in ("moor", "fen", "tor")}
+        tiles = {
+            name: {"faces": self.random.sample(HUES, self.pick([1, 2, 3]))} for name in ("moor", "fen", "tor")
+        }
         tiles["fen"]["copies"] = 2
         self.rules["cards"]["tile"] = {"table": tiles, "start": "box"}
         self.rules["zones"]["box"] = self.seen("nobody")
         self.features.add("box")
         road |= {"cards": 3, "spaces": "mark in card.faces"}
-        self.set_up.append(self.pick(["deal 2 from box to road", "move [tor, moor] to road", "deal 1 from box to road"]))
+        self.set_up.append(
+            self.pick(["deal 2 from box to road", "move [tor, moor] to road", "deal 1 from box to road"])
+        )
 
     def pieces(self, shape, ends):
         pawn = {"each": "player", "track": "road"}
         if self.random.random() < 0.85:
             pawn["start"] = "start" if shape == "laid" or (ends and self.pick([True, False])) else "my.number"
         self.features |= {"pawn"} | ({"several"} if self.players > 1 else set())
-        man = {"each": "player", "track": "road", "count": self.pick([2, 3])} | ({"start": "start"} if ends else {})
-        others = {"man": man} | ({} if shape == "lanes" else {"fox": {"track": "road", "start": "home" if ends else 5}})
+        man = {"each": "player", "track": "road", "count": self.pick([2, 3])} | (
+            {"start": "start"} if ends else {}
+        )
+        others = {"man": man} | (
+            {} if shape == "lanes" else {"fox": {"track": "road", "start": "home" if ends else 5}}
+        )
         self.rules["pieces"] = {"pawn": pawn} | self.some(others, 0.45)
         if "man" in self.features and not ends:
             self.set_up.append("place player(1).man on 4")

@@ -8,7 +8,18 @@ import yaml
 from crosscheck.specs import as_text
 
 # Rules go before the components that they use.
-FIRST = ["invariants", "goals", "score", "progress", "phases", "actions", "endings", "flow", "steps", "define"]
+FIRST = [
+    "invariants",
+    "goals",
+    "score",
+    "progress",
+    "phases",
+    "actions",
+    "endings",
+    "flow",
+    "steps",
+    "define",
+]
 
 
 def shrink(spec, fails):
@@ -18,7 +29,9 @@ def shrink(spec, fails):
             spec = replace(spec, **simpler)
     rules, size = yaml.load(spec.text, yaml.CSafeLoader), None
     while size != (size := len(as_text(rules))):
-        for section in sorted(set(rules) - {"ribbit", "game", "players"}, key=lambda key: (key not in FIRST, key)):
+        for section in sorted(
+            set(rules) - {"ribbit", "game", "players"}, key=lambda key: (key not in FIRST, key)
+        ):
             _cut(rules, section, lambda: fails(replace(spec, text=as_text(rules))))
     return replace(spec, text=as_text(rules))
 

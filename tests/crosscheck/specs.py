@@ -22,7 +22,14 @@ SIMPLE = [f"{kind}{shape}" for kind in KINDS for shape in ("", "?", "s")] + ["fl
 NAMED = SIMPLE + [f"{piece}{shape}" for piece in PIECES for shape in ("", "s")]  # what a name can stand for
 STEPS = {"step", "steps", "moving", "inner", "block"}
 # The component without which there is no value of a type.
-BASIS = {"card": "gem", "name": "gem", "alike": "gem", "zone": "gem", "space": "road", **{piece: piece for piece in PIECES}}
+BASIS = {
+    "card": "gem",
+    "name": "gem",
+    "alike": "gem",
+    "zone": "gem",
+    "space": "road",
+    **{piece: piece for piece in PIECES},
+}
 HOLE = re.compile(r"<(=?)(?:([xy]):)?([a-z]+\??)(?:([|+])([xy]))?>")
 
 
@@ -64,7 +71,10 @@ class _Dumper(yaml.CSafeDumper):
 
 
 _Dumper.add_representer(
-    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+    str,
+    lambda dumper, text: dumper.represent_scalar(
+        "tag:yaml.org,2002:str", text, "|" if "\n" in text else None
+    ),
 )
 
 
@@ -107,7 +117,9 @@ def forms():
                 needs = set(re.findall(r"\w+", tags)) | (words & {*OPTIONAL, "me"})
                 needs = needs.union(*(_basis(hole[2]) for hole in holes))
                 open_ = tuple(hole[2] for hole in holes if not hole[1] and hole[3] != "|")
-                found[its_type].append(Form(f"[{type_}] {line}", its, share, bool(risky), frozenset(needs), open_))
+                found[its_type].append(
+                    Form(f"[{type_}] {line}", its, share, bool(risky), frozenset(needs), open_)
+                )
     return found
 
 
@@ -336,7 +348,9 @@ class _Writer:
             rule["first"] = self.write("player?", outer, 1)
         inner = outer.having("me") if who == "by" else outer
         if who == "by" and self.chance(0.3):
-            rule["order"] = {key: self.write("rank", inner, 1) for key in ["major", "minor"][self.chance(0.6) :]}
+            rule["order"] = {
+                key: self.write("rank", inner, 1) for key in ["major", "minor"][self.chance(0.6) :]
+            }
         if self.chance(0.5):
             rule["do"] = self.do(inner.having("turn", "finishing") if who != "together" else inner)
         if who == "together" or ("me" in inner.tags and self.chance(0.85)):
@@ -369,7 +383,9 @@ class _Writer:
         endings |= {"early": {}, "done": {}}
         for ending in endings.values():
             if self.chance(0.6):
-                ending["winner"] = self.write(self.random.choice(["players", "player?", "player"]), Scope(), 1)
+                ending["winner"] = self.write(
+                    self.random.choice(["players", "player?", "player"]), Scope(), 1
+                )
         return endings
 
     def spec(self):
@@ -390,8 +406,13 @@ class _Writer:
             self.phases["turn"] = {"by": "players", "actions": list(self.actions)}
             body.append("turn")
         # A pause in each round keeps a loop from running for its whole limit.
-        self.phases["breather"] = {"do": "pick v0 in 1..3 at random\nset fuel to v0 - 1\nset pot to (pot + v0) mod 11\n"}
-        self.phases |= {"opening": {"do": self.set_up} if self.set_up else {}, "closing": {"do": "finish with done"}}
+        self.phases["breather"] = {
+            "do": "pick v0 in 1..3 at random\nset fuel to v0 - 1\nset pot to (pot + v0) mod 11\n"
+        }
+        self.phases |= {
+            "opening": {"do": self.set_up} if self.set_up else {},
+            "closing": {"do": "finish with done"},
+        }
         rounds = {"repeat": ["breather", *body]}
         rounds |= {"times": self.random.randint(2, 4)} if self.chance(0.8) else {"until": "pot mod 4 == 0"}
         me = Scope(frozenset({"me"}))

@@ -98,7 +98,9 @@ class Play(Runner):
             actions = [self.ruleset.actions[name] for name in self._pause.actions]
             legal = [Taken(player, one, made) for one in actions for made in moves(one, self.context(player))]
             if len(legal) > limits.MOVES:
-                raise Fault("too-many", actions[0].place, f"Seat {player} has more than {limits.MOVES:,} moves.")
+                raise Fault(
+                    "too-many", actions[0].place, f"Seat {player} has more than {limits.MOVES:,} moves."
+                )
             self._legal[player] = {self._notation(move): move for move in legal}
         return self._legal[player]
 

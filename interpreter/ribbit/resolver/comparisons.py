@@ -110,7 +110,7 @@ def _same(scope: Scope, left: Expression, right: Expression, tree: Tree) -> Expr
     if to.is_single(other):
         among = to.as_set(scope, one)
         alone = e.Equal(FLAG, at, e.Count(NUMBER, at, among), e.Constant(NUMBER, at, 1))
-        return e.And(FLAG, at, (alone, e.Contains(FLAG, at, among, other)))
+        return e.And(FLAG, at, (e.Contains(FLAG, at, among, other), alone))
     every_card = (other.type.shape == KIND or other.type.whole) and tree.parts[1].text in ("==", "!=")
     if other.type.shape in (COPIES, KIND) and not every_card:
         return e.AllCalled(FLAG, at, to.as_set(scope, one), other)
