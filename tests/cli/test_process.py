@@ -133,6 +133,7 @@ def test_names_are_quoted_for_windows(monkeypatch, name, typed):
     [
         ("win32", r'"C:\Program Files\cc.exe" -I"C:\a b"', [r"C:\Program Files\cc.exe", r"-IC:\a b"]),
         ("win32", r"C:\Users\O'Neil\#1\zig.exe cc", [r"C:\Users\O'Neil\#1\zig.exe", "cc"]),
+        ("win32", r"'C:\my tools\cc.exe' -w", [r"C:\my tools\cc.exe", "-w"]),
         ("darwin", r"'/my tools/cc' a\ b", ["/my tools/cc", "a b"]),
     ],
 )

@@ -88,6 +88,8 @@ def test_a_missing_or_broken_compiler_is_a_plain_error(cache, monkeypatch, comma
 
 def test_ctrl_c_in_one_compiler_does_not_start_the_next(cache, monkeypatch, tmp_path):
     interrupted = "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); s.raise_signal(s.SIGINT)"
+    if sys.platform == "win32":
+        interrupted = "import os; os._exit(0xC000013A - 2**32)"
     second = f"open({str(tmp_path / 'tried')!r}, 'w')"
     monkeypatch.setattr(
         compilers, "compilers", lambda: [[sys.executable, "-c", each] for each in (interrupted, second)]

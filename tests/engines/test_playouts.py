@@ -126,9 +126,11 @@ def test_time_and_ctrl_c_keep_whole_games(engine, monkeypatch):
     player = engine(toys.grid(5))
     assert player.playouts(Plan(), range(2**62), timeout=0.01).stop is Stop.TIME
 
+    presses = [signal.SIGINT]  # a second would stop it without a result
+
     def progress(report):
-        if report.games:
-            signal.raise_signal(signal.SIGINT)
+        if report.games and presses:
+            signal.raise_signal(presses.pop())
 
     tally = player.playouts(Plan(), range(2**62), progress=progress)
     assert tally.stop is Stop.INTERRUPTED

@@ -16,6 +16,7 @@ from pathlib import Path
 from ribbit.errors import Diagnostic, SpecError, install
 
 _HOW = f"For speed, install gcc or clang, or else the `zig` extra. {install('zig')}"
+_INTERRUPTED = (-signal.SIGINT, 0xC000013A)  # how Ctrl-C ends a program, on POSIX and on Windows
 # Bit-counting instructions, by their name in /proc/cpuinfo. Naming each one, rather than asking for
 # -march=native, puts them in a build's key, so that machines can share a cache.
 _X86_FEATURES = {"popcnt": "-mpopcnt", "bmi1": "-mbmi", "bmi2": "-mbmi2", "abm": "-mlzcnt"}
@@ -63,8 +64,8 @@ def _words(variable: str) -> list[str]:
         return [text]
     words = shlex.shlex(text, posix=True)
     words.whitespace_split, words.commenters = True, ""
-    if sys.platform == "win32":  # where a backslash and an apostrophe are parts of a path
-        words.escape, words.quotes = "", '"'
+    if sys.platform == "win32":  # where a backslash is part of a path, and so is the apostrophe of O'Neil
+        words.escape, words.quotes = "", words.quotes if " '" in f" {text}" else '"'
     try:
         return list(words)
     except ValueError as error:
@@ -101,7 +102,7 @@ def compile_library(source: Path, library: Path, options: list[str]) -> None:
         else:
             if done.returncode == 0 and library.is_file():
                 return
-            if done.returncode == -signal.SIGINT:  # Ctrl-C reaches the compiler too, so try no other
+            if done.returncode in _INTERRUPTED:  # Ctrl-C reaches the compiler too, so try no other
                 raise KeyboardInterrupt
             lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
             reason = next((line for line in lines if "error" in line), lines[0])
