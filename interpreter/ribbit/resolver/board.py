@@ -8,7 +8,7 @@ from ribbit.resolver.scope import Scope
 from ribbit.syntax.tree import Tree
 from ribbit.typed import expressions as e
 from ribbit.typed.components import Family, One, Piece, Thing, Track
-from ribbit.typed.expressions import MAYBE, NUMBER, ONE, PIECES, PLAYER, SET, TRACK, Expression, Extent, Type
+from ribbit.typed.expressions import MAYBE, NUMBER, ONE, PIECES, SET, TRACK, Expression, Extent, Type
 
 
 def every_key(family: Family, at: Extent) -> tuple[Expression, ...]:
@@ -35,15 +35,26 @@ def of_one_key(pieces: Expression) -> Expression:
     piece = kind_of(pieces)
     for key in pieces.keys if isinstance(pieces, e.PiecesOf) else ():
         if isinstance(key, e.Constant) and key.type.shape == SET and len(key.value) > 1:  # type: ignore[arg-type]
-            fix = f"Say whose, as in `my.{piece.name}` or `p.{piece.name}`."
-            raise spec_error("no-player", f"Each player has their own `{piece.name}`.", pieces.at.start, fix)
+            raise say_which(piece, pieces.at)
     return pieces
 
 
-def owner_of(pieces: Expression, at: Extent) -> Expression:
+def owner_of(pieces: Expression, at: Extent, axis: int = 0) -> Expression:
     if isinstance(pieces, e.PiecesOf) and not pieces.type.several:
-        return pieces.keys[0]
-    return e.PieceOwner(Type("player", SET) if pieces.type.several else PLAYER, at, pieces)
+        return pieces.keys[axis]
+    type_ = Type(kind_of(pieces).axes[axis].kind, SET if pieces.type.several else ONE)
+    return e.PieceOwner(type_, at, pieces, axis)
+
+
+def say_which(family: Family, at: Extent, player: str = "p") -> SpecError:
+    name, others = family.name, family.axes[family.owned :]
+    if not others:
+        fix = f"Say whose, as in `{player}.{name}` or `my.{name}`."
+        return spec_error("no-player", f"Each player has their own `{name}`.", at.start, fix)
+    example = f"{'my.' * family.owned}{name}({', '.join(str(axis.values[0]) for axis in others)})"
+    return spec_error(
+        "no-key", f"There is more than one `{name}`.", at.start, f"Say which, as in `{example}`."
+    )
 
 
 def numbered_space(scope: Scope, track: Expression, number: Expression, tree: Tree) -> Expression:
@@ -66,11 +77,20 @@ def spaces_for(scope: Scope, tree: Tree, pieces: Expression) -> Expression:
         return to.as_kind(scope, value, "space")
     track, at = kind_of(pieces).track, value.at
     lanes = len(track.lanes) > 1
-    if value.type.shape == ONE and not (pieces.type.several and (lanes or track.columns)):
+    route = track.name in scope.components.routes
+    numbered = [space for space in track.spaces if not route or space.name.isdecimal()]
+    if not numbered:
+        raise to.wrong_type(value, "a space", f"Say of which track, as in `{track.spaces[0].name}`.")
+    if value.type.shape == ONE and not route and not (pieces.type.several and (lanes or track.columns)):
         owner = owner_of(pieces, at) if lanes else None
         return numbered_space(scope, track_of(track, owner, at), value, tree)
+    return _by_number(scope, value, numbered)
+
+
+def _by_number(scope: Scope, value: Expression, numbered: list[Thing]) -> Expression:
+    at = value.at
     table: dict[One, tuple[Thing, ...]] = {}
-    for space in track.spaces:
+    for space in numbered:
         number = scope.components.spaces[space.order].number
         table[number] = (*table.get(number, ()), space)
     if to.is_single(value):
@@ -83,9 +103,33 @@ def spaces_for(scope: Scope, tree: Tree, pieces: Expression) -> Expression:
     return e.Each(each.type, at, local, to.things(scope, value), each)
 
 
+def spaces_in(scope: Scope, value: Expression, track: Track) -> Expression:
+    """A SET of spaces, for which numbers stand too."""
+    if value.type.kind != "number":
+        return to.as_set(scope, to.as_kind(scope, value, "space"))
+    return _by_number(scope, value, list(track.spaces))
+
+
+def piece_called(scope: Scope, name: str) -> Piece | None:
+    """By its name or its plural."""
+    pieces = scope.components.pieces
+    forms = (name, name.removesuffix("s"), name.removesuffix("es"), name.removesuffix("ies") + "y")
+    irregular = (piece for piece in pieces.values() if piece.plural == name)
+    return next((pieces[form] for form in forms if form in pieces), next(irregular, None))
+
+
+def _hidden_plural(scope: Scope, tree: Tree) -> str:
+    piece, declared = piece_called(scope, tree.text), scope.resolver.names.get(tree.text)
+    if not piece or not declared:
+        return ""
+    hides = f"`{tree.text}` under `{declared.section}` hides the piece's plural."
+    return f"{hides} Rename it, or write `{piece.name}`."
+
+
 def on(scope: Scope, tree: Tree, pieces: Expression) -> Expression:
     if pieces.type.shape != PIECES and not to.broken(pieces):
-        raise to.wrong_type(pieces, "a piece", "To narrow a collection, write `within`.")
+        fix = _hidden_plural(scope, tree.parts[0]) or "To narrow a collection, write `within`."
+        raise to.wrong_type(pieces, "a piece", fix)
     spaces = to.as_set(scope, spaces_for(scope, tree.parts[2], pieces))
     return e.PiecesOn(pieces.type._replace(narrowed=True), Extent(tree), pieces, spaces)
 
@@ -94,6 +138,8 @@ def spaces_of(scope: Scope, tree: Tree) -> Expression:
     value, type_ = scope.value(tree.parts[0]), Type("space", SET)
     if value.type.shape == PIECES:
         return e.PieceSpaces(type_, Extent(tree), value)
+    if value.type.kind not in ("space", "card") and (fix := _hidden_plural(scope, tree.parts[0])):
+        raise to.wrong_type(value, "a piece", fix)
     if value.type.kind == "card" and any(track.columns for track in scope.components.tracks.values()):
         return e.SpacesMadeBy(type_, Extent(tree), to.things(scope, value))
     return to.things(scope, to.as_kind(scope, value, "space", "a piece or a track"))
@@ -108,7 +154,13 @@ def piece_attribute(pieces: Expression, name: str, at: Extent) -> Expression | N
             fix = "Laps count only for lone pieces. Try `.space.number`."
             raise spec_error("no-laps", f"The laps of `{piece.name}` are not counted.", pieces.at.start, fix)
         return e.Distance(NUMBER, at, of_one_key(pieces) if piece.count == 1 else pieces)
-    return owner_of(pieces, at) if name == "owner" and piece.owned else None
+    axes = [axis.name for axis in piece.axes]
+    if name == "height" and piece.heights:
+        key = owner_of(of_one_key(pieces), at)
+        return e.ValueOf(
+            NUMBER, at, piece.heights, (e.Only(Type(key.type.kind), at, key) if pieces.type.several else key,)
+        )
+    return owner_of(pieces, at, axes.index(name)) if name in axes else None
 
 
 def next_space(scope: Scope, space: Expression, onward: bool, tree: Tree) -> Expression:
@@ -116,7 +168,11 @@ def next_space(scope: Scope, space: Expression, onward: bool, tree: Tree) -> Exp
     of = space.value if isinstance(space, e.Something) else space
     whose = of.pieces if isinstance(of, e.PieceSpace) else of.track if isinstance(of, e.NumberedSpace) else of
     named = whose.type.of.track if isinstance(whose.type.of, Piece) else whose.type.of
-    tracks = [named] if isinstance(named, Track) else list(scope.components.tracks.values())
+    tracks = (
+        [named]
+        if named in scope.components.tracks.values() and isinstance(named, Track)
+        else list(scope.components.tracks.values())
+    )
     if isinstance(of, e.Constant):
         tracks = [track for track in tracks if of.value in track.spaces]
     merging = [len(track.lanes) > 1 and bool(set(track.lanes[0]) & set(track.lanes[1])) for track in tracks]

@@ -78,7 +78,9 @@ def _contains(scope: Scope, among: Expression, sought: Expression, at: Extent) -
     """`sought` is one thing, or a name of which any card will do."""
     sought = to.lone(sought)
     if to.is_single(sought):
-        return e.Contains(FLAG, at, among if among.type.shape == RANGE else to.several(scope, among), sought)
+        return e.Contains(
+            FLAG, at, among if among.type.shape == RANGE else to.unordered(to.several(scope, among)), sought
+        )
     cards = to.as_set(scope, among)
     named = e.Sift(cards.type, at, cards, to.things(scope, sought), True)
     return e.Not(FLAG, at, e.IsEmpty(FLAG, at, named))

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import cast
 
 from ribbit import limits
 from ribbit.errors import Place, spec_error
@@ -24,10 +28,11 @@ from ribbit.resolver.vocabulary import (
     values_of,
 )
 from ribbit.source.nodes import Mapping, Node, Scalar
-from ribbit.syntax.fields import entries, field, scalar, text
+from ribbit.syntax.fields import entries, field, scalar, scalars, text
 from ribbit.syntax.parser import parse_expression
+from ribbit.syntax.tree import Tree
 from ribbit.typed import expressions as e
-from ribbit.typed.components import Axis, Card, Die, Key, One, Thing, Variable, Zone
+from ribbit.typed.components import Axis, Card, Die, Family, Key, One, Thing, Value, Variable, Zone
 from ribbit.typed.expressions import KIND, MAYBE, ONE, Type
 
 _MOST_WAYS = 2**31 - 1  # for dice to fall
@@ -40,7 +45,38 @@ def is_each(node: Node) -> bool:
 
 
 def axes_of(scope: Scope, node: Node) -> tuple[Axis, ...]:
-    return (Axis("player", tuple(scope.components.seats)),) if is_each(node) else ()
+    axes = []
+    for each in scalars(field(node, "each")):
+        if each.text.lower() in ("player", "players", "seats"):
+            axes.append(Axis("player", tuple(scope.components.seats)))
+            continue
+        kind, values = values_of(scope, each)
+        members = tuple(dict.fromkeys(value for value in values if value is not None))
+        small = all(isinstance(value, Thing) or 0 <= value < limits.THINGS for value in members)
+        one = to.is_single(scope.value(parse_expression(each)))
+        if kind not in ("word", "number", "space") or not members or not small or one:
+            message = f"`each` takes `player`, or some words, spaces or numbers from 0, not `{each.text}`."
+            raise spec_error(
+                "wrong-type", message, each.place, "List the words under `words`, and give their name."
+            )
+        singular = re.sub("ies$", "y", each.text).removesuffix("s") if NAME.fullmatch(each.text) else kind
+        axes.append(Axis(kind, tuple(sorted(members)), singular))
+    if len(axes) > 2:
+        raise spec_error("too-large", "`each` takes one collection or two.", node.place, "Leave one out.")
+    at_most_things(math.prod(len(axis.values) for axis in axes), "components of one name", node.place)
+    return tuple(sorted(axes, key=lambda axis: axis.kind != "player"))
+
+
+def for_each_key(
+    scope: Scope, family: Family, read: Callable[[Scope], e.Expression]
+) -> Iterator[tuple[Key, Value]]:
+    """A `start`, for each of a family. It sees `me`, or with `each: colours` the name `colour`."""
+    at = extent_of(Scalar(family.name, family.place))
+    named = {index: e.Local(axis.name, Type(axis.kind), at) for index, axis in enumerate(family.axes)}
+    names = {local.name: local for local in named.values() if local.type.kind != "player"}
+    value = read(replace(scope, me=family.owned, names=names))
+    for key in family.keys:
+        yield key, to.work_out(scope, value, family.owner(key), {named[index]: key[index] for index in named})
 
 
 def count_field(
@@ -50,9 +86,9 @@ def count_field(
     return default if source is None else to.fixed_number(scope, parse_expression(source), low, high)
 
 
-def _seen_by(node: Node) -> str:
+def _seen_by(node: Node, axes: tuple[Axis, ...]) -> str:
     who = text(node, "seen_by", "all")
-    if who == "owner" and not is_each(node):
+    if who == "owner" and not any(axis.kind == "player" for axis in axes):
         fix = "Add `each: player`, or write `seen_by: nobody`."
         raise spec_error(
             "no-player", "This has no owner to be seen by.", (field(node, "seen_by") or node).place, fix
@@ -123,8 +159,8 @@ def declare_cards(scope: Scope) -> None:
             alike: dict[tuple[str, Thing | None], list[Thing]] = {}
             for owner, (name, facts, count) in itertools.product(owners, counted):
                 for _ in range(count):
-                    for column, value in facts.items():
-                        columns.setdefault(column, (key.place, {}))[1][len(things)] = value
+                    for column, given in facts.items():
+                        columns.setdefault(column, (key.place, {}))[1][len(things)] = given
                     things.append(Thing("card", len(things), name))
                     alike.setdefault((name, owner), []).append(things[-1])
             made = (
@@ -158,12 +194,21 @@ def declare_cards(scope: Scope) -> None:
 def declare_zones(scope: Scope) -> None:
     for key, node in entries(scope.written.root, "zones"):
         with declaring(scope, "zones", key, node) as inner:
-            zone, at = Zone(key.text, key.place, axes_of(inner, node), _seen_by(node)), extent_of(key)
+            axes, at, ordered = axes_of(inner, node), extent_of(key), text(node, "ordered") == "true"
+            seen_by = _seen_by(node, axes)
+            shuffled = ordered and (seen_by == "nobody" or key.text in _shuffled(scope))
+            zone = Zone(key.text, key.place, axes, seen_by, ordered, shuffled)
+            scope.components.start.orders |= {(zone.name, each): () for each in zone.keys if ordered}
             only = tuple(constant(each, at) for each in zone.keys[0])
             keys = only if len(zone.keys) == 1 else board.every_key(zone, at)
             declare(scope, key.text, key.place, "zones", names.zone_of(zone, keys, at))
             scope.components.zones[key.text] = zone
             scope.components.start.zones |= {(zone.name, each): () for each in zone.keys}
+
+
+def _shuffled(scope: Scope) -> set[str]:
+    steps = (tree for tree in scope.written.walk() if tree.kind == "shuffle")
+    return {part.text for step in steps for part in step.walk() if part.kind == "token"}
 
 
 def fill_zones(scope: Scope) -> None:
@@ -175,6 +220,10 @@ def fill_zones(scope: Scope) -> None:
             message = f"The card {components.notation(min(twice))} starts in two places."
             raise spec_error("impossible", message, place, "Give it one `start`.")
         placed.update(cards)
+        if zone.ordered:  # cards that nobody sees begin shuffled
+            components.start.orders[zone.name, key] += (
+                (None,) * len(cards) if zone.seen_by == "nobody" else cards
+            )
         components.start.zones[zone.name, key] = tuple(
             sorted((*components.start.zones[zone.name, key], *cards))
         )
@@ -191,17 +240,22 @@ def fill_zones(scope: Scope) -> None:
     for key, node in entries(root, "zones"):
         with scope.resolver.collecting():
             if (start := scalar(node, "start")) and key.text in components.zones:
-                zone = components.zones[key.text]
-                inner = replace(scope, rule=f"zones.{key.text}", me=zone.owned)
-                value = to.things(inner, to.as_kind(inner, inner.value(parse_expression(start)), "card"))
-                for each in zone.keys:
-                    put(zone, each, to.work_out(inner, value, zone.owner(each)), start.place)  # type: ignore[arg-type]
+                zone, inner = components.zones[key.text], replace(scope, rule=f"zones.{key.text}")
+                for each, found in for_each_key(inner, zone, partial(_cards_named, parse_expression(start))):
+                    put(zone, each, cast(tuple[Thing, ...], found), start.place)
+
+
+def _cards_named(tree: Tree, scope: Scope) -> e.Expression:
+    return to.things(scope, to.as_kind(scope, scope.value(tree), "card"))
 
 
 def _start_zone(scope: Scope, start: Scalar, owned: bool) -> Zone:
     zones = scope.components.zones
     if start.text not in zones:
         raise names.unknown(scope, "No zone is", start.text, start.place, zones, "Declare it under `zones`.")
+    if len(zones[start.text].axes) > zones[start.text].owned:
+        fix = f"Give `{start.text}` a `start` that names the cards of each."
+        raise spec_error("no-key", f"There is more than one `{start.text}`.", start.place, fix)
     if zones[start.text].owned and not owned:
         fix = "Add `each: player` to the cards, or start them in a shared zone and deal."
         raise spec_error("no-player", f"Each player has their own `{start.text}`.", start.place, fix)
@@ -224,18 +278,18 @@ def _variable(scope: Scope, section: str, key: Scalar, node: Node) -> None:
     if source := scalar(node, "range"):
         bounds = to.fixed_range(scope, parse_expression(source), -limits.NUMBER, limits.NUMBER, start=0)
         usual = 0 if 0 in bounds else bounds[0]
-    variable = Variable(key.text, key.place, axes_of(scope, node), kind, _seen_by(node), bounds)
-    starts = dict.fromkeys(variable.keys, usual)
+    axes = axes_of(scope, node)
+    variable = Variable(key.text, key.place, axes, kind, _seen_by(node, axes), bounds)
+    starts: dict[Key, One] = dict.fromkeys(variable.keys, usual)
     if source := scalar(node, "start"):
-        inner = replace(scope, me=variable.owned)
-        value = to.one_of_kind(inner, inner.value(parse_expression(source)), kind)
-        for each in starts:
-            starts[each] = start = to.work_out(inner, value, variable.owner(each))  # type: ignore[assignment]
+        tree = parse_expression(source)
+        for each, start in for_each_key(
+            scope, variable, lambda inner: to.one_of_kind(inner, inner.value(tree), kind)
+        ):
+            starts[each] = cast(One, start)
             if bounds and start not in bounds:
                 message = f"`{key.text}` starts at {start}, outside its range {bounds[0]}..{bounds[-1]}."
-                raise spec_error(
-                    "out-of-range", message, value.at.start, "Widen the range, or change the start."
-                )
+                raise spec_error("out-of-range", message, tree.place, "Widen the range, or change the start.")
     declare(
         scope,
         key.text,
@@ -273,7 +327,7 @@ def _die(scope: Scope, key: Scalar, node: Node) -> None:
         for total, ways in before.items():
             for side in numbers:
                 totals[total + side] += ways
-    weights: Counter[int | Thing] = Counter(faces if count == 1 else totals)  # type: ignore[arg-type]
+    weights: Counter[int | Thing] = Counter(faces if count == 1 else totals)
     die = Die(key.text, key.place, kind, dict(sorted(weights.items())))
     declare(
         scope,

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import cast
 
 from ribbit import limits
 from ribbit.errors import SpecError, spec_error
@@ -14,7 +15,7 @@ from ribbit.reference.expressions import Context, Fault, evaluate
 from ribbit.resolver.scope import Scope
 from ribbit.syntax.tree import Tree
 from ribbit.typed import expressions as e
-from ribbit.typed.components import One, Piece, Thing, Value
+from ribbit.typed.components import One, Piece, Thing, Value, Zone
 from ribbit.typed.expressions import (
     ANY,
     COPIES,
@@ -123,10 +124,17 @@ def work_out(
         message = f"`{value.at.quote}` must be known before play begins."
         raise spec_error("not-fixed", message, value.at.start, fix)
     try:
-        found = evaluate(value, Context(scope.components, scope.components.start, {}, me, dict(names or {})))
+        found: Value = evaluate(
+            value, Context(scope.components, scope.components.start, {}, me, dict(names or {}))
+        )
     except Fault as fault:
         code = "out-of-range" if fault.kind == "range" else "impossible"
         raise spec_error(code, fault.message, fault.place, "Change it so that it has a value.") from None
+    for each in (part for part in parts if isinstance(part, e.Each) and part.things.type.shape == LIST):
+        if isinstance(each.item, e.Read) and each.item.local is each.local:
+            message = f"`{each.at.quote}` holds each value once, so it loses the list's repeats."
+            fix = f"To keep them, write just `{each.at.quote[:-1].partition(' for ')[2]}`."
+            raise spec_error("repeats-lost", message, each.at.start, fix)
     return found
 
 
@@ -145,7 +153,8 @@ def known(scope: Scope, value: Expression) -> Value:
         return value.value
     if all(isinstance(part, _PLAIN) for part in value.walk()):
         try:
-            return evaluate(value, Context(scope.components, scope.components.start, {}))
+            found: Value = evaluate(value, Context(scope.components, scope.components.start, {}))
+            return found
         except Fault:
             pass
     return None
@@ -180,12 +189,21 @@ def fixed_range(scope: Scope, tree: Tree, low: int, high: int, start: int | None
 def plain(scope: Scope, value: Expression) -> Expression:
     """A zone stands for its cards, and a track for its spaces."""
     shape = value.type.shape
+    if shape == ZONE and isinstance(zone := value.type.of, Zone) and not zone.shuffled:
+        return e.EndCards(Type("card", ORDERED), value.at, value, None, True)
     if shape in (ZONE, ZONES):
         return e.CardsIn(Type("card", SET), value.at, value)
     if shape == TRACK:
         return e.SpacesOn(Type("space", SET), value.at, value)
     if shape == PIECES:
         raise wrong_type(value, "a value or a collection")
+    return value
+
+
+def unordered(value: Expression) -> Expression:
+    """Where order does not matter, a zone's is not looked at."""
+    if isinstance(value, e.EndCards) and value.count is None:
+        return e.CardsIn(Type("card", SET), value.at, value.zone)
     return value
 
 
@@ -214,7 +232,7 @@ def things(scope: Scope, value: Expression) -> Expression:
 
 
 def as_set(scope: Scope, value: Expression) -> Expression:
-    value = plain(scope, value)
+    value = unordered(plain(scope, value))
     return shaped(things(scope, value) if value.type.shape == RANGE else value, SET)
 
 
@@ -235,8 +253,8 @@ def lone(value: Expression) -> Expression:
     """The name of a card that has no copies is that card."""
     if value.type.shape != COPIES or value.type.several:
         return value
-    if isinstance(value, e.Constant) and isinstance(value.value, tuple):
-        return e.Constant(Type("card"), value.at, value.value[0])
+    if isinstance(value, e.Constant):
+        return e.Constant(Type("card"), value.at, cast(tuple[Thing], value.value)[0])
     return e.Representative(Type("card"), value.at, value, None)
 
 

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ribbit.errors import Place, SpecError, nearest, spec_error
-from ribbit.resolver import board, selections
+from ribbit.resolver import board, geometry, selections
 from ribbit.resolver import conversions as to
+from ribbit.resolver.board import piece_called
 from ribbit.resolver.scope import Reader, Scope, invalid
 from ribbit.syntax.rules import Sentence
 from ribbit.syntax.tree import ABSENT, Tree
 from ribbit.typed import expressions as e
-from ribbit.typed.components import Piece, Thing, Track, Variable, Zone
+from ribbit.typed.components import Family, One, Piece, Thing, Track, Value, Variable, Zone
 from ribbit.typed.expressions import (
     ANY,
     COPIES,
@@ -67,16 +68,11 @@ def unknown(scope: Scope, what: str, name: str, place: Place, known: Iterable[st
     return spec_error("unknown-name", f"{what} called `{name}`.", place, nearest(name, known, fix))
 
 
-def piece_called(scope: Scope, name: str) -> Piece | None:
-    """By its name or its plural."""
-    pieces = scope.components.pieces
-    forms = (name, name.removesuffix("s"), name.removesuffix("es"), name.removesuffix("ies") + "y")
-    return next((pieces[form] for form in forms if form in pieces), None)
-
-
 def zone_of(zone: Zone, keys: tuple[Expression, ...], at: Extent) -> Expression:
     one = all(key.type.shape == ONE for key in keys)
-    return e.ZoneOf(Type("card", ZONE) if one else Type("card", ZONES, zone), at, zone, keys)
+    return e.ZoneOf(
+        Type("card", ZONE if one else ZONES, zone if zone.ordered or not one else None), at, zone, keys
+    )
 
 
 def value_of(variable: Variable, keys: tuple[Expression, ...], at: Extent) -> Expression:
@@ -104,8 +100,8 @@ def _name(scope: Scope, tree: Tree) -> Expression:
         scope.use(f"{declared.section}.{name}")
         if declared.value is None:
             named = [key for key, each in scope.names.items() if each.type.kind == "player"]
-            fix = f"Say whose, as in `{named[-1] if named else 'p'}.{name}` or `my.{name}`."
-            raise spec_error("no-player", f"Each player has their own `{name}`.", tree.place, fix)
+            family = scope.components.variables.get(name) or Family(name, tree.place, ())
+            raise board.say_which(family, at, named[-1] if named else "p")
         return replace(declared.value, at=at)
     if name in resolver.labels:
         return replace(resolver.labels[name], at=at)
@@ -173,13 +169,15 @@ def use(scope: Scope, rule: Sentence, tree: Tree, contents: Tree) -> Expression:
 
 def _call(scope: Scope, tree: Tree) -> Expression:
     head, contents = tree.parts
-    name, at = head.text, Extent(tree)
+    name = head.text
     if name in scope.written.define and name not in scope.names:
         return use(scope, scope.written.define[name], tree, contents)
     if name == "count":
         return selections.count(scope, tree)
     if name in ("sum", "highest", "lowest"):
         return selections.total(scope, tree)
+    if name not in scope.names and (family := _family_called(scope, name)) and family.axes:
+        return _keyed(scope, family, _values(scope, contents), tree)
     if name == "player":
         target: Expression = e.Constant(Type("player", ORDERED), Extent(head), tuple(scope.components.seats))
     elif name in scope.names or name in scope.resolver.names:
@@ -189,6 +187,80 @@ def _call(scope: Scope, tree: Tree) -> Expression:
         raise unknown(
             scope, "No definition is", name, head.place, known, f"Built in: {', '.join(_FUNCTIONS)}."
         )
+    return _item(scope, target, name, tree)
+
+
+def _values(scope: Scope, contents: Tree) -> list[Expression]:
+    if contents.kind == "each":
+        return [selections.gather(scope, contents, Extent(contents))]
+    return [scope.read(part, to.plain) for part in contents.parts]
+
+
+def _family_called(scope: Scope, name: str) -> Family | None:
+    components = scope.components
+    return components.zones.get(name) or components.variables.get(name) or piece_called(scope, name)
+
+
+def _keyed(scope: Scope, family: Family, given: list[Expression], tree: Tree) -> Expression:
+    """Some members of a family. Along an axis that is not given, all are meant."""
+    at, left = Extent(tree), list(given)
+    scope.use(f"{scope.resolver.names[family.name].section}.{family.name}")
+    if to.broken(*given):
+        raise SpecError
+    keys = list(board.every_key(family, at))
+    for index, axis in enumerate(family.axes):
+        key = to.of_kind(scope, left[0], axis.kind) if left else None
+        if key is None and left and len(left) >= len(keys) - index:
+            key = to.as_kind(scope, left[0], axis.kind)
+        if key is None:
+            if isinstance(family, Variable):
+                raise board.say_which(family, at)
+            continue
+        if isinstance(key, e.Constant) and to.is_single(key) and key.value not in axis.values:
+            message = f"There is no `{family.name}` for `{key.at.quote}`."
+            raise spec_error("out-of-range", message, key.at.start, f"There is one for {axis.values[0]}.")
+        one = to.is_single(key) or isinstance(family, Variable)
+        keys[index] = to.something(scope, key) if one else to.as_set(scope, key)
+        left.pop(0)
+    if left:
+        message = f"`{family.name}` does not take so many values."
+        raise spec_error("wrong-count", message, left[0].at.start, "Leave this one out.")
+    if isinstance(family, Variable):
+        return value_of(family, (*keys,), at)
+    if isinstance(family, Zone):
+        return zone_of(family, (*keys,), at)
+    assert isinstance(family, Piece)
+    return board.pieces_of(family, (*keys,), at)
+
+
+def _method(scope: Scope, tree: Tree) -> Expression:
+    """`p.run(hearts)`, `my.lane(3)`, `p.cost(card)`, `s.toward(north)`."""
+    base, head, contents = tree.parts
+    name, owner = head.text, scope.value(base)
+    if owner.type.kind == "space" and name in ("toward", "beyond"):
+        return geometry.in_direction(scope, owner, tree)
+    if owner.type.kind == "player" and name in scope.written.define:
+        rule, at = scope.written.define[name], Extent(tree)
+        # The arguments are the caller's, so they are worked out before `me` changes.
+        arguments = (to.something(scope, owner), *arguments_for(scope, rule, tree, contents))
+        given = tuple(Local("", each.type, each.at) for each in arguments)
+        who, *rest = (e.Read(each.type, each.at, each) for each in given)
+        found = definition(replace(scope, me=True), rule, tuple(each.type for each in rest), tree.place)
+        body = e.As(found.body.type, at, who, e.Use(found.body.type, at, found, (*rest,)))
+        return e.Use(body.type, at, e.Definition(name, rule.path, given, body), arguments)
+    if owner.type.kind == "player" and (family := _family_called(scope, name)) and family.owned:
+        return _keyed(scope, family, [owner, *_values(scope, contents)], tree)
+    return _item(
+        scope, scope.value(Tree("attribute", (base, head), tree.source, tree.start, head.end)), name, tree
+    )
+
+
+def _item(scope: Scope, target: Expression, name: str, tree: Tree) -> Expression:
+    contents, at = tree.parts[-1], Extent(tree)
+    if isinstance(grid := target.type.of, Track) and grid.width and len(contents.parts) == 2:
+        return geometry.at_column_and_row(scope, target, grid, tree)
+    if target.type.shape == ZONE and target.type.of:
+        target = to.plain(scope, target)
     if target.type.shape not in (ORDERED, LIST, TRACK):
         raise to.wrong_type(target, "a definition, a track or a list", "Leave out the brackets.")
     if contents.kind == "each" or len(contents.parts) != 1:
@@ -202,7 +274,9 @@ def _call(scope: Scope, tree: Tree) -> Expression:
 
 def _attribute(scope: Scope, tree: Tree) -> Expression:
     value, name, components = scope.value(tree.parts[0]), tree.parts[1].text, scope.components
-    known = ["space", "distance", "owner"]
+    pieces = [value.type.of] if isinstance(value.type.of, Piece) else components.pieces.values()
+    known = ["space", "distance", "owner", *(axis.name for piece in pieces for axis in piece.axes)]
+    known += ["height"] * any(piece.heights for piece in pieces)
     if to.broken(value):
         known += [
             "card",
@@ -263,7 +337,7 @@ def _owned(scope: Scope, owner: Expression, tree: Tree) -> Expression | None:
     if name in _NEIGHBOURS:
         return e.NextPlayer(Type("player", MAYBE), at, to.something(scope, owner), name == "next")
     declared, seat = scope.resolver.names.get(name), components.attributes.get(("player", name))
-    found = components.zones.get(name) or components.variables.get(name) or piece_called(scope, name)
+    found = _family_called(scope, name)
     if declared and seat and name != "number":
         mine = found is not None and found.owned
         meant = f"the one under `{declared.section}`" if mine else "the one under `seats`"
@@ -277,18 +351,18 @@ def _owned(scope: Scope, owner: Expression, tree: Tree) -> Expression | None:
     if track := components.tracks.get(name):
         scope.use(f"tracks.{name}")
         return board.track_of(track, to.something(scope, owner), at)
+    if route := components.routes.get(name):
+        scope.use(f"routes.{name}")
+        lanes: dict[One, Value] = dict(zip(components.seats, route.lanes, strict=False))
+        return e.Lookup(Type("space", ORDERED), at, to.something(scope, owner), lanes, route.lanes[0])
     if found is None:
         return None
-    scope.use(f"{scope.resolver.names[found.name].section}.{found.name}")
     if not found.owned:
         fix = f"Write plain `{name}`, or declare it with `each: player`."
         raise spec_error(
             "wrong-type", f"There is one `{name}` for all, not one for each player.", tree.place, fix
         )
-    if isinstance(found, Variable):
-        return value_of(found, (to.something(scope, owner),), at)
-    key = to.something(scope, owner) if to.is_single(owner) else to.as_set(scope, owner)
-    return board.pieces_of(found, (key,), at) if isinstance(found, Piece) else zone_of(found, (key,), at)
+    return _keyed(scope, found, [owner], tree)
 
 
-READERS: dict[str, Reader] = {"name": _name, "attribute": _attribute, "call": _call}
+READERS: dict[str, Reader] = {"name": _name, "attribute": _attribute, "call": _call, "method": _method}

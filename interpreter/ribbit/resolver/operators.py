@@ -22,9 +22,11 @@ from ribbit.typed.expressions import (
     NUMBER,
     ONE,
     ORDERED,
+    PIECES,
     RANGE,
     SET,
     ZONE,
+    ZONES,
     Expression,
     Extent,
     Type,
@@ -87,7 +89,7 @@ def _either(scope: Scope, one: Expression, other: Expression) -> tuple[Type, Exp
     """Two values, as the one type that can be either."""
     if to.broken(one, other):
         raise SpecError
-    if one.type.shape == other.type.shape == ZONE:
+    if one.type.shape == ZONE and one.type == other.type:
         return one.type, one, other
     kind, sides = to.common_kind(scope, [to.plain(scope, one), to.plain(scope, other)])
     for side in (one, other):
@@ -146,6 +148,21 @@ def _span(scope: Scope, tree: Tree) -> Expression:
     return e.Range(Type("number", RANGE), Extent(tree), low, high)
 
 
+def _end_of(scope: Scope, tree: Tree) -> Expression:
+    end, amount, of = tree.parts
+    at, zone = Extent(tree), scope.value(of)
+    count = scope.read(amount, to.number) if amount else e.Constant(NUMBER, at, 1)
+    if zone.type.shape != ZONE or zone.type.of is None:
+        fix = {
+            ZONE: "Declare it with `ordered: true`. For a card by chance, `deal 1`.",
+            ZONES: "Say whose, or which.",
+            PIECES: "Pieces that stack have a `height`, from 0.",
+        }.get(zone.type.shape, "Name the zone itself. Other collections have a `first` and a `last`.")
+        raise to.wrong_type(zone, "one ordered zone", fix)
+    cards = e.EndCards(Type("card", ORDERED), at, zone, count, end.text == "top")
+    return cards if amount else e.End(Type("card", MAYBE), at, cards, False)
+
+
 READERS: dict[str, Reader] = {
     "broken": lambda _, tree: invalid(tree),
     "absent": lambda _, tree: invalid(tree),
@@ -156,6 +173,7 @@ READERS: dict[str, Reader] = {
     "empty": _empty,
     "not_empty": _empty,
     "spaces_of": board.spaces_of,
+    "end_of": _end_of,
     "not_": lambda scope, tree: e.Not(FLAG, Extent(tree), scope.read(tree.parts[0], to.flag)),
     "and_": lambda scope, tree: e.And(FLAG, Extent(tree), _clauses(scope, tree, "and_")),
     "or_": lambda scope, tree: e.Or(FLAG, Extent(tree), _clauses(scope, tree, "or_")),

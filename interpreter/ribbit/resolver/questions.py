@@ -11,7 +11,7 @@ from typing import TypeVar
 from ribbit.errors import Place, SpecError
 from ribbit.resolver import conversions as to
 from ribbit.resolver import steps
-from ribbit.resolver.rules import READERS, within_limits
+from ribbit.resolver.rules import DOERS, READERS, within_limits
 from ribbit.resolver.scope import Resolver, Scope
 from ribbit.source.nodes import Scalar
 from ribbit.syntax.parser import parse_expression
@@ -56,7 +56,7 @@ def set_up(ruleset: Ruleset, tree: Tree) -> Block:
 def _resolve(ruleset: Ruleset, tree: Tree, me: bool, read: Callable[[Scope], T]) -> T:
     words = {word.name: word for word in ruleset.components.things["word"]}
     resolver = Resolver(
-        ruleset.written, READERS, ruleset.components, dict(ruleset.names), dict(ruleset.labels), words
+        ruleset.written, READERS, DOERS, ruleset.components, dict(ruleset.names), dict(ruleset.labels), words
     )
     with within_limits(resolver, tree.place):
         found = read(Scope(resolver, "", me=me))

@@ -10,24 +10,37 @@ from types import MappingProxyType
 from ribbit import limits
 from ribbit.errors import Place, spec_error
 from ribbit.phrases import counted
-from ribbit.resolver import components, names, operators, selections, steps, tracks, vocabulary
+from ribbit.resolver import (
+    actions,
+    components,
+    geometry,
+    moving,
+    names,
+    operators,
+    selections,
+    steps,
+    tracks,
+    vocabulary,
+)
 from ribbit.resolver import conversions as to
 from ribbit.resolver.scope import Resolver, Scope, TooLarge
 from ribbit.source.nodes import Node, Scalar
 from ribbit.syntax import rules as written
 from ribbit.syntax.tree import Tree
+from ribbit.typed import expressions as e
 from ribbit.typed.components import Setting, Thing
-from ribbit.typed.expressions import UNKNOWN, Expression, Type
+from ribbit.typed.expressions import MAYBE, UNKNOWN, Expression, Extent, Type
 from ribbit.typed.rules import Ending, Flow, Phase, Rounds, Ruleset, Sentence
 
-READERS = {**names.READERS, **operators.READERS, **selections.READERS, "can": steps.can}
+READERS = {**names.READERS, **operators.READERS, **selections.READERS, **geometry.READERS, **actions.READERS}
+DOERS = {**steps.DOERS, **moving.DOERS, **actions.DOERS}
 
 
 def resolve(
     rules: written.Rules, players: int | None = None, options: Mapping[str, Node] | None = None
 ) -> Ruleset:
     """Never raises for a mistake in the spec: see the result's `problems`. By default, the fewest players."""
-    resolver = Resolver(rules, READERS, problems=dict.fromkeys(rules.problems))
+    resolver = Resolver(rules, READERS, DOERS, problems=dict.fromkeys(rules.problems))
     scope, place = Scope(resolver, ""), rules.root.keys["flow"].place
     counts, settings = range(1, 2), dict[str, Setting]()
     phases: dict[str, Phase] = {}
@@ -70,7 +83,7 @@ def within_limits(resolver: Resolver, place: Place) -> Iterator[None]:
 
 
 def default_settings(rules: written.Rules) -> dict[str, Setting]:
-    return _settings(Scope(Resolver(rules, READERS), ""), None, {})[1]
+    return _settings(Scope(Resolver(rules, READERS, DOERS), ""), None, {})[1]
 
 
 def _settings(
@@ -114,6 +127,7 @@ def _components(scope: Scope) -> None:
         components.declare_cards,
         components.declare_zones,
         tracks.declare_tracks,
+        tracks.declare_routes,
         components.fill_zones,
         tracks.declare_pieces,
         components.declare_values,
@@ -133,7 +147,7 @@ def _unused(scope: Scope, phases: dict[str, Phase]) -> None:
     )
     for action in rules.actions.values():
         if action.name not in resolver.actions:
-            steps.offer(scope, [(action.name, action.place)], action.place)
+            actions.offer(scope, [(action.name, action.place)], action.place)
     used = {path for _, path in resolver.uses}
     for resolve_one, section in ((names.definition, rules.define), (steps.named_group, rules.steps)):
         for rule in section.values():
@@ -188,13 +202,27 @@ def _phase(scope: Scope, phase: written.Phase, phases: dict[str, Phase]) -> Phas
         for key in phase.order
     )
     turn = replace(scope, me=scope.me or bool(by), turn=True)
+    thing = next(each for each in scope.components.things["phase"] if each.name == phase.name)
+    do = steps.groups(turn, phase.do)
+    offered = actions.offer(turn, [(name.text, name.place) for name in phase.actions], phase.place)
     return Phase(
-        *(phase.name, phase.path, phase.place),
-        next(thing for thing in scope.components.things["phase"] if thing.name == phase.name),
-        *(when, by, together, first, order, steps.groups(turn, phase.do)),
-        steps.offer(turn, [(name.text, name.place) for name in phase.actions], phase.place),
-        *(_condition(turn, phase.while_), _flow(turn, phase.phases, phases), steps.groups(scope, phase.then)),
+        *(phase.name, phase.path, phase.place, thing, when, by, together, first, order, do, offered),
+        while_=_condition(turn, phase.while_),
+        phases=_flow(turn, phase.phases, phases),
+        then=steps.groups(scope, phase.then),
+        next=_whose_turn(replace(scope, me=True), phase),
     )
+
+
+def _whose_turn(scope: Scope, phase: written.Phase) -> Expression | None:
+    if not phase.next and not phase.until:
+        return None
+    at, type_ = Extent(phase.next or phase.until), Type("player", MAYBE)
+    found: Expression = e.NextPlayer(type_, at, scope.whose(phase.until), True)
+    if phase.next:
+        found = scope.read(phase.next, lambda scope, who: to.one_of_kind(scope, who, "player"))
+    until = _condition(scope, phase.until)
+    return e.Conditional(type_, at, until, e.Constant(type_, at, None), found) if until else found
 
 
 def _check_keys(scope: Scope, phase: written.Phase) -> None:
@@ -203,6 +231,11 @@ def _check_keys(scope: Scope, phase: written.Phase) -> None:
             phase.by and phase.together,
             "has both `by` and `together`",
             "Players go in turn or at once: keep one.",
+        ),
+        (
+            (phase.next or phase.until) and (not phase.by or phase.order),
+            "has `next` or `until`, which need `by` and no `order`",
+            "Write `by: players`. To repeat whole phases, use `repeat` in the flow.",
         ),
         (phase.order and not phase.by, "has an `order` but no `by`", "Add `by: players`."),
         (phase.first and not phase.by, "has a `first` but no `by`", "Add `by: players`."),

@@ -16,9 +16,11 @@ from ribbit.syntax.tree import Tree
 from ribbit.typed.components import Components, Thing
 from ribbit.typed.expressions import PLAYER, UNKNOWN, Expression, Extent, Invalid, Local, Me, Type
 from ribbit.typed.rules import Action, Declared
+from ribbit.typed.steps import Group, Step
 
 T = TypeVar("T")
 Reader = Callable[["Scope", Tree], Expression]
+Doer = Callable[["Scope", Tree], Step]
 
 
 class TooLarge(Exception):
@@ -36,6 +38,7 @@ class Resolver:
     written: Rules
     # Sentences nest freely, so each module gives its part of this table rather than import the others.
     readers: Mapping[str, Reader]
+    doers: Mapping[str, Doer]
     components: Components = field(default_factory=Components)
     names: dict[str, Declared] = field(default_factory=dict)
     labels: dict[str, Expression] = field(default_factory=dict)
@@ -46,6 +49,7 @@ class Resolver:
     problems: dict[Diagnostic, None] = field(default_factory=dict)
     unsure: set[str] = field(default_factory=set)  # names that something with an error may have given
     listed: set[Expression] = field(default_factory=set)  # those written in square brackets
+    given: dict[Local, Type] = field(default_factory=dict)  # what a name that began as nothing was set to
     made: dict[Hashable, tuple[Any, int, int]] = field(default_factory=dict)  # with its size and depth
     size: int = 0  # with every rule written out where it is used
     depth: int = 0
@@ -85,6 +89,9 @@ class Scope:
     turn: bool = False  # where there is a turn to take again
     inside: tuple[str, ...] = ()  # the rules being resolved, outermost first
     expects: str = ""  # phase, action or ending, where a name may be one of those
+    move: Callable[[], tuple[Group, ...]] | None = None  # in an action's condition: what the move would do
+    supposing: bool = False  # in those steps
+    implied: bool = False  # in steps that the language writes for a shorter one
 
     @property
     def components(self) -> Components:
@@ -131,7 +138,7 @@ class Scope:
             return found
         before, deepest, resolver.deepest = resolver.size, resolver.deepest, resolver.depth
         resolver.grow(1, resolver.depth + len(self.inside) // 2, lambda: place)
-        found = make(replace(self, rule=path, names={}, inside=(*self.inside, path), expects=""))
+        found = make(replace(self, rule=path, names={}, inside=(*self.inside, path), expects="", move=None))
         resolver.made[path, key] = found, resolver.size - before, resolver.deepest - resolver.depth
         resolver.deepest = max(deepest, resolver.deepest)
         return found

@@ -112,7 +112,7 @@ def _not_just_me(name: str, things: Expression, tree: Tree) -> None:
 def emptiness(scope: Scope, value: Expression, at: Extent) -> Expression:
     if value.type.shape == PIECES:
         value = e.PieceSpaces(Type("space", SET), value.at, value)
-    return e.IsEmpty(FLAG, at, value if value.type.shape == MAYBE else to.things(scope, value))
+    return e.IsEmpty(FLAG, at, value if value.type.shape == MAYBE else to.unordered(to.things(scope, value)))
 
 
 def _pick_one(scope: Scope, tree: Tree) -> Expression:
@@ -179,7 +179,7 @@ def count(scope: Scope, tree: Tree) -> Expression:
         return e.PieceCount(NUMBER, at, value)
     if value.type in (NUMBER, FLAG):
         raise to.wrong_type(value, "a collection", "Leave out `count`, or write `count(x in ... where ...)`.")
-    return e.Count(NUMBER, at, value if value.type.shape == RANGE else to.things(scope, value))
+    return e.Count(NUMBER, at, value if value.type.shape == RANGE else to.unordered(to.things(scope, value)))
 
 
 def total(scope: Scope, tree: Tree) -> Expression:

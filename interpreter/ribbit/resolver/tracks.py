@@ -5,12 +5,13 @@ from __future__ import annotations
 import string
 from collections import Counter
 from dataclasses import replace
+from typing import cast
 
 from ribbit import limits
 from ribbit.errors import Place, nearest, spec_error
-from ribbit.resolver import board, names
+from ribbit.resolver import board, geometry, names
 from ribbit.resolver import conversions as to
-from ribbit.resolver.components import axes_of, count_field, is_each
+from ribbit.resolver.components import axes_of, count_field, for_each_key, is_each
 from ribbit.resolver.scope import Scope, extent_of
 from ribbit.resolver.vocabulary import (
     Fact,
@@ -24,12 +25,14 @@ from ribbit.resolver.vocabulary import (
     fact,
     listed,
     values_of,
+    words_of_the_language,
 )
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.syntax.fields import entries, field, scalar, scalars, text
-from ribbit.syntax.parser import parse_expression
+from ribbit.syntax.parser import parse_expression, parse_leg
+from ribbit.syntax.tree import Tree
 from ribbit.typed import expressions as e
-from ribbit.typed.components import Piece, Space, Thing, Track
+from ribbit.typed.components import Piece, Space, Thing, Track, Variable
 from ribbit.typed.expressions import MAYBE, NUMBER, SET, Extent, Local, Type
 
 Columns = dict[str, tuple[Place, dict[int, Fact]]]  # attributes of spaces, by name
@@ -42,8 +45,19 @@ def declare_tracks(scope: Scope) -> None:
     for key, node in entries(root, "tracks"):
         with declaring(scope, "tracks", key, node) as inner:
             _track(inner, key, node, columns)
-    for name in ("number", "column"):
-        add_attribute(scope, "space", name, {space.thing.order: space.number for space in spaces}, root.place)
+    built_in: dict[str, dict[int, Fact]] = {
+        name: {space.thing.order: space.number for space in spaces} for name in ("number", "column")
+    }
+    for grid in scope.components.tracks.values():
+        for name, space, value in geometry.grid_attributes(grid):
+            given = Listed("space", tuple(value)) if isinstance(value, list) else value
+            built_in.setdefault(name, {})[space.order] = given
+    for name, facts in built_in.items():
+        own = columns.pop(name)[1] if name == "row" and name in columns else {}
+        add_attribute(scope, "space", name, facts | own, root.place)
+    if "row" in built_in:
+        directions = Listed("word", words_of_the_language(scope, geometry.DIRECTIONS))
+        scope.resolver.labels["directions"] = constant(directions, extent_of(root.keys["tracks"]))
     add_attribute(scope, "space", "owner", {space.thing.order: space.owner for space in spaces}, root.place)
     for name, (place, facts) in columns.items():
         with scope.resolver.collecting():
@@ -67,9 +81,21 @@ def _give_range(scope: Scope, name: str, column: Node) -> None:
     scope.components.attributes["space", name] = replace(attribute, bounds=both)
 
 
+_SHAPING = ("spaces", "columns", "rows", "cards", "ends", "each")
+
+
 def _check_keys(key: Scalar, node: Node) -> None:
     ring, ends = text(node, "shape") == "ring", scalars(field(node, "ends"))
+    grid, has = text(node, "shape") == "grid", {name for name in _SHAPING if field(node, name)}
+    if not (has >= {"columns", "rows"} if grid else "spaces" in has or has & {"columns", "rows"}):
+        needs = "`columns` and `rows`" if grid else "`spaces`"
+        raise spec_error("missing-key", f"'{key.text}' needs {needs}.", key.place, "Say how large it is.")
     for clash, what in (
+        (
+            grid and has - {"columns", "rows"},
+            "A grid has `columns` and `rows`, and no `spaces`, `ends` or lanes.",
+        ),
+        (not grid and has & {"columns", "rows"}, "Only a track with `shape: grid` has `columns` and `rows`."),
         (ring and ends, "A ring has no `ends`."),
         (ends and len(ends) != 2, "A track has two `ends`."),
         (field(node, "cards") and is_each(node), "A track that is laid from cards is shared by all players."),
@@ -88,15 +114,18 @@ def _track(scope: Scope, key: Scalar, node: Node, columns: Columns) -> None:
     components, name, first = scope.components, key.text, len(scope.components.spaces)
     ends, cards = scalars(field(node, "ends")), count_field(scope, node, "cards", 0)
     rows, makes = _rows(scope, node) if cards else ([], {})
-    plans = _laid_spaces(scope, name, node, cards, rows) if cards else _numbered_spaces(scope, name, node)
+    if width := count_field(scope, node, "columns", 0):
+        plans = _grid_spaces(scope, name, width, count_field(scope, node, "rows", 1), node)
+    else:
+        plans = _laid_spaces(scope, name, node, cards, rows) if cards else _numbered_spaces(scope, name, node)
     if ends:
         plans = [(ends[0].text, plans[0][1] - 1, None), *plans, (ends[1].text, plans[-1][1] + 1, None)]
     at_most_things(first + len(plans), "spaces", key.place)
     holds = None if text(node, "holds", "any") == "any" else count_field(scope, node, "holds", 1)
     spaces = [
-        Space(Thing("space", order, called), name, *rest)
-        for order, (called, *rest) in enumerate(plans, first)
-    ]  # type: ignore[arg-type]
+        Space(Thing("space", order, called), name, number, owner)
+        for order, (called, number, owner) in enumerate(plans, first)
+    ]
     things = tuple(space.thing for space in spaces)
     owners: list[Thing | None] = [*components.seats] if is_each(node) else [None]
     lanes = tuple(tuple(space.thing for space in spaces if space.owner in (None, owner)) for owner in owners)
@@ -106,13 +135,14 @@ def _track(scope: Scope, key: Scalar, node: Node, columns: Columns) -> None:
         for column in range(cards)
         for card, own in makes.items()
     }
-    track = Track(
-        *(name, key.place, text(node, "shape") == "ring", things, (things[0], things[-1]) if ends else ()),
-        *(holds, lanes, count_field(scope, node, "laps", 0) or None, cards, made),
-    )
+    ring, both_ends = text(node, "shape") == "ring", (things[0], things[-1]) if ends else ()
+    laps, changing = count_field(scope, node, "laps", 0) or None, not cards and _changes(scope, name)
+    track = Track(name, key.place, ring, things, both_ends, holds, lanes, laps, cards, made, width, changing)
     components.spaces += spaces
     components.things["space"] += things
     components.tracks[name] = track
+    if track.changing:
+        components.start.removed[name] = ()
     if track.ring:
         components.start.entry_laps[name] = 0
     if cards:
@@ -127,6 +157,21 @@ def _track(scope: Scope, key: Scalar, node: Node, columns: Columns) -> None:
     _label(scope, track, [space.thing for space in spaces if space.owner is None], at)
     for column, values in entries(node, "with"):
         columns.setdefault(column.text, (column.place, {}))[1].update(_column(scope, track, values))
+
+
+def _changes(scope: Scope, track: str) -> bool:
+    return any(
+        tree.kind in ("remove", "add") and tree.parts[1].text == track for tree in scope.written.walk()
+    )
+
+
+def _grid_spaces(scope: Scope, track: str, width: int, height: int, node: Node) -> list[Plan]:
+    at_most_things(width * height, "spaces", node.place)
+    prefix = f"{track}-" if any(each.width for each in scope.components.tracks.values()) else ""
+    return [
+        (f"{prefix}{column_letter(index % width)}{index // width + 1}", index + 1, None)
+        for index in range(width * height)
+    ]
 
 
 def _label(scope: Scope, track: Track, spaces: list[Thing], at: Extent) -> None:
@@ -232,7 +277,7 @@ def _column(scope: Scope, track: Track, node: Node) -> dict[int, Fact]:
         tree = parse_expression(node)
         local = Local("number", NUMBER, Extent(tree))
         value = to.to_tell(scope, scope.bind(local).value(tree))
-        if not _is_a_listed_option(scope, value):
+        if not _is_one_for_each(scope, value, local, len(set(inner.values()))):
             return {
                 order: as_fact(value, to.work_out(scope, value, None, {local: n}))
                 for order, n in inner.items()
@@ -249,39 +294,117 @@ def _column(scope: Scope, track: Track, node: Node) -> dict[int, Fact]:
     return {order: by_number[number] for order, number in inner.items() if number in by_number}
 
 
+def _is_one_for_each(scope: Scope, value: e.Expression, number: Local, spaces: int) -> bool:
+    """An option's list, or any collection of just the track's length. Any other is every space's own."""
+    if to.is_single(value) or any(isinstance(each, e.Read) and each.local is number for each in value.walk()):
+        return False
+    return (
+        _is_a_listed_option(scope, value) or len(cast(tuple[Thing], to.work_out(scope, value))) == spaces > 1
+    )
+
+
 def _is_a_listed_option(scope: Scope, value: e.Expression) -> bool:
-    """Such a list gives one value to each space; any other collection is every space's own."""
     if isinstance(value, e.Use):
         return _is_a_listed_option(scope, value.definition.body)
     declared = scope.resolver.names.get(value.at.quote)
     return declared is not None and declared.section == "options" and not to.is_single(value)
 
 
+# ---- Routes
+
+
+def declare_routes(scope: Scope) -> None:
+    components = scope.components
+    for key, node in entries(scope.written.root, "routes"):
+        with declaring(scope, "routes", key, node) as inner:
+            inner, legs = replace(inner, me=is_each(node)), [*map(parse_leg, scalars(field(node, "through")))]
+            owners: list[Thing | None] = [*components.seats] if is_each(node) else [None]
+            lanes = tuple(
+                tuple(space for leg in legs for space in _leg(inner, leg, owner)) for owner in owners
+            )
+            spaces = tuple(sorted({space for lane in lanes for space in lane}))
+            tracks = {space: components.tracks[components.spaces[space.order].track] for space in spaces}
+            for clash, what in (
+                (not spaces, "goes through no space"),
+                (any(len(set(lane)) < len(lane) for lane in lanes), "goes through a space twice"),
+                (len(set(map(len, lanes))) > 1, "is longer for one player than for another"),
+                (any(track.changing for track in tracks.values()), "is on a track whose spaces are removed"),
+            ):
+                if clash:
+                    raise spec_error(
+                        "unclear-route", f"`{key.text}` {what}.", key.place, "Change its `through`."
+                    )
+            ends = tuple(space for space, track in tracks.items() if not track.holds or space in track.ends)
+            holds = {track.holds for space, track in tracks.items() if space not in ends}
+            if len(holds) > 1:
+                message = (
+                    f"The tracks on `{key.text}` have different limits on the pieces that a space holds."
+                )
+                raise spec_error("unclear-route", message, key.place, "Give them the same `holds`, or none.")
+            ring, most = text(node, "shape") == "ring", next(iter(holds), None)
+            components.routes[key.text] = Track(
+                key.text, key.place, ring, spaces, ends if most else (), most, lanes, None
+            )
+            shared = None if is_each(node) else constant(Listed("space", lanes[0]), extent_of(key))
+            declare(scope, key.text, key.place, "routes", shared)
+
+
+def _leg(scope: Scope, leg: Tree, owner: Thing | None) -> list[Thing]:
+    what, start, how, end = leg.parts
+    value, about = scope.value(what), scope.components.spaces
+    named = cast(tuple[Thing], to.work_out(scope, to.things(scope, to.as_kind(scope, value, "space")), owner))
+    spaces = [
+        space
+        for space in named
+        if not owner or not value.type.several or about[space.order].owner in (None, owner)
+    ]
+
+    def index_of(tree: Tree) -> int:
+        sought = to.work_out(scope, to.single(scope, scope.value(tree)), owner)
+        for index, space in enumerate(spaces):
+            if sought in (space, about[space.order].number):
+                return index
+        raise spec_error(
+            "impossible", f"`{tree.text}` is not on `{what.text}`.", tree.place, "Name one of its spaces."
+        )
+
+    if not start:
+        return spaces
+    first, ring = index_of(start), isinstance(value.type.of, Track) and value.type.of.ring
+    if how.text == "to" and not ring and (last := index_of(end)) < first:
+        return spaces[last : first + 1][::-1]
+    spaces = spaces[first:] + spaces[:first] * ring
+    if how.text == "to":
+        return spaces[: index_of(end) + 1]
+    length = to.work_out(scope, to.number(scope, scope.value(end)), owner) if end else len(spaces)
+    if not isinstance(length, int) or not 1 <= length <= len(spaces):
+        message = f"`{what.text}` has {len(spaces)} spaces from there, not {length}."
+        raise spec_error("impossible", message, end.place, "Give a smaller number.")
+    return spaces[:length]
+
+
+# ---- Pieces
+
+
 def declare_pieces(scope: Scope) -> None:
     components, crowds = scope.components, Counter[Thing]()
     for key, node in entries(scope.written.root, "pieces"):
         with declaring(scope, "pieces", key, node) as inner:
-            name, at = scalar(node, "track") or key, extent_of(key)
-            if (track := components.tracks.get(name.text)) is None:
-                raise names.unknown(
-                    scope,
-                    "No track is",
-                    name.text,
-                    name.place,
-                    components.tracks,
-                    "Declare it under `tracks`.",
-                )
-            inner.use(f"tracks.{track.name}")
+            track, axes, at = (
+                _track_of(inner, field(node, "track") or key),
+                axes_of(inner, node),
+                extent_of(key),
+            )
             piece = Piece(
-                key.text, key.place, axes_of(inner, node), track, count_field(inner, node, "count", 1)
+                key.text, key.place, axes, track, count_field(inner, node, "count", 1), text(node, "plural")
             )
             if len(track.lanes) > 1 and not piece.owned:
+                message = f"`{track.name}` has a lane for each player."
                 raise spec_error(
-                    "no-player",
-                    f"`{track.name}` has a lane for each player.",
-                    name.place,
-                    "Add `each: player`.",
+                    "no-player", message, (field(node, "track") or key).place, "Add `each: player`."
                 )
+            if text(node, "stacks") == "true":
+                piece = replace(piece, heights=_heights(scope, piece))
             declare(
                 scope, key.text, key.place, "pieces", board.pieces_of(piece, board.every_key(piece, at), at)
             )
@@ -289,21 +412,57 @@ def declare_pieces(scope: Scope) -> None:
             components.start.pieces |= {(piece.name, each): () for each in piece.keys}
             components.start.laps |= {(piece.name, each): 0 for each in piece.keys if piece.counts_laps}
             if start := scalar(node, "start"):
-                _start(replace(inner, me=piece.owned), piece, start, crowds)
+                _start(inner, piece, parse_expression(start), crowds)
 
 
-def _start(scope: Scope, piece: Piece, start: Scalar, crowds: Counter[Thing]) -> None:
+def _track_of(scope: Scope, node: Node) -> Track:
+    name, *others = scalars(node) or [Scalar("", node.place)]
+    if others:
+        through = ", ".join(each.text for each in (name, *others))
+        fix = (
+            f"Under `routes`, write `way: {{each: player, through: [{through}]}}`. Then give it `track: way`."
+        )
+        raise spec_error(
+            "unclear-track", "A piece that goes over several tracks follows a route.", node.place, fix
+        )
+    known = scope.components.tracks | scope.components.routes
+    if (track := known.get(name.text)) is None:
+        raise names.unknown(scope, "No track is", name.text, name.place, known, "Declare it under `tracks`.")
+    if track.ring and track.name in scope.components.routes:
+        fix = f"Put the piece on the track, and move it to `2 spaces after here along my.{track.name}`."
+        raise spec_error("unclear-route", "A route that a piece follows cannot be a ring.", name.place, fix)
+    scope.use(f"{scope.resolver.names[track.name].section}.{track.name}")
+    return track
+
+
+def _heights(scope: Scope, piece: Piece) -> Variable:
+    if piece.count > 1 or len(piece.axes) != 1 or piece.track.holds:
+        fix = "Give them `each` with one collection and no `count`, on a track without `holds`."
+        message = "Pieces that stack are one for each of something, and any number fit on a space."
+        raise spec_error("unclear-track", message, piece.place, fix)
+    name, bounds = f"{piece.name}.height", range(len(piece.keys))
+    heights = scope.components.variables[name] = Variable(
+        name, piece.place, piece.axes, "number", "all", bounds, True
+    )
+    scope.components.start.values |= {(name, key): 0 for key in piece.keys}
+    return heights
+
+
+def _start(scope: Scope, piece: Piece, tree: Tree, crowds: Counter[Thing]) -> None:
     """All of an owner's pieces on one space, or one on each of several."""
-    track, tree = piece.track, parse_expression(start)
-    keys = (scope.whose(tree),) if piece.owned else ()
-    value = to.as_set(scope, board.spaces_for(scope, tree, board.pieces_of(piece, keys, Extent(tree))))
-    for key in piece.keys:
+    track, start, at = piece.track, scope.components.start, Extent(tree)
+
+    def read(scope: Scope) -> e.Expression:
+        keys = [constant(each, at) for each in piece.keys[0]]
+        keys[: piece.owned] = [scope.whose(tree)] if piece.owned else []
+        return to.as_set(scope, board.spaces_for(scope, tree, board.pieces_of(piece, (*keys,), at)))
+
+    for key, named in for_each_key(scope, piece, read):
         owner = piece.owner(key)
-        named = to.work_out(scope, value, owner)
         lane = (
             track.ends if track.columns else track.lanes[owner.order if owner and len(track.lanes) > 1 else 0]
         )
-        spaces = [space for space in lane if space in named]  # type: ignore[operator]
+        spaces = [space for space in lane if space in cast(tuple[Thing], named)]
         if not spaces or len(spaces) > piece.count:
             what = (
                 f"{len(spaces)} spaces for {piece.count}"
@@ -320,4 +479,7 @@ def _start(scope: Scope, piece: Piece, start: Scalar, crowds: Counter[Thing]) ->
                 where = f"space {scope.components.notation(space)}, which holds {track.holds}"
                 fix = "Start them on one of the track's `ends`."
                 raise spec_error("impossible", f"{crowds[space]} pieces start on {where}.", tree.place, fix)
-        scope.components.start.pieces[piece.name, key] = tuple(sorted(spaces))
+        if piece.heights:
+            under = sum(start.pieces[piece.name, each] == (*spaces,) for each in piece.keys)
+            start.values[piece.heights.name, key] = under
+        start.pieces[piece.name, key] = tuple(sorted(spaces))

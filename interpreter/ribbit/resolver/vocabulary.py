@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
@@ -21,7 +21,7 @@ from ribbit.syntax.fields import entries, field, items, scalar, scalars
 from ribbit.syntax.parser import parse_expression
 from ribbit.typed import expressions as e
 from ribbit.typed.components import Attribute, One, Setting, Thing, Value
-from ribbit.typed.expressions import ANY, LIST, MAYBE, ONE, ORDERED, RANGE, UNKNOWN, Expression, Type
+from ribbit.typed.expressions import ANY, LIST, MAYBE, ONE, ORDERED, RANGE, SET, UNKNOWN, Expression, Type
 from ribbit.typed.rules import Declared
 
 NAME = re.compile(r"\d*[^\W\d]\w*(-[^\W\d]\w*)*")
@@ -193,6 +193,11 @@ def _word(scope: Scope, text: str, node: Scalar) -> Thing:
     return words[text]
 
 
+def words_of_the_language(scope: Scope, texts: Iterable[str]) -> tuple[Thing, ...]:
+    """Unlike a spec's own, these give way to any other name."""
+    return tuple(_word(scope, text, Scalar(text, scope.written.root.place)) for text in texts)
+
+
 def literal(scope: Scope, node: Scalar) -> One:
     """A number, true, false, nothing, or a word, which this declares."""
     text = node.text.strip()
@@ -282,11 +287,9 @@ def add_attribute(scope: Scope, of: str, name: str, facts: Mapping[int, Fact], p
     except SpecError:
         scope.resolver.doubt(name)
         raise
-    kind, each = (
-        {"owner": "player", "number": "number", "column": "number"}.get(name) if kind == ANY else kind,
-        iter(flat),
-    )  # type: ignore[assignment]
-    kind = kind or "word"
+    each = iter(flat)
+    if kind == ANY:
+        kind = {"owner": "player", "number": "number", "column": "number"}.get(name, "word")
     rows = {thing: tuple(next(each) for _ in row) for thing, row in rows.items()}
     everything = range(len(scope.components.things[of]))
     values: tuple[Value, ...]
@@ -296,6 +299,8 @@ def add_attribute(scope: Scope, of: str, name: str, facts: Mapping[int, Fact], p
         )
         shapes = {Listed(kind, row).type.shape for row in rows.values()}
         shape = LIST if LIST in shapes else ORDERED
+        if kind == "space" and shape == ORDERED and all(list(row) == sorted(row) for row in rows.values()):  # type: ignore[type-var]
+            shape = SET
     else:
         usual = {"number": 0, "flag": False}.get(kind)
         values = tuple(rows.get(thing, (usual,))[0] for thing in everything)

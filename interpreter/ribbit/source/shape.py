@@ -100,6 +100,8 @@ class _Checker:
         text = node.text
         if shape.holds != "text" and text[0] in "\u201c\u201d\u201e\u2018\u2019":
             self.report(mistakes.curly_quotes(node.place))
+        elif shape is shape_of("family") and text.lower() == "player":
+            return Scalar("player", node.place)
         elif shape.words and text not in shape.words:
             if text.lower() in shape.words:
                 return Scalar(text.lower(), node.place)
@@ -231,6 +233,8 @@ def _unknown_key(key: Scalar, shape: Shape, label: str, within: Mapping) -> Diag
         fix = "To build on another variant, write `of: GAME/VARIANT`."
     if shape is shape_of("variant") and key.text in shape_of("game").fields:
         fix = "A variant makes its changes under add, replace, amend or remove, and sets options under set."
+    if "laps" in shape.fields and key.text == "stacks":
+        fix = "It is pieces that stack: give `stacks: true` to them."
     if "sides" in shape.fields and key.text == "seen_by":
         fix = (
             "Dice are public. For a secret roll, `pick n in 1..6 at random` and `set` a secret counter to n."

@@ -57,7 +57,7 @@ def _parser() -> lark.Lark:
     parser = lark.Lark(
         grammar,
         parser="lalr",
-        start=["steps", "choice", "expression"],
+        start=["steps", "choice", "condition", "leg", "expression"],
         postlex=_Blocks(),
         propagate_positions=True,
         cache=usable and str(tables),
@@ -78,6 +78,14 @@ def parse_expression(source: Scalar) -> Tree:
 
 def parse_choice(source: Scalar) -> Tree:
     return _parse(source, "choice", 0, len(source.text))
+
+
+def parse_condition(source: Scalar) -> Tree:
+    return _parse(source, "condition", 0, len(source.text))
+
+
+def parse_leg(source: Scalar) -> Tree:
+    return _parse(source, "leg", 0, len(source.text))
 
 
 def parse_steps(source: Scalar) -> Tree:

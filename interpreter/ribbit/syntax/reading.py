@@ -11,7 +11,7 @@ from ribbit.errors import Diagnostic, Place, SpecError
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.syntax.fields import as_scalar, entries, field, items, scalar, scalars, text
 from ribbit.syntax.mistakes import SEVERAL_CHOICES
-from ribbit.syntax.parser import parse_choice, parse_expression, parse_message, parse_steps
+from ribbit.syntax.parser import parse_choice, parse_condition, parse_expression, parse_message, parse_steps
 from ribbit.syntax.rules import (
     Action,
     Choosing,
@@ -106,14 +106,7 @@ class _Reader:
 
     def action(self, key: Scalar, node: Node) -> Action:
         path = f"actions.{key.text}"
-        conditions = tuple(
-            Condition(
-                *_head(name.text, f"{path}.require", name, rule),
-                self.tree(rule if isinstance(rule, Scalar) else field(rule, "that")),
-                self.parse(rule, "else", parse_message),
-            )
-            for name, rule in entries(node, "require")
-        )
+        conditions = tuple(self.condition(path, name, rule) for name, rule in entries(node, "require"))
         return Action(
             *_head(key.text, "actions", key, node),
             self.choices(field(node, "choose")),
@@ -122,13 +115,24 @@ class _Reader:
             secret=text(node, "secret") == "true",
         )
 
+    def condition(self, path: str, name: Scalar, rule: Node) -> Condition:
+        tree = self.tree(rule if isinstance(rule, Scalar) else field(rule, "that"), parse_condition)
+        test, soft = tree.parts or (tree, ABSENT)
+        head = _head(name.text, f"{path}.require", name, rule)
+        return Condition(*head, test, self.parse(rule, "else", parse_message), bool(soft))
+
     def choices(self, node: Node | None) -> tuple[Choosing, ...]:
         found: dict[str, Choosing] = {}
         for item in items(node):
             if (tree := self.tree(item, parse_choice)).kind == "broken":
                 continue
-            optional, selection = tree.parts
+            optional, selection, if_any = tree.parts if tree.kind == "one_choice" else (ABSENT, tree, ABSENT)
             name = selection.bound_name()
+            some = selection.kind == "pick_one" and selection.parts[0].text == "some"
+            if some and not optional and not if_any and selection.parts[1].kind in ("binary", "select"):
+                name = selection.parts[1].bound_name() if len(selection.parts[1].parts) < 4 else None
+            elif selection.kind == "set_choice":
+                name = selection.parts[1].text
             if name is None:
                 fix = "Write it as `NAME in THINGS`, such as `card in my.hand`."
                 if selection.kind in ("and_", "or_"):
@@ -143,7 +147,9 @@ class _Reader:
                 self.complain("too-large", message, selection.place, "Split it in two with `ask`.")
                 break
             else:
-                found[name] = Choosing(name, bool(optional), selection)
+                found[name] = Choosing(
+                    name, bool(optional or if_any), selection, bool(if_any), not selection.bound_name()
+                )
         return tuple(found.values())
 
     def phase(self, key: Scalar, node: Node) -> Phase:
@@ -160,6 +166,8 @@ class _Reader:
             while_=self.parse(node, "while"),
             phases=self.flow(field(node, "phases")),
             then=self.several(node, path, "then"),
+            next=self.parse(node, "next"),
+            until=self.parse(node, "until"),
         )
 
     def flow(self, node: Node | None) -> Flow:

@@ -31,6 +31,7 @@ class Sentence(Rule):
 class Condition(Rule):
     tree: Tree
     refusal: Tree  # a message, if it has one
+    soft: bool = False  # `if possible`
 
     def applies(self, omitted: Set[str]) -> bool:
         """One about a choice that was left out does not, unless it asks whether that is `nothing`."""
@@ -43,7 +44,9 @@ class Condition(Rule):
 class Choosing:
     name: str
     optional: bool
-    tree: Tree  # `name in things`
+    tree: Tree  # `name in things`; for a set, all of it
+    if_any: bool = False
+    several: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +80,8 @@ class Phase(Rule):
     while_: Tree
     phases: Flow
     then: tuple[Sentence, ...]
+    next: Tree
+    until: Tree
 
 
 @dataclass(frozen=True, eq=False)
