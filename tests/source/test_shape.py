@@ -66,7 +66,7 @@ def test_bundled_files_pass_both_checks(path):
         ("players: 2", "Players: 2", "unknown-key", "Did you mean 'players'?"),
         ("players: 2", "", "missing-key", "Add 'players:'"),
         ("players: 2", "players:", "missing-value", "after the colon"),
-        ("each: player", "each: players", "bad-value", "Did you mean 'player'?"),
+        ("each: player", "each: player, seen_by: ownr", "bad-value", "Did you mean 'owner'?"),
         ("range: 0..20", "start: 1", "missing-key", "Add 'range:'"),
         ("  steps: {each", "  my steps: {each", "bad-name", "one word"),
         ("[walk, rest]", "[walk rest]", "bad-name", "one word"),
@@ -106,7 +106,7 @@ def test_slips_that_a_schema_cannot_see(old, new, code):
 
 
 def test_every_problem_is_reported_at_once():
-    text = GAME.replace("by:", "bye:").replace("range:", "rnage:").replace("each: player", "each: one")
+    text = GAME.replace("by:", "bye:").replace("range:", "rnage:").replace("each: player", "seen_by: one")
     assert [found.place.line for found in problems(checked, text)] == [7, 7, 23]
 
 

@@ -35,7 +35,7 @@ COUNTER = "counters: {n: {range: 0..9}}"
         ("if n == 1:\n    add 1 to n\n  go again", "go again", "Indent it like"),
         ("if n == 1: go again\nelif n == 2: go again", "elif", "`else if`"),
         ("draw 1 card", "draw", "deal 1 from deck"),
-        ("shuffle deck", "shuffle", "always shuffled"),
+        ("peek at deck", "peek", "reveal top"),
         ("if n == 1: go again\notherwise: go again", "otherwise", "`else:`"),
         ("if my.pawn is on 3: go again", "3:", "PIECE.space is 3"),
         ("if n is at least 3: go again", "least", "`>=`"),
