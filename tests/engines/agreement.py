@@ -46,10 +46,11 @@ def assert_same_graph(python, native):
         lambda graph: graph.column(POINT),
         lambda graph: graph.column(WINNERS),
         lambda graph: graph.move_counts(),
-        lambda graph: graph.weights(),
+        lambda graph: graph.random_play()[1],
     ):
         np.testing.assert_array_equal(read(native), read(python), strict=True)
-    np.testing.assert_allclose(native.expected_marks(sites), python.expected_marks(sites))
+    play = python.random_play()[1], np.arange(python.states) % 3.0
+    np.testing.assert_allclose(native.count_marks(sites, *play), python.count_marks(sites, *play))
     assert native.trail(python.states - 1) == python.trail(python.states - 1)
 
 

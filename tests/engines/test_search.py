@@ -51,7 +51,7 @@ def test_edges_follow_the_product_of_the_seats_moves(engine):
     ]
     assert offsets.tolist() == [0, 6, 8, 8, 8, 8, 10, 10, 10, 10]
     assert graph.move_counts()[:3].tolist() == [[2, 3], [2, 0], [0, 0]]
-    assert graph.weights().tolist() == [1] * 6 + [1, 3, 1, 3]
+    assert graph.random_play()[1].tolist() == [1 / 6] * 6 + [1 / 4, 3 / 4] * 2
     assert graph.column(WINNERS).tolist() == [0, 0, 2, 2, 1, 0, 2, 3, 3]
 
 
@@ -64,14 +64,13 @@ def test_edges_outlive_their_graph(engine):
     np.testing.assert_array_equal(targets, kept[1])
 
 
-def test_marks_are_averaged_over_transitions(engine):
-    graph = engine(toys.duel()).explore()
-    sites = [toys.TURN, toys.HIGH, toys.ROUTINE]
-    np.testing.assert_allclose(graph.expected_marks(sites)[:3], [[1, 0, 0], [0, 0.75, 0], [0, 0, 0]])
-    chances = np.array([1, 0, 0, 0, 0, 0, 0.9, 0.1, 0.5, 0.5])
-    np.testing.assert_allclose(graph.expected_marks([toys.HIGH], chances)[[1, 5], 0], [0.1, 0.5])
+def test_marks_are_counted_over_visits_and_transitions(engine):
+    graph = engine(toys.duel()).explore(edges=True)
+    sites, visits = [toys.TURN, toys.HIGH, toys.ROUTINE], np.array([3.0, 2, 0, 0, 0, 10, 0, 0, 0])
+    flow = np.array([1, 0, 0, 0, 0, 0, 0.9, 0.1, 0.5, 0.5])
+    np.testing.assert_allclose(graph.count_marks(sites, flow, visits), [[3, 5.2, 0], [1, 1, 0]])
     with pytest.raises(ValueError, match="each transition"):
-        graph.expected_marks(sites, chances[:3])
+        graph.count_marks(sites, flow[:3], visits)
 
 
 def test_each_marked_site_has_a_shortest_trail(engine):

@@ -57,6 +57,34 @@ flow: [{repeat: [turn]}]
 endings: {won: {winner: me}, lost: {winner: me.next}}
 """
 
+# The score is a roll, which may be taken again once.
+KEEP_OR_ROLL = """
+ribbit: 1
+game: Keep or roll
+players: 1
+dice: {die: {sides: 6}}
+counters: {kept: {range: 0..6}}
+actions: {keep: {do: set kept to die}, again: {do: "roll die\\nset kept to die"}}
+phases: {turn: {by: players, do: roll die, actions: [keep, again], then: finish with done}}
+flow: [turn]
+endings: {done: {}}
+score: kept
+"""
+
+# After one coin in two, and three warm-ups, the game waits for ever with nobody to ask.
+STALL = """
+ribbit: 1
+game: Stall
+players: 2
+dice: {coin: {sides: 2}}
+phases:
+  toss: {do: "roll coin\\nif coin == 1: finish with won"}
+  warm-up: {by: players}
+  wait: {by: players}
+flow: [toss, warm-up, warm-up, warm-up, {repeat: [wait]}]
+endings: {won: {winner: player(1)}}
+"""
+
 
 def two_by_two(first, second, winner=""):
     """Both call 1 or 2 at once. The scores are expressions in their calls, `a` and `b`."""

@@ -9,9 +9,9 @@ from scipy.optimize import linprog
 
 import ribbit
 from ribbit.errors import RuleFault, SpecError
-from ribbit.solving import best, equilibrium, odds
-from ribbit.solving.effort import Effort
-from solving.small_games import GAMBLE, HOLES, two_by_two
+from ribbit.solving import best, odds, policy_iteration
+from ribbit.solving.allowance import Allowance
+from solving.small_games import GAMBLE, HOLES, KEEP_OR_ROLL, two_by_two
 
 MORRA = "(a + b) if a == b else -(a + b)"
 
@@ -21,7 +21,7 @@ def best_odds(path, **options):
 
 
 def solve(game):
-    return best.solve(game, Effort(engine="python"))
+    return best.solve(game, Allowance(engine="python"))
 
 
 def named(strategy):
@@ -62,7 +62,7 @@ def test_who_is_ahead_gets_on_with_it_and_who_is_behind_stalls(write, luck, firs
 
 
 def test_the_gap_shows_a_strategy_that_is_not_best(write, monkeypatch):
-    monkeypatch.setattr(equilibrium, "_circle", lambda contest, values: (np.array([1.0, 0]), np.ones(1)))
+    monkeypatch.setattr(policy_iteration, "_circle", lambda game, values: (np.array([1.0, 0]), np.ones(1)))
     found = best_odds(write(GAMBLE), options={"luck": 4})
     assert (found.best.value, found.best.gaps) == (0, approx((1 / 3, 0)))
 
@@ -98,6 +98,19 @@ def test_king_frog_agrees_with_a_linear_program_in_every_state():
         assert opening.value == approx(value(state), abs=1e-9)
 
 
+def test_one_player_plays_for_the_win_or_else_for_score(write):
+    alone = GAMBLE.replace("players: 2", "players: 1").replace("lost: {winner: me.next}", "lost: {}")
+    found = best_odds(write(alone), options={"luck": 2})
+    assert (found.seats, found.best.value, found.best.gaps) == (approx((1 / 3,)), approx(1 / 3), approx((0,)))
+    found = best_odds(write(KEEP_OR_ROLL))
+    assert (found.best.stake, found.best.value, found.scores) == ("score", approx(4.25), approx((4.25,)))
+
+
+def test_endless_automatic_steps_are_a_draw(write):
+    stalling = GAMBLE.replace("wait: {}", "wait: {do: 'while die >= 0: say \"Hm.\"'}")
+    assert best_odds(write(stalling), options={"luck": 2}).never_ends == 1
+
+
 def test_a_lone_face_down_deck_is_no_secret():
     game = ribbit.load("goofspiel", options={"cards": 3})
     solution = solve(game)
@@ -114,8 +127,7 @@ def test_a_position_from_another_game(write):
 @pytest.mark.parametrize(
     ("name", "players", "reason"),
     [
-        ("king-frog", 3, "exactly two players"),
-        ("snakes-and-ladders", 1, "exactly two players"),
+        ("king-frog", 3, "one or two players"),
         ("kuhn-poker", 2, "lasting secret.*`hand`"),
         ("frogger", 2, "lasting secret.*`hand`"),
     ],

@@ -10,7 +10,8 @@ from pytest import approx
 
 import ribbit
 from engines.agreement import needs_compiler
-from ribbit.solving import odds
+from ribbit.solving import odds, state_space
+from ribbit.solving.native import solver
 
 SHARED = Path(__file__).parents[3] / "shared" / "king-frog"
 FIGURES = json.loads((SHARED / "figures.json").read_text()) if SHARED.is_dir() else []
@@ -76,6 +77,26 @@ def test_other_ponds_agree_with_a_program_of_their_own(peer, players, pond, top_
     assert found.seats == approx(seats, abs=1e-8)
     assert found.endings == approx({"lap": lap, "last-left": last_left, "crown": two + more}, abs=1e-8)
     assert found.mean_visits["planning"] == approx(rounds, abs=1e-8)
+
+
+@needs_compiler
+@pytest.mark.parametrize("play", ["random", "best"])
+def test_both_solvers_agree_within_their_bounds_on_any_number_of_threads(monkeypatch, play):
+    game = ribbit.load("pig", options={"goal": 12})
+    python = odds(game, play=play, engine="native")
+    monkeypatch.setattr(state_space, "SMALL", 0)
+    monkeypatch.setattr(solver, "PIECE", 64)
+    native = odds(game, play=play, engine="native", threads=3)
+    assert native == odds(game, play=play, engine="native", threads=1)
+    assert native.seats == approx(python.seats, abs=native.error + python.error, rel=0)
+    assert native.mean_uses == approx(python.mean_uses, abs=native.mean_error + python.mean_error, rel=0)
+    assert native.error < 1e-11 and native.mean_error < 1e-8
+
+
+@needs_compiler
+def test_sampling_shows_a_game_to_be_too_large_without_searching_it():
+    with pytest.raises(ribbit.Undecided, match="sampled games show that it has more than 1,000,000"):
+        odds(ribbit.load("frogger"), max_states=1_000_000)
 
 
 def test_snakes_and_ladders():

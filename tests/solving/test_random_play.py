@@ -9,9 +9,10 @@ from pytest import approx
 import ribbit
 from ribbit.errors import SpecError, Undecided
 from ribbit.solving import linear, odds
+from ribbit.solving.allowance import Allowance
 from ribbit.solving.chain import Chain
-from ribbit.solving.effort import Effort
-from solving.small_games import HOLES, PIT, two_by_two
+from solving.random_graphs import BOTH_SOLVERS
+from solving.small_games import HOLES, PIT, STALL, two_by_two
 
 
 def solved(path, **options):
@@ -26,6 +27,16 @@ def test_play_that_never_ends(write):
     assert found.mean_length == approx(3)
     assert found.forced is None
     assert json.loads(json.dumps(found.as_data(), allow_nan=False))["mean_visits"]["waiting"] is None
+
+
+@pytest.mark.parametrize(("flow", "never"), [("toss, ", 1 / 2), ("", 1)])
+def test_a_stall_in_automatic_steps_never_ends(write, flow, never):
+    found = solved(
+        write(STALL.replace("flow: [toss, ", f"flow: [{flow}").replace("[wait]}]", "[wait]}, toss]"))
+    )
+    assert (found.never_ends, found.broken) == (never, 0)
+    assert (found.mean_visits["warm-up"], found.mean_visits["wait"]) == (3 * never, math.inf)
+    assert [fault.code for fault in found.faults] == ["endless"]
 
 
 def test_a_game_that_cannot_end_has_no_length(write):
@@ -82,39 +93,57 @@ def test_a_graph_that_does_not_fit(budget, flag):
         odds(ribbit.load("pig"), engine="python", **budget)
 
 
+def test_a_search_that_is_cut_short_gives_the_bounds_that_it_has():
+    game = ribbit.load("pig", options={"goal": 10})
+    whole = odds(game, engine="python")
+    with pytest.raises(Undecided, match="This much is sure: seat 1's chance is from 0") as cut:
+        odds(game, engine="python", max_states=whole.states * 3 // 4)
+    low, high = cut.value.bounds["seat 1's chance"]
+    assert 0.2 < low < whole.seats[0] < high < 0.95
+
+
 def test_an_unknown_way_to_play():
     with pytest.raises(SpecError, match="Did you mean 'best'"):
         odds(ribbit.load("pig"), play="bset")
 
 
-def chain_of(rows):
+def chain_of(rows, natively):
     offsets = np.cumsum([0, *map(len, rows)])
     targets = np.array([target for row in rows for target in row])
-    return Chain(offsets, targets, np.array([chance for row in rows for chance in row.values()]), Effort())
+    flow = np.array([chance for row in rows for chance in row.values()])
+    chain = Chain(offsets, targets, flow, Allowance(), natively)
+    chain.settle()
+    return chain
 
 
+@BOTH_SOLVERS
 @pytest.mark.parametrize("direct", [1, 1000])
 @pytest.mark.parametrize("seed", range(5))
-def test_visits_agree_with_a_dense_solution(monkeypatch, seed, direct):
+def test_visits_agree_with_a_dense_solution(monkeypatch, seed, direct, natively):
     monkeypatch.setattr(linear, "DIRECT", direct)
     rng, size = np.random.default_rng(seed), 80
     dense = np.zeros((size + 1, size + 1))
     for state in range(size):  # mostly onwards, so that there are several components
         ahead = [state + 1, *rng.integers(max(state - 3, 0), min(state + 9, size), 2)]
         np.add.at(dense[state], ahead, rng.dirichlet(np.ones(3)))
-    chain = chain_of([{to: row[to] for to in np.flatnonzero(row)} for row in dense])
-    assert chain.visits == approx(np.linalg.inv(np.eye(size + 1) - dense)[0], abs=1e-9)
+    chain = chain_of([{to: row[to] for to in np.flatnonzero(row)} for row in dense], natively)
+    visits = np.linalg.inv(np.eye(size + 1) - dense)
+    assert chain.visits == approx(visits[0], abs=1e-9)
+    assert abs(chain.visits[-1] - 1) <= chain.error < 1e-10
+    assert visits[:, :-1].sum(axis=1).max() <= chain.steps
 
 
-def test_a_walk_too_slow_for_iteration_is_factored(monkeypatch):
+@BOTH_SOLVERS
+def test_a_walk_too_slow_for_iteration_is_factored(monkeypatch, natively):
     monkeypatch.setattr(linear, "ROUNDS", 2)
     monkeypatch.setattr(linear, "MODEST", 0)
     size = linear.DIRECT + 500
-    chain = chain_of([{1: 1.0}, *({at - 1: 0.5, at + 1: 0.5} for at in range(1, size)), {}])
+    chain = chain_of([{1: 1.0}, *({at - 1: 0.5, at + 1: 0.5} for at in range(1, size)), {}], natively)
     assert chain.visits[:-1].sum() == approx(size**2)
 
 
-def test_odds_that_rounding_would_spoil_are_refused():
+@BOTH_SOLVERS
+def test_odds_that_rounding_would_spoil_are_refused(natively):
     steps = 30  # that many sixes in a row
     with pytest.raises(Undecided, match="rounding"):
-        chain_of([*({0: 5 / 6, at + 1: 1 / 6} for at in range(steps)), {}])
+        chain_of([*({0: 5 / 6, at + 1: 1 / 6} for at in range(steps)), {}], natively)

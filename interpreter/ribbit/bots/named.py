@@ -64,22 +64,22 @@ class PerfectBot(NamedBot):
 
     def __init__(self, name: str, game: Game, engine: str | None) -> None:
         from ribbit.solving.secrets import glance_for_secrets
-        from ribbit.solving.stakes import require_two
+        from ribbit.solving.stakes import require_one_or_two
 
         super().__init__(name, game)
-        require_two(game)
+        require_one_or_two(game)
         glance_for_secrets(game)
         self._engine = engine
 
     @cached_property
     def _solution(self) -> Solution:
+        from ribbit.solving.allowance import Allowance
         from ribbit.solving.best import solve
-        from ribbit.solving.effort import Effort
 
-        return solve(self.game, Effort(engine=self._engine))
+        return solve(self.game, Allowance(engine=self._engine))
 
     def prepare(self) -> Ready:
-        return Ready(self.name, self._solution.arena.graph.engine == "native")
+        return Ready(self.name, self._solution.space.graph.engine == "native")
 
     def choose(self, view: View, rng: random.Random) -> Move:
         strategy = self._solution.strategy(view)

@@ -67,6 +67,15 @@ def choose_engine(
     return engine
 
 
+def native_engine(engine: Engine, *units: Path) -> NativeEngine | None:
+    """The native engine that this one is or can turn to, with these runtime units built."""
+    from ribbit.engines.native.engine import NativeEngine
+
+    if isinstance(engine, AutomaticEngine):
+        return engine.native(*units)
+    return engine.build(*units) if isinstance(engine, NativeEngine) else None
+
+
 class AutomaticEngine:
     """Tries each job in Python for a moment, and starts it again natively if it is not done by then."""
 

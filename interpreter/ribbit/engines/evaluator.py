@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 
+from ribbit import limits
 from ribbit.automaton.expr import members
 from ribbit.automaton.machine import POINT, Automaton, Choice, Point, Rest, Routine, Slots
 from ribbit.automaton.statements import Return
@@ -70,16 +72,24 @@ class Evaluator:
         choices: Mapping[int, Choice],
         marks: list[int] | None = None,
         events: list[Happening] | None = None,
+        steps_made: int = 0,
     ) -> Slots:
         watched = marks is not None or events is not None
         marks = [] if marks is None and watched else marks
-        functions, slots, steps = self._blocks[watched], list(state), [0]
+        functions, slots, steps = self._blocks[watched], list(state), [steps_made]
         while block >= 0:
             function = functions[block]
             if function is None:
                 function = functions[block] = to_function(self.automaton.blocks[block], watched)
             block = function(slots, choices, marks, events, steps)
         return tuple(slots)
+
+    def marks_within(self, steps: int, block: int, state: Slots, choices: Mapping[int, Choice]) -> list[int]:
+        """What a transition marks before it ends, fails or has made this many automatic steps."""
+        marks: list[int] = []
+        with contextlib.suppress(Failure):
+            self.run_from(block, state, choices, marks, None, limits.AUTOMATIC_STEPS - steps)
+        return marks
 
     def run(self, routine: Routine, state: Slots, seat: int = 0) -> int:
         if routine not in self._routines:

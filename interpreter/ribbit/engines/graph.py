@@ -114,9 +114,9 @@ class StoredGraph(ABC):
             raise IndexError(f"There is no state {index}.")
         return int(index)
 
-    def _check_probabilities(self, probabilities: Sized | None) -> None:
-        if probabilities is not None and len(probabilities) != self.transitions:
-            raise ValueError("There must be one probability for each transition.")
+    def _check_play(self, flow: Sized, visits: Sized) -> None:
+        if (len(flow), len(visits)) != (self.transitions, self.states):
+            raise ValueError("There must be one probability for each transition, and visits for each state.")
 
     def _ancestry(self, index: int) -> list[int]:
         line = [self._checked(index)]

@@ -109,6 +109,8 @@ class Edges(NamedTuple):
 class Graph(Protocol):
     """The result of a search.
 
+    Its long surveys heed `jobs.halting_when`.
+
     States are numbered in breadth-first order, start states first (equal ones once), so a lower number is
     never deeper. Every mapping gives the first, and so the shallowest, state of its kind.
     """
@@ -181,16 +183,15 @@ class Graph(Protocol):
         It is 0 for a seat that is not asked, and for all seats in a state without transitions.
         """
 
-    def weights(self) -> NDArray[np.int32]:
-        """For each transition, in the order of `edges`: its weight at chance, and otherwise 1."""
+    def random_play(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """`move_counts()`, and each transition's probability when the seats pick evenly. It needs `edges`."""
 
-    def expected_marks(
-        self, sites: Sequence[int], probabilities: NDArray[np.float64] | None = None
-    ) -> NDArray[np.float64]:
-        """Shape (states, sites): how often each site is marked, on average, in leaving each state.
+    def count_marks(
+        self, sites: Sequence[int], flow: NDArray[np.float64], visits: NDArray[np.float64]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """For each of these distinct sites: how often it is marked, and how often at most in one go.
 
-        That is the marks of listing its moves, plus each transition's marks times its probability.
-        `probabilities` is in the order of `edges`; by default it is proportional to `weights()`.
+        Each state's moves are listed `visits` times, and each of its transitions is taken `flow` times that.
         """
 
 

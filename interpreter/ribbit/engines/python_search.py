@@ -173,35 +173,41 @@ class PythonGraph(StoredGraph):
                 row[listing.seats] = list(map(len, listing.offers))
         return counts
 
-    def weights(self) -> NDArray[np.int32]:
+    def random_play(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         import numpy as np
 
-        every = (weight for listing in self._listings() for weight in listing.weights())
-        return np.fromiter(every, np.int32, self.transitions)
+        weights = ((each, sum(each)) for each in map(Listing.weights, self._listings()))
+        every = (weight / total for each, total in weights for weight in each)
+        return self.move_counts(), np.fromiter(every, np.float64, self.transitions)
 
-    def expected_marks(
-        self, sites: Sequence[int], probabilities: NDArray[np.float64] | None = None
-    ) -> NDArray[np.float64]:
+    def count_marks(
+        self, sites: Sequence[int], flow: NDArray[np.float64], visits: NDArray[np.float64]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         import numpy as np
 
-        self._check_probabilities(probabilities)
+        self._check_play(flow, visits)
         walker = self._walker()
-        expected = np.zeros((self.states, len(sites)))
-        edge = 0
-        for row, state in zip(expected, self._stored[: self.expanded], strict=False):
-            marks: list[int] = []
+        totals, most = dict.fromkeys(sites, 0.0), dict.fromkeys(sites, 0.0)
+        marks: list[int] = []
+
+        def take(share: float) -> None:
+            heed()
+            for site in totals.keys() & marks:
+                totals[site] += share * marks.count(site)
+                most[site] = max(most[site], marks.count(site))
+            marks.clear()
+
+        for index in np.flatnonzero(visits[: self.expanded]).tolist():
+            state, often = self._stored[index], float(visits[index])
             listing = walker.listing(state, marks)
-            sums = [float(marks.count(site)) for site in sites]
-            weights = listing.weights()
-            total = sum(weights)
-            for step, weight in zip(listing.steps(), weights, strict=True):
-                marks.clear()
-                walker.follow(state, step, marks)
-                share = weight / total if probabilities is None else probabilities[edge]
-                sums = [each + share * marks.count(site) for each, site in zip(sums, sites, strict=True)]
-                edge += 1
-            row[:] = sums
-        return expected
+            take(often)
+            for edge, step in enumerate(listing.steps(), self._offsets[index]):
+                if chance := float(flow[edge]):
+                    walker.follow(state, step, marks)
+                    take(often * chance)
+        return np.array([*totals.values()]), np.array([*most.values()])
 
     def _listings(self) -> Iterator[Listing]:
-        return map(self._walker().listing, self._stored[: self.expanded])
+        for state in self._stored[: self.expanded]:
+            heed()
+            yield self._walker().listing(state)

@@ -2,15 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
+
+
+class Stage(NamedTuple):
+    """Strongly connected components, none of which leads to another."""
+
+    states: Ints  # within a component, the deepest first
+    labels: Ints  # by state: its component
+    cycle: int  # the size of the largest; 0 if play leaves each of these states at once and for good
+
+
+class GameGraph(NamedTuple):
+    """A game for seat 0, who wants the value high, and seat 1. It may have cycles.
+
+    Joint moves are in order of seat 0's move, then seat 1's.
+    """
+
+    offsets: Ints
+    targets: Ints
+    flow: (
+        Floats  # by transition: its probability. Where the seats choose, solving writes it; until then not 0.
+    )
+    rows: Ints  # by state: how many moves seat 0 has, 1 if it is not asked, and 0 at chance
 
 
 def starts_of(sizes: Ints) -> Ints:
@@ -36,12 +57,3 @@ def places_among(states: Ints, sought: Ints, scratch: Ints) -> Ints:
 
 def sums(groups: Ints, values: Floats | Flags, count: int) -> Floats:
     return np.bincount(groups, values, count).astype(np.float64, copy=False)
-
-
-def square(offsets: Ints, targets: Ints, values: Floats) -> csr_array:
-    """A matrix without repeated or zero entries, which scipy's graph routines cannot take."""
-    size = len(offsets) - 1
-    matrix = csr_array((values.copy(), targets.astype(np.int32), offsets.astype(np.int32)), (size, size))
-    matrix.eliminate_zeros()
-    matrix.sum_duplicates()
-    return matrix

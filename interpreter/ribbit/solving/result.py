@@ -19,12 +19,13 @@ class Opening:
 
 @dataclass(frozen=True)
 class BestPlay:
-    """A value is seat 1's chance of winning less seat 2's, or half its lead in score."""
+    """A value is seat 1's chance of winning less seat 2's, or half its lead in score; alone, its score."""
 
     stake: str  # what the seats play for: "win" or "score"
     value: float
-    gaps: tuple[float, float]  # by seat: how much it would gain by its best reply to the other's strategy
+    gaps: tuple[float, ...]  # by seat: how much it would gain by its best reply to the other's strategy
     openings: tuple[Opening, ...] = field(repr=False)  # none if chance begins, or if there are too many
+    bounds: tuple[float, float] = field(compare=False)  # the game's true value lies between these
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +57,10 @@ class Odds:
 
     best: BestPlay | None
 
+    # No chance above is further from the truth than `error`, and no mean further than `mean_error`.
+    error: float = field(compare=False)
+    mean_error: float = field(compare=False)
+
     def as_data(self) -> dict[str, object]:
         """What `--json` prints."""
         return {
@@ -63,6 +68,7 @@ class Odds:
             "faults": [as_data(fault) for fault in self.faults],
             "mean_visits": {name: finite(mean) for name, mean in self.mean_visits.items()},
             "mean_uses": {name: finite(mean) for name, mean in self.mean_uses.items()},
+            "mean_error": finite(self.mean_error),
             "best": self.best and asdict(self.best),
         }
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ribbit.engines.jobs import halting_when
 from ribbit.errors import nearest, spec_error
 from ribbit.game import arguments
 from ribbit.game.game import Game
-from ribbit.solving.effort import Effort
+from ribbit.solving.allowance import Allowance
 from ribbit.solving.result import Odds
 
 PLAYS = ("random", "best")
@@ -35,7 +36,8 @@ def odds(
         raise spec_error("bad-argument", f"There is no way to play called `{play}`.", None, fix)
     from ribbit.solving.figures import under_best_play, under_random_play
 
-    effort = Effort(
+    allowance = Allowance(
         arguments.budget(max_states, max_memory, timeout), engine, arguments.threads(threads), progress
     )
-    return under_best_play(game, effort) if play == "best" else under_random_play(game, effort)
+    with halting_when(allowance.check):
+        return (under_best_play if play == "best" else under_random_play)(game, allowance, None)

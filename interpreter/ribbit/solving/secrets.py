@@ -11,9 +11,9 @@ from ribbit.errors import RuleFault
 from ribbit.game import secrets
 from ribbit.game.game import Game
 from ribbit.game.state import State
-from ribbit.solving.arena import Arena
 from ribbit.solving.arrays import Ints
 from ribbit.solving.stakes import unsolvable
+from ribbit.solving.state_space import StateSpace
 
 GAMES, STEPS = 4, 100  # of the glance
 WIDEST_COLUMN = 63  # cards that a graph can give as one number
@@ -34,13 +34,13 @@ def glance_for_secrets(game: Game) -> None:
                 state = state.step([rng.choice(moves).choice for moves in choices])
 
 
-def require_no_secrets(arena: Arena) -> None:
+def require_no_secrets(arena: StateSpace) -> None:
     for seat in range(arena.game.players):
         for index in _each_layout(arena, seat).tolist():
             _require_sight(arena.state(index), seat + 1)
 
 
-def _each_layout(arena: Arena, seat: int) -> Ints:
+def _each_layout(arena: StateSpace, seat: int) -> Ints:
     """One state for each way in which the things that a seat cannot see lie when it chooses."""
     things, column = arena.game.things, arena.graph.column
     states = np.flatnonzero(arena.choosing & (arena.counts[:, seat] > 0))

@@ -1,4 +1,4 @@
-"""What two players play for, and why a game may have no best play."""
+"""What one or two players play for, and why a game may have no best play."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ import numpy as np
 
 from ribbit.errors import RuleFault, SpecError, spec_error
 from ribbit.game.game import Game
-from ribbit.solving.arena import Arena
 from ribbit.solving.arrays import Floats
+from ribbit.solving.state_space import StateSpace
 
 NOBODY, FIRST, SECOND, BOTH = range(4)  # sets of winners
 
@@ -21,23 +21,27 @@ def unsolvable(reason: str, fix: str = "") -> SpecError:
     )
 
 
-def require_two(game: Game) -> None:
-    if game.players != 2:
+def require_one_or_two(game: Game) -> None:
+    if game.players > 2:
         fix = "Give --players 2." if 2 in game.player_counts else ""
-        raise unsolvable(f"it needs exactly two players, and this game has {game.players}.", fix)
+        raise unsolvable(f"it needs one or two players, and this game has {game.players}.", fix)
 
 
-def find_stakes(arena: Arena) -> tuple[str, Floats]:
+def find_stakes(space: StateSpace) -> tuple[str, Floats]:
     """What is played for, "win" or "score", and seat 1's payoff in each state where the game is over."""
-    if len(arena.broken):
-        trouble = arena.troubles()[0]
+    if len(space.broken):
+        trouble = space.troubles(endless=False)[0]
         message = f"Best play cannot be worked out while the rules have a hole. {trouble.message}"
         fix = f"{trouble.fix} `ribbit check` shows the way there.".strip()
         raise RuleFault(replace(trouble, message=message, fix=fix))
-    winners = set(np.unique(arena.winners).tolist())
+    winners = set(np.unique(space.winners).tolist())
+    if space.game.players == 1:
+        if space.scores is not None and len(winners) < 2:
+            return "score", space.scores[0].astype(np.float64)
+        return "win", (space.winners == FIRST).astype(np.float64)
     contested = bool(winners & {FIRST, SECOND})
-    if arena.scores is not None and arena.scores.any():
-        first, second = arena.scores
+    if space.scores is not None and space.scores.any():
+        first, second = space.scores
         totals = np.unique(first + second).tolist()
         if totals == [0] or (len(totals) == 1 and not contested):
             return "score", (first - second) / 2
@@ -48,4 +52,4 @@ def find_stakes(arena: Arena) -> tuple[str, Floats]:
             )
     if {NOBODY, BOTH} <= winners:
         raise unsolvable("the game is not zero-sum. The players can both win, and they can both fail to.")
-    return "win", (arena.winners == FIRST).astype(np.float64) - (arena.winners == SECOND)
+    return "win", (space.winners == FIRST).astype(np.float64) - (space.winners == SECOND)

@@ -20,9 +20,21 @@ _VALUES = {
 
 
 def odds_sheet(odds: Odds) -> Sheet:
-    how = "best play on both sides" if odds.best else "every choice made at random"
+    best = "best play on both sides" if odds.game.players > 1 else "best play"
+    how = best if odds.best else "every choice made at random"
     method = f"Exact odds with {how}, from all {counted(odds.states, 'state')}."
-    return Sheet(titles.title(odds.game), [method], list(_tables(odds)), {"": odds.game}, faults=odds.faults)
+    error = f"No chance is off by {_above(odds.error)}, and no mean by {_above(odds.mean_error)}."
+    return Sheet(
+        titles.title(odds.game), [method], list(_tables(odds)), {"": odds.game}, [error], odds.faults
+    )
+
+
+def _above(error: float) -> str:
+    """The next power of ten, but never so fine that it would differ from one engine to the other."""
+    if not math.isfinite(error):
+        return "a known amount"
+    places = 6 if error < 1e-6 else -math.floor(math.log10(error)) - 1
+    return f"{10.0**-places:,.{max(places, 0)}f} or more"
 
 
 def _tables(odds: Odds) -> Iterator[Table]:
@@ -78,7 +90,8 @@ def _best_play(best: BestPlay) -> Iterator[Table]:
     for seat, gap in enumerate(best.gaps, 1):
         cell = Cell(f"<{CLOSE:f}") if gap < CLOSE else Cell(f"{gap:f}", "strong")
         rows.append((f"gap for seat {seat}", [cell]))
-    note = f"{_VALUES[best.stake]} A gap is what that seat would gain by its best reply."
+    alone = "The value is the chance of winning." if best.stake == "win" else "The value is the mean score."
+    note = f"{_VALUES[best.stake] if len(best.gaps) > 1 else alone} A gap is what that seat would gain by its best reply."
     if max(best.gaps) >= CLOSE:
         note += " The true value is within the larger gap of the one shown."
     yield Table("Best play", ("",), rows, note=note)

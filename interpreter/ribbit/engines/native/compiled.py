@@ -10,19 +10,21 @@ To run a unit of your own:
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ribbit.automaton.machine import Automaton, Routine, Slots
 from ribbit.engines.interface import Watch
+from ribbit.engines.jobs import REPORT_EVERY, heed
 from ribbit.engines.native import build
 from ribbit.engines.native.build import RUNTIME, ffi
 from ribbit.engines.native.c_game import game_source, routines_source
 from ribbit.engines.native.layout import Layout
 from ribbit.engines.walker import Walker
 
+Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 
@@ -38,6 +40,14 @@ class Struct:
         return self._kept[field]
 
 
+def pointer(array: Any) -> Any:
+    """To a contiguous numpy array, which it keeps alive; NULL for None."""
+    kinds = {"float64": "double", "float32": "float", "bool": "uint8_t"}
+    if array is None:
+        return ffi.NULL
+    return ffi.from_buffer(f"{kinds.get(array.dtype.name, array.dtype.name + '_t')}[]", array)
+
+
 class Halt:
     """A flag by which one thread makes native work on others give up."""
 
@@ -50,6 +60,22 @@ class Halt:
 
     def __bool__(self) -> bool:
         return bool(self.flag[0])
+
+
+def side_by_side(
+    work: Callable[[Piece], Result], pieces: Sequence[Piece], threads: int, halt: Halt
+) -> list[Result]:
+    """Native work on other threads. This one heeds `halting_when` and Ctrl-C, and then sets `halt`."""
+    with ThreadPoolExecutor(threads) as pool:
+        running = [pool.submit(work, piece) for piece in pieces]
+        try:
+            while wait(running, REPORT_EVERY / 2).not_done:
+                heed()
+        except BaseException:
+            halt.set()
+            pool.shutdown(cancel_futures=True)
+            raise
+    return [each.result() for each in running]
 
 
 class CompiledGame:

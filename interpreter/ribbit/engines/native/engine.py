@@ -65,6 +65,10 @@ class NativeEngine:
         with Job(timeout, progress) as job:
             return playouts.tally(thread_count(threads), job)
 
+    def last_keys(self, plan: Plan, games: range) -> list[bytes]:
+        """For each game, something that is equal for two games if and only if their last states are."""
+        return Playouts(self.compiled, plan, games).last_keys()
+
     def trail(self, plan: Plan, game: int, steps: int | None = None) -> Trail:
         return Playouts(self.compiled, plan, range(game, game + 1)).trail(steps)
 

@@ -14,7 +14,7 @@ from ribbit.automaton.machine import Rest, Slots
 from ribbit.engines.interface import CUT_OFF_KEPT, Plan, Progress, Sighting, Stop, Tally, Trail, Watched
 from ribbit.engines.jobs import REPORT_EVERY, Job
 from ribbit.engines.native.build import RUNTIME, ffi
-from ribbit.engines.native.compiled import CompiledGame, Halt, Struct
+from ribbit.engines.native.compiled import CompiledGame, Halt, Struct, side_by_side
 from ribbit.engines.rng import WORD, threshold
 
 BATCH_SECONDS = 0.02
@@ -134,6 +134,16 @@ class Playouts:
                 )
             if length % every or not length:
                 yield Sighting(length, game), compiled.slots(desk.c.state)
+
+    def last_keys(self) -> list[bytes]:
+        """Each game's last state, packed. It heeds `jobs.halting_when`."""
+        compiled, games, size = self._compiled, self._games, 8 * self._compiled.layout.key_words
+        keys = ffi.new("uint64_t[]", len(games) * size // 8)
+        play = partial(self._play, compiled.desk(), games.start, len(games))
+        work = partial(compiled.heeding, self._halt, play)
+        side_by_side(work, [Struct("RbRecord", last_keys=keys)], 1, self._halt)
+        packed = bytes(ffi.buffer(keys))
+        return [packed[at : at + size] for at in range(0, len(packed), size)]
 
     def _play(self, desk: Struct, first: int, count: int, record: Struct | None = None) -> Struct:
         automaton = self._compiled.automaton

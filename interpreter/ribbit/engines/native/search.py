@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +11,14 @@ from ribbit.engines.graph import StoredGraph
 from ribbit.engines.interface import Budget, Edges, Stop, Watch, Watched
 from ribbit.engines.jobs import Job
 from ribbit.engines.native.build import RUNTIME, ffi
-from ribbit.engines.native.compiled import CompiledGame
+from ribbit.engines.native.compiled import CompiledGame, Halt, Result, pointer, side_by_side
 from ribbit.engines.native.frontier import Frontier
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_STRIDE = 16_384  # states in one call, between which Ctrl-C is seen
+_STRIDE = 65_536  # states in one call
 
 
 def _those_set(array: Any, count: int) -> dict[int, int]:
@@ -35,6 +35,7 @@ class NativeGraph(StoredGraph):
     def __init__(self, compiled: CompiledGame, budget: Budget, watches: Sequence[Watch], edges: bool) -> None:
         super().__init__(compiled.automaton, lambda: compiled.walker)
         self._compiled = compiled
+        self._threads = 1
         self._frontier = Frontier(compiled, budget, watches, edges)
 
     def search(self, starts: Sequence[Slots] | None, threads: int, job: Job) -> None:
@@ -55,6 +56,7 @@ class NativeGraph(StoredGraph):
             self._origins = [origin for origin, state in enumerate(starts) if frontier.add_start(state)]
             return frontier.search(threads)
 
+        self._threads = threads
         work = partial(compiled.heeding, frontier.halt, search, starts)
         stop, why = job.supervise(work, frontier.halt.set, frontier.progress)
         self.stop = why if why and stop is Stop.TIME else stop
@@ -76,12 +78,12 @@ class NativeGraph(StoredGraph):
     def _parent(self, index: int) -> int:
         return int(self._frontier.c.parents[index])
 
-    def _view(self, pointer: Any, count: int, kind: Any) -> NDArray[Any]:
+    def _view(self, memory: Any, count: int, kind: Any) -> NDArray[Any]:
         """An array over the search's memory, which it keeps alive."""
         import numpy as np
 
         frontier = self._frontier
-        held = ffi.gc(pointer, lambda _: frontier)
+        held = ffi.gc(memory, lambda _: frontier)
         return np.frombuffer(ffi.buffer(held, count * np.dtype(kind).itemsize), kind)
 
     def _edges(self) -> Edges | None:
@@ -124,97 +126,90 @@ class NativeGraph(StoredGraph):
     def _survey(self) -> Any:
         return self._compiled.load(RUNTIME / "survey.c")[0]
 
-    def _strides(self, first: int, end: int) -> Iterator[tuple[int, Any, int]]:
-        """For each stretch of states: the first, its key and how many there are."""
-        for at in range(first, end, _STRIDE):
-            yield at, self._frontier.c.keys + at * self._compiled.layout.key_words, min(_STRIDE, end - at)
+    def _in_strides(self, work: Callable[[Any, int, int], Result], first: int, end: int) -> list[Result]:
+        """Give `work` a desk, the start and the length of each stretch of these numbers, on all threads."""
+        compiled, halt, _ = self._compiled, Halt(), self._survey
+
+        def stride(at: int) -> Result:
+            desk = compiled.desk()
+            return compiled.heeding(halt, work, desk.c, at, min(_STRIDE, end - at))
+
+        return side_by_side(stride, range(first, end, _STRIDE), self._threads, halt)
+
+    def _keys(self, index: int) -> Any:
+        return self._frontier.c.keys + index * self._compiled.layout.key_words
 
     def evaluate(
         self, routine: Routine, seat: int = 0, states: NDArray[np.integer] | None = None
     ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         import numpy as np
 
-        compiled = self._compiled
-        compiled.load(RUNTIME / "survey.c", routines=[routine])
+        self._compiled.load(RUNTIME / "survey.c", routines=[routine])
+        function, seat = self._compiled.routine(routine), self._compiled.checked_seat(seat)
         which = np.arange(self.states) if states is None else np.ascontiguousarray(states, np.int64)
         if len(which):
             self._checked(int(which.min()))
             self._checked(int(which.max()))
         values, sites = np.empty(len(which), np.int64), np.empty(len(which), np.int32)
-        desk = compiled.desk()
-        for at in range(0, len(which), _STRIDE):
+
+        def work(desk: Any, at: int, count: int) -> None:
+            outputs = pointer(values[at:]), pointer(sites[at:])
             self._survey.rb_survey_values(
-                desk.c,
-                self._frontier.c.keys,
-                ffi.from_buffer("int64_t[]", which[at:]),
-                min(_STRIDE, len(which) - at),
-                compiled.routine(routine),
-                compiled.checked_seat(seat),
-                ffi.from_buffer("int64_t[]", values[at:]),
-                ffi.from_buffer("int32_t[]", sites[at:]),
+                desk, self._keys(0), pointer(which[at:]), count, function, seat, *outputs
             )
+
+        self._in_strides(work, 0, len(which))
         return values, sites
 
     def move_counts(self) -> NDArray[np.int32]:
+        return self._list_moves(None)
+
+    def random_play(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        import numpy as np
+
+        chances = np.empty(len(self.edges.targets))
+        return self._list_moves(chances), chances
+
+    def _list_moves(self, chances: NDArray[np.float64] | None) -> NDArray[np.int32]:
         import numpy as np
 
         counts = np.zeros((self.states, self.automaton.players), np.int32)
-        desk = self._compiled.desk()
-        for at, keys, count in self._strides(0, self.expanded):
-            self._survey.rb_survey_moves(
-                desk.c, keys, count, ffi.from_buffer("int32_t[]", counts[at:]), ffi.NULL
-            )
+
+        def work(desk: Any, at: int, count: int) -> None:
+            rest = None if chances is None else chances[self._frontier.c.offsets[at] :]
+            self._survey.rb_survey_moves(desk, self._keys(at), count, pointer(counts[at:]), pointer(rest))
+
+        self._in_strides(work, 0, self.expanded)
         return counts
 
-    def weights(self) -> NDArray[np.int32]:
+    def count_marks(
+        self, sites: Sequence[int], flow: NDArray[np.float64], visits: NDArray[np.float64]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         import numpy as np
 
-        weights = np.empty(self.transitions, np.int32)
-        desk, edge = self._compiled.desk(), ffi.from_buffer("int32_t[]", weights)
-        for _, keys, count in self._strides(0, self.expanded):
-            edge += self._survey.rb_survey_moves(desk.c, keys, count, ffi.NULL, edge)
-        return weights
+        self._check_play(flow, visits)
+        offsets, flow, visits = self.edges.offsets, np.ascontiguousarray(flow), np.ascontiguousarray(visits)
+        known = np.array(sites, int) < self._compiled.layout.site_count  # play never marks a later site
+        wanted = np.array(sites, np.int32)[known]
 
-    def expected_marks(
-        self, sites: Sequence[int], probabilities: NDArray[np.float64] | None = None
-    ) -> NDArray[np.float64]:
-        import numpy as np
+        def work(desk: Any, at: int, count: int) -> NDArray[np.float64]:
+            found = np.zeros((2, len(wanted)))
+            play = map(pointer, (offsets[at:], flow, visits[at:], *found))
+            self._survey.rb_survey_marks(desk, self._keys(at), count, pointer(wanted), len(wanted), *play)
+            return found
 
-        self._check_probabilities(probabilities)
-        expected = np.zeros((self.states, len(sites)))
-        shares = None if probabilities is None else np.ascontiguousarray(probabilities, np.float64)
-        for at, keys, count in self._strides(0, self.expanded):
-            used = self._add_marks(keys, count, sites, shares, expected[at:])
-            shares = None if shares is None else shares[used:]
-        return expected
-
-    def _add_marks(
-        self,
-        keys: Any,
-        count: int,
-        sites: Sequence[int],
-        shares: NDArray[np.float64] | None,
-        rows: NDArray[np.float64],
-    ) -> int:
-        desk = self._compiled.desk()
-        return int(
-            self._survey.rb_survey_marks(
-                desk.c,
-                keys,
-                count,
-                [int(site) for site in sites],
-                len(sites),
-                ffi.NULL if shares is None else ffi.from_buffer("double[]", shares),
-                ffi.from_buffer("double[]", rows),
-            )
-        )
+        totals, most = np.zeros((2, len(sites)))
+        for found in self._in_strides(work, 0, self.expanded):
+            totals[known] += found[0]
+            most[known] = np.maximum(most[known], found[1])
+        return totals, most
 
     def _marking_state(self, site: int) -> int:
-        import numpy as np
-
-        for at, keys, count in self._strides(self._first_marking[site], self.expanded):
-            expected = np.zeros(count)
-            self._add_marks(keys, count, [site], None, expected)
-            if expected.any():
-                return at + int(np.flatnonzero(expected)[0])
+        desk, total, most = self._compiled.desk(), ffi.new("double *"), ffi.new("double *")
+        for index in range(self._first_marking[site], self.expanded):  # it is in that state's batch
+            self._survey.rb_survey_marks(
+                desk.c, self._keys(index), 1, [site], 1, *[ffi.NULL] * 3, total, most
+            )
+            if total[0]:
+                return index
         raise AssertionError("the search saw a mark that no state makes")

@@ -155,5 +155,6 @@ void rb_playouts(RbDesk *desk, const RbPlan *plan, int64_t first, int64_t count,
     for (int64_t done = 0; done < count && !tally->found; done++) {
         if (rb_is_set(plan->halt)) return;
         play(desk, plan, first + done, tally, record);
+        if (record && record->last_keys) desk->game->pack(desk->state, record->last_keys + done * desk->game->key_words);
     }
 }

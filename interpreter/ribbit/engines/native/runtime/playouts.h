@@ -36,11 +36,12 @@ typedef struct {
     int64_t *cut_off_games;
 } RbTally;
 
-/* What to write down of one game. Either may be NULL. */
+/* What to write down. Any may be NULL, and the first two are for one game. */
 typedef struct {
     int32_t *choices; /* for each step, for each player: a move, with a weight of 0 if it was not asked */
     uint64_t *keys;   /* the state after each `every` steps */
     int32_t every;
+    uint64_t *last_keys; /* for each game, its last state */
 } RbRecord;
 
 /* Marks are added to the desk's, and the last game's last state is left there. `record` may be NULL. */

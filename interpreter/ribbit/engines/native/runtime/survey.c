@@ -18,50 +18,46 @@ static int32_t list(RbDesk *desk, const uint64_t *keys, int64_t at) {
     return rb_transitions(&desk->moves);
 }
 
-static int32_t weight_of(const RbDesk *desk, int32_t transition) {
-    return desk->moves.asked == 1 ? rb_move(desk->game, &desk->moves, 0, transition)[RB_WEIGHT] : 1;
-}
-
-int64_t rb_survey_moves(RbDesk *desk, const uint64_t *keys, int64_t count, int32_t *move_counts, int32_t *weights) {
+void rb_survey_moves(RbDesk *desk, const uint64_t *keys, int64_t count, int32_t *move_counts, double *chances) {
     const RbMoves *moves = &desk->moves;
-    int64_t edge = 0;
     for (int64_t at = 0; at < count; at++) {
         int32_t transitions = list(desk, keys, at);
-        for (int32_t place = 0; move_counts && transitions && place < moves->asked; place++)
+        for (int32_t place = 0; transitions && place < moves->asked; place++)
             move_counts[at * desk->game->players + moves->seats[place]] = moves->counts[place];
-        for (int32_t each = 0; weights && each < transitions; each++) weights[edge + each] = weight_of(desk, each);
-        edge += transitions;
+        if (!chances) continue;
+        double total = 0;
+        for (int32_t each = 0; each < transitions; each++)
+            total += chances[each] = moves->asked == 1 ? rb_move(desk->game, moves, 0, each)[RB_WEIGHT] : 1;
+        for (int32_t each = 0; each < transitions; each++) *chances++ /= total;
     }
-    return edge;
 }
 
-static void take_marks(RbDesk *desk, const int32_t *sites, int32_t site_count, double share, double *row) {
-    uint32_t known = (uint32_t)desk->game->site_count; /* play never marks a later site */
-    for (int32_t column = 0; column < site_count; column++)
-        if ((uint32_t)sites[column] < known) row[column] += share * (double)desk->marks[sites[column]];
-    for (int32_t column = 0; column < site_count; column++)
-        if ((uint32_t)sites[column] < known) desk->marks[sites[column]] = 0;
+static inline void take_marks(RbDesk *desk, const int32_t *sites, int32_t site_count, double share, double *totals,
+                              double *most) {
+    for (int32_t column = 0; column < site_count; column++) {
+        double marks = (double)(int64_t)desk->marks[sites[column]];
+        desk->marks[sites[column]] = 0;
+        totals[column] += share * marks;
+        most[column] = marks > most[column] ? marks : most[column];
+    }
 }
 
-int64_t rb_survey_marks(RbDesk *desk, const uint64_t *keys, int64_t count, const int32_t *sites,
-                        int32_t site_count, const double *probabilities, double *expected) {
+void rb_survey_marks(RbDesk *desk, const uint64_t *keys, int64_t count, const int32_t *sites, int32_t site_count,
+                     const int64_t *offsets, const double *flow, const double *visits, double *totals, double *most) {
     const RbGame *game = desk->game;
     const int32_t *choices[RB_SEATS];
-    int64_t edge = 0;
-    memset(desk->marks, 0, (size_t)game->site_count * sizeof(uint64_t));
     for (int64_t at = 0; at < count; at++) {
-        double *row = expected + at * site_count, total = 0;
+        double often = visits ? visits[at] : 1;
+        if (!often) continue;
         int32_t transitions = list(desk, keys, at);
-        take_marks(desk, sites, site_count, 1, row);
-        for (int32_t each = 0; each < transitions; each++) total += weight_of(desk, each);
+        take_marks(desk, sites, site_count, often, totals, most);
         rb_first_choices(&desk->moves, choices);
-        for (int32_t each = 0; each < transitions; each++, edge++) {
+        for (int32_t each = 0; each < transitions; each++, rb_next_choices(game, &desk->moves, choices)) {
+            double chance = flow ? flow[offsets[at] + each] : 1;
+            if (!chance) continue;
             rb_copy(game, desk->next, desk->state);
             game->step(desk->next, choices, desk->marks);
-            double share = probabilities ? probabilities[edge] : weight_of(desk, each) / total;
-            take_marks(desk, sites, site_count, share, row);
-            rb_next_choices(game, &desk->moves, choices);
+            take_marks(desk, sites, site_count, often * chance, totals, most);
         }
     }
-    return edge;
 }

@@ -1,4 +1,4 @@
-"""One stage of a two-player game, laid out for solving. Values are seat 0's; seat 1 wants them low.
+"""One stage of a two-player game, and a seat's best reply in it. Values are seat 0's; seat 1 wants them low.
 
 In every state each seat has one or more *options*: its moves, or a single idle one if it is not asked.
 A *mix* gives a probability to every option of one seat.
@@ -6,29 +6,30 @@ A *mix* gives a probability to every option of one seat.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order
 
-from ribbit.solving.arrays import Flags, Floats, Ints, entries, places_among, square, starts_of, sums
-from ribbit.solving.effort import Effort
-from ribbit.solving.linear import settle
-from ribbit.solving.stages import Stage
+from ribbit.solving.allowance import Allowance
+from ribbit.solving.arrays import (
+    Flags,
+    Floats,
+    GameGraph,
+    Ints,
+    Stage,
+    entries,
+    places_among,
+    starts_of,
+    sums,
+)
+from ribbit.solving.linear import reachable, settle, square
 
 Mixes = tuple[Floats, Floats]  # by seat
+Matrices = Callable[[Floats], Mixes]  # as `matrices.solve_matrices`
+LEVEL = 1e-6  # states among which play can circle for ever are equal in value, to well within this
 TIE = 1e-12  # values that differ by less are equal; payoffs lie from -1 to 1
-
-
-class Tree(NamedTuple):
-    """A whole game. It may have cycles. Joint moves are in order of seat 0's move, then seat 1's."""
-
-    offsets: Ints
-    targets: Ints
-    chances: Floats  # by transition; 1 where the seats choose
-    options: Ints  # by state and seat: how many
 
 
 class Side:
@@ -55,21 +56,26 @@ class Side:
         return mix
 
 
-class Contest:
+class StageGame:
     """Methods take the values of all the game's states, in which those of later stages are final."""
 
-    def __init__(self, tree: Tree, stage: Stage, scratch: Ints, effort: Effort) -> None:
+    def __init__(
+        self, graph: GameGraph, stage: Stage, scratch: Ints, allowance: Allowance, matrices: Matrices
+    ) -> None:
         self.states, self.labels, self.cycle = stage
-        self.effort, self._tree, self._scratch = effort, tree, scratch
+        self.allowance, self._graph, self._scratch = allowance, graph, scratch
+        self.solve_matrices = matrices
         self.size = len(self.states)
-        self.edges, sizes = entries(tree.offsets, self.states)
+        self.edges, sizes = entries(graph.offsets, self.states)
         self.starts = starts_of(sizes)
         self.sources = np.repeat(np.arange(self.size), sizes)
-        self.targets = tree.targets[self.edges].astype(np.intp)
-        self.chances = tree.chances[self.edges]
+        self.targets = graph.targets[self.edges].astype(np.intp)
+        choosing = graph.rows[self.states] > 0
+        self.chances = np.where(choosing[self.sources], 1, graph.flow[self.edges])
         self.inner_targets = places_among(self.states, self.targets, scratch)  # -1 outside the stage
         self.inner: Flags = self.inner_targets >= 0
-        rows, columns = tree.options[self.states].T
+        rows = np.maximum(graph.rows[self.states], 1)
+        columns = np.where(choosing, sizes // rows, 1)
         place = (np.arange(len(self.edges)) - self.starts[self.sources]) % (rows * columns)[self.sources]
         row, column = np.divmod(place, columns[self.sources])
         self.sides = Side(0, rows, self.sources, row), Side(1, columns, self.sources, column)
@@ -83,13 +89,13 @@ class Contest:
         shapes = rows[both].astype(np.int64) * base + columns[both]
         return [(shape // base, shape % base, both[shapes == shape]) for shape in np.unique(shapes).tolist()]
 
-    def around(self, chosen: Flags) -> Contest:
+    def around(self, chosen: Flags) -> StageGame:
         """The components that hold these states, alone, if they are few enough for that to save time."""
         kept = np.isin(self.labels, self.labels[chosen])
         if kept.mean() > 1 / 2:
             return self
         stage = Stage(self.states[kept], self.labels[kept], self.cycle)
-        return Contest(self._tree, stage, self._scratch, self.effort)
+        return StageGame(self._graph, stage, self._scratch, self.allowance, self.solve_matrices)
 
     def flow(self, mixes: Mixes, chances: Floats) -> Floats:
         """Each transition's probability."""
@@ -103,7 +109,7 @@ class Contest:
 
     def accumulate(self, gains: Floats, flow: Floats, guess: Floats) -> Floats:
         """By state of the stage: the sum of the gains of all the states that play visits until it leaves."""
-        self.effort.check()
+        self.allowance.check()
         moves = square(
             np.append(self.starts, len(flow)), np.maximum(self.inner_targets, 0), flow * self.inner
         )
@@ -111,7 +117,7 @@ class Contest:
         if not paying.all():
             moves = moves[paying][:, paying]
         if paying.any():
-            totals[paying] = settle(moves, gains[paying], self.cycle, self.effort, guess[paying])
+            totals[paying] = settle(moves, gains[paying], self.cycle, self.allowance, guess[paying])
         return totals
 
 
@@ -121,6 +127,45 @@ def _reaching(moves: csr_array, goals: Flags) -> Flags:
     targets = np.concatenate([back.indices, np.flatnonzero(goals)]).astype(np.int32)
     offsets = np.append(back.indptr, len(targets)).astype(np.int32)
     links = csr_array((np.ones(len(targets)), targets, offsets), (extra + 1, extra + 1))
-    found = np.zeros(extra + 1, np.bool_)
-    found[breadth_first_order(links, extra, return_predecessors=False)] = True
-    return found[:extra]
+    return reachable(links, extra)[:extra]
+
+
+def best_reply(game: StageGame, values: Floats, seat: int, mixes: Mixes, chances: Floats) -> None:
+    """Set the stage's values to what `seat` can get against the other's mix. It starts from its own."""
+    side, mine = game.sides[seat], mixes[seat]
+    against = chances * mixes[1 - seat][game.sides[1 - seat].taken]
+    if not game.cycle:
+        worth = side.worth(against * values[game.targets])
+        values[game.states] = side.sign * np.maximum.reduceat(worth, side.first)
+        return
+    record, margin = -np.inf, TIE
+    while True:
+        game.evaluate(values, against * mine[side.taken])
+        now = side.sign * values[game.states]
+        if now.sum() <= record:  # each round is a gain, unless it was chasing a rounding error
+            margin *= 4
+        record = max(record, now.sum())
+        most, greedy = side.greedy(side.worth(against * values[game.targets]))
+        if (better := most > now + margin).any():
+            mine = np.where(better[side.states], greedy, mine)
+        elif (stalling := _stalling(game, side, now, now < -margin, against)).any():
+            mine = np.where(stalling[side.states], 0, mine)  # no move at all gives 0, as endless play does
+        else:
+            return
+
+
+def _stalling(game: StageGame, side: Side, now: Floats, behind: Flags, against: Floats) -> Flags:
+    """The states where the seat is behind, but can keep play going for ever.
+
+    No single change of move shows that gain, so policy iteration alone would miss it.
+    """
+    level = game.inner & (np.abs(now[game.inner_targets] - now[game.sources]) < LEVEL)
+    able = behind
+    while able.any():
+        escapes = (against > 0) & ~(level & able[game.inner_targets])
+        safe = sums(side.taken, escapes, len(side.states)) == 0
+        still = able & np.logical_or.reduceat(safe, side.first)
+        if np.array_equal(still, able):
+            break
+        able = still
+    return able

@@ -1,0 +1,1 @@
+"""The solver's inner loops in C. What they leave undone, the Python solver does."""
