@@ -91,7 +91,8 @@ def _best_play(best: BestPlay) -> Iterator[Table]:
         cell = Cell(f"<{CLOSE:f}") if gap < CLOSE else Cell(f"{gap:f}", "strong")
         rows.append((f"gap for seat {seat}", [cell]))
     alone = "The value is the chance of winning." if best.stake == "win" else "The value is the mean score."
-    note = f"{_VALUES[best.stake] if len(best.gaps) > 1 else alone} A gap is what that seat would gain by its best reply."
+    meaning = _VALUES[best.stake] if len(best.gaps) > 1 else alone
+    note = f"{meaning} A gap is what that seat would gain by its best reply."
     if max(best.gaps) >= CLOSE:
         note += " The true value is within the larger gap of the one shown."
     yield Table("Best play", ("",), rows, note=note)
