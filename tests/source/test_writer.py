@@ -1,7 +1,7 @@
 """The merged spec as text, and its fingerprint."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ribbit.source.library import bundled_games, bundled_variants
@@ -31,6 +31,7 @@ def test_a_written_spec_has_the_same_rules(name):
 
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.text(alphabet="ab1 :#-,[]{}'\"\\!&*<|>\n\té\x1b\u2028\u202e\u201c", min_size=1))
+@example("<<")
 def test_any_text_survives(text):
     root = read(GAME)
     key = Scalar("text", root.place)

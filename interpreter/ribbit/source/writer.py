@@ -25,7 +25,7 @@ class _Dumper(yaml.SafeDumper):
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
         """Every scalar is text, so none needs quotes to keep it from being a number."""
-        return "merge" if value == "<<" else _TAG
+        return "merge" if value == "<<" and implicit[0] else _TAG
 
 
 def write_spec(root: Mapping) -> str:
