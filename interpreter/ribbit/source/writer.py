@@ -15,7 +15,7 @@ from ribbit.source.schema import Shape, shape_of
 
 _WIDTH = 110
 _TAG = "!"  # never written
-_NOT_RULES = {"game", "text", "ruling", "credits", "else", "examples", "display"}
+_NOT_RULES = {"game", "text", "ruling", "credits", "else", "examples", "display", "shared_win"}
 _TOKEN = re.compile(r'"[^"\n]*"|#.*|\w+(?:-[^\W\d]\w*)*|\.\.|[=!<>]=|\S')
 
 
