@@ -11,7 +11,7 @@ import ribbit
 from repl.sitting import LADDER, random_passages
 from ribbit import Record, RecordError
 from ribbit.game.move import write_joint
-from ribbit.game.record import read_under
+from ribbit.game.record import Remark, read_under
 
 FROZEN = Path(__file__).parents[1] / "repl" / "fixtures"
 SHORT = (
@@ -137,3 +137,24 @@ def test_a_damaged_record_gets_a_message(text, said):
 def test_no_edit_of_a_record_gives_anything_but_a_game_or_a_record_error(at, cut, text):
     with contextlib.suppress(RecordError):
         assert Record.parse(PIG[:at] + text + PIG[at + cut :]).replay().game.title == "Pig"
+
+
+def test_remarks_are_kept_and_a_record_without_them_does_not_mention_them():
+    plain = Record.parse(SHORT)
+    remarks = (Remark(0, None, 'a: "b" \\ #c, é 🐸'), Remark(3, 2, "- no"))
+    assert Record.parse(str(Record(plain.game, plain.moves, remarks=remarks))).remarks == remarks
+    assert "remarks" not in str(plain)
+
+
+@pytest.mark.parametrize("remark", ["words", "{after: soon, text: a}", "{after: 1}", "{after: [1], text: a}"])
+def test_a_remark_that_cannot_be_read_is_refused(remark):
+    with pytest.raises(RecordError) as error:
+        Record.parse(f"{SHORT}remarks:\n  - {remark}\n")
+    assert error.value.diagnostics[0].place.line == 9
+
+
+def test_replay_tells_each_remark_after_its_move(cli, write):
+    record = write(f"{SHORT}remarks:\n  - {{after: 1, seat: 2, text: Why there}}\n", "said.yaml")
+    told = cli("replay", record).out
+    assert told.index("place 1") < told.index("Seat 2 remarks: Why there") < told.index("join back")
+    assert "Why there" not in cli("replay", record, "--seat", 1).out

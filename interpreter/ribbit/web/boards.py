@@ -84,7 +84,11 @@ def _for_a_phone(board: Board) -> Board:
         def moved(box: Box) -> Box:
             return replace(box, x=box.x % across, y=box.y + box.x // across * band)
 
-    elif board.height <= board.width / 2.5 and not any("point" in cell.shape for cell in board.cells):
+    elif (
+        board.width > 1.25 * _NARROW
+        and board.height <= board.width / 2.5
+        and not any("point" in cell.shape for cell in board.cells)
+    ):
         width, height = board.height, board.width
 
         def moved(box: Box) -> Box:

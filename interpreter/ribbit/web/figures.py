@@ -115,6 +115,9 @@ def card_figure(card: Card, scene: Scene) -> list[Child]:
     single = marked[0].colour if len(marked) == 1 and marked[0].symbol else None
     ink = blend(rgb_of(colour or single, INK), "#000000", 0.3)
     headline = card.look.symbol or _without(card.look.name, marked) or card.look.name
+    kind_name = card.kind.name if card.kind and card.kind != card.look else ""
+    numbered = bool(kind_name) and headline.startswith(kind_name) and headline != kind_name
+    headline = headline.removeprefix(kind_name).strip("-_") if numbered else headline
     if kind := next((each for each in (card.look, card.kind) if each and each.icon), None):
         marked = [*marked, kind]
     titled = (each.title for each in (card.look, card.kind) if each and each.titled)
@@ -123,7 +126,7 @@ def card_figure(card: Card, scene: Scene) -> list[Child]:
         for feature in card.features
         if not any(value.look in marked or value.look.name in headline for value in feature.values)
     )
-    footer = next(titled, "") or next(others, "")
+    footer = next(titled, "") or kind_name * numbered or next(others, "")
     return [
         _card_outline(face),
         el("rect.rb-line", x=7, y=7, width=86, height=126, rx=6, stroke=colour.rgb) if colour else None,

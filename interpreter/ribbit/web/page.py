@@ -21,7 +21,7 @@ from ribbit.table.headlines import heading
 from ribbit.web import tabletop
 from ribbit.web.markup import Child, Node, button, el, from_markdown, qr_code
 from ribbit.web.pointing import NO_MARKS, Pointer
-from ribbit.web.room import LONGEST_REMARK, Room
+from ribbit.web.room import LONGEST_REMARK, ROLL, Room
 from ribbit.web.visit import LONGEST_MOVE, Visit
 
 _RECENT = 8  # stretches of the story that are always in sight
@@ -148,7 +148,13 @@ def _entry(visit: Visit) -> Child:
         autocapitalize="none",
         spellcheck="false",
     )
-    return el("form.rb-entry", el("label", "Move", box), el("button", "Go", type="submit"), data_send="type")
+    return el(
+        "form.rb-entry",
+        el("label", "Move", box),
+        el("button", "Go", type="submit"),
+        data_send="type",
+        key=visit.seat or 0,
+    )
 
 
 def _report(diagnostic: Diagnostic, label: str) -> Node:
@@ -166,7 +172,7 @@ def _prompt(visit: Visit, scene: Scene | None) -> Node:
     status, detail, buttons = _situation(visit, scene)
     unsaved = room.match.unsaved and "This game is not being saved."
     unsaved += f" {room.match.unsaved}." if unsaved and visit.hosting else ""
-    reports = [_report(note, "warning") for note in [*(room.notes if visit.hosting else ()), *room.warnings]]
+    reports = [_report(warning, "warning") for warning in room.warnings]
     return el(
         f"section.rb-prompt.{'rb-yours' * visit.is_asked}.{'rb-cover' * bool(visit.covered_for)}",
         *reports,
@@ -200,8 +206,8 @@ def _situation(visit: Visit, scene: Scene | None) -> tuple[str, str, list[Node]]
     """A headline, a line of detail, and the buttons."""
     room, match = visit.room, visit.room.match
     if room.fault:
-        kept = "The game is kept: `ribbit table --resume` opens it once the rules are mended."
-        return "The rules cannot go on from here", kept.replace("`", ""), []
+        kept = "The game is kept. Undo the last move, or mend the rules and run: ribbit table --resume"
+        return "The rules cannot go on from here", kept, []
     if room.ended:
         return _ending(visit)
     if seat := visit.covered_for:
@@ -214,7 +220,7 @@ def _situation(visit: Visit, scene: Scene | None) -> tuple[str, str, list[Node]]
     if visit.is_asked:
         who = f"Seat {visit.seat}, your turn" if visit.passing else "Your turn"
         if not match.state.to_move:
-            return who, "", [button("Roll", "roll", "rb-main", data_open="")]
+            return who, "", [button("Roll", ROLL, "rb-main", data_open="")]
         return who + phase, _instruction(visit.pointer), _choices(visit.pointer)
     waiting = (
         room.asked if match.paced else [seat for seat in match.state.to_move if seat not in match.chosen]

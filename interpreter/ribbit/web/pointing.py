@@ -59,8 +59,8 @@ class _Stage:
         prefix = title if not self.depth or self._several_actions else ""
         left = Counter(pick.text for pick in choice.picks) - Counter(self.members)
         if not left:
-            label = title if choice.is_set else f"{prefix}, no" if prefix else "No"
-            yield f"close:{action}", label if choice.is_set else f"{label} {choice.name}", None
+            without = f"{prefix}, no {choice.name}" if prefix else f"No {choice.name}"
+            yield f"close:{action}", title if choice.is_set or self.members else without, None
         for text, pick in {pick.text: pick for pick in choice.picks if pick.text in left}.items():
             yield from ((AT + target, "", pick) for target in pick.targets)
             if not pick.targets:
@@ -72,10 +72,7 @@ class _Stage:
 
     def after(self, deed: str, forced: bool = False) -> _Stage:
         option = self.options[deed]
-        sets = [each for each in option.offers if option.pick and each.choices[self.depth].is_set]
-        if option.pick and len(sets) == len(option.offers):
-            return _Stage(sets, self.depth, (*self.members, option.pick.text), deed, option.pick, forced)
-        if option.pick and sets:  # one action wants just this, another a set that has it
+        if option.pick and any(offer.choices[self.depth].is_set for offer in option.offers):
             members = (*self.members, option.pick.text)
             return _Stage(option.offers, self.depth, members, deed, option.pick, forced)
         return _Stage(option.offers, self.depth + 1, (), deed, option.pick, forced)
@@ -96,12 +93,10 @@ class Pointer:
     @property
     def options(self) -> dict[str, Option]:
         """By deed."""
-        taken = {stage.deed for stage in self._stages[-1 - len(self._stages[-1].members) :][1:]}
-        return {
-            deed: option
-            for deed, option in self._stages[-1].options.items()
-            if not (deed in taken and deed.startswith(AT) and self._is_one_thing(option))
-        }
+        last = self._stages[-1]
+        taken = {stage.deed for stage in self._stages[len(self._stages) - len(last.members) :]}
+        # Each of several like cards is pointed at in turn. A word's button can be pressed again.
+        return {deed: each for deed, each in last.options.items() if each.label or deed not in taken}
 
     @property
     def marks(self) -> Marks:
@@ -168,8 +163,3 @@ class Pointer:
         del self._stages[index:]
         for stage in later:
             self._stages.append(self._stages[-1].after(stage.deed))
-
-    @staticmethod
-    def _is_one_thing(option: Option) -> bool:
-        """Each of several like cards is pointed at in turn, but a space can be named twice."""
-        return bool(option.pick and option.pick.value.kind == "card")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ribbit.display.story import Line, Passage
-from ribbit.errors import Diagnostic, RibbitError, RuleFault
+from ribbit.errors import Diagnostic, InvalidMove, RibbitError, RuleFault
 from ribbit.game.move import Move
 from ribbit.game.record import Remark
 from ribbit.scene.model import Scene
@@ -27,6 +27,7 @@ Result = TypeVar("Result")
 
 BOT_PAUSE = 0.5  # seconds, at least, before a bot's move, so that people can follow it
 LONGEST_REMARK, MOST_REMARKS = 500, 200  # characters; remarks by one seat, or by all spectators together
+ROLL = "roll"  # lets chance fall, in a game that has no choices
 _FALLS_AT_ONCE = 100  # of chance, before pages are served again
 
 
@@ -62,16 +63,16 @@ async def in_background(work: Callable[[], Result]) -> Result:
 class Room:
     """Everything here runs on the server's event loop, so moves are made one at a time."""
 
-    def __init__(self, match: Match, notes: Sequence[Diagnostic] = (), pause: float = BOT_PAUSE) -> None:
+    def __init__(self, match: Match, pause: float = BOT_PAUSE) -> None:
         self.pause = pause
         self.watchers: list[Callable[[], None]] = []
         self.hinting: set[int] = set()  # seats for which a hint is being worked out
         self._tickets = Counter[int]()
         self._task: asyncio.Task[None] | None = None
-        self._seat_at(match, notes)
+        self._seat_at(match)
 
-    def _seat_at(self, match: Match, notes: Sequence[Diagnostic]) -> None:
-        self.match, self.notes = match, list(notes)
+    def _seat_at(self, match: Match) -> None:
+        self.match = match
         self.notice = ""  # for everyone, until the next move
         self.request: UndoRequest | None = None
         self._stories: dict[int | None, _Story] = {}
@@ -86,6 +87,7 @@ class Room:
             self.publish()
         else:
             self._task = asyncio.get_running_loop().create_task(self._run())
+            self._task.add_done_callback(lambda task: task.cancelled() or task.result())  # to log a crash
 
     async def settled(self) -> None:
         while self._task and not self._task.done():
@@ -98,11 +100,11 @@ class Room:
         self._interrupt()
         return self.match.close()
 
-    def replace(self, match: Match, notes: Sequence[Diagnostic] = ()) -> None:
+    def replace(self, match: Match) -> None:
         """Go over to another match. The links stay."""
         self.close()
         match.secret = self.match.secret
-        self._seat_at(match, notes)
+        self._seat_at(match)
         self.start()
 
     def rematch(self) -> None:
@@ -197,10 +199,17 @@ class Room:
     # What people do. The caller vouches for the seat.
 
     def move(self, seat: int, text: str) -> None:
-        """Raises MoveError, with the rule's reason. Where play waits for chance, any text lets it fall."""
+        """Raises MoveError, with the rule's reason."""
         assert seat in self.asked
         match = self.match
-        match.choose(match.state.find(seat, text)) if match.state.to_move else match.step()
+        if match.state.to_move:
+            match.choose(match.state.find(seat, text))
+        elif text.casefold() == ROLL:
+            match.step()
+        else:
+            raise InvalidMove(
+                Diagnostic("invalid-move", "There is nothing to choose.", None, f"Type `{ROLL}`.")
+            )
         self._tickets[seat] += 1
         self.request, self.notice = None, ""
         self.start()
@@ -227,12 +236,13 @@ class Room:
             return
         self.publish()
 
-    def remark(self, seat: int | None, text: str) -> bool:
-        """Whether there was room for it."""
+    def remark(self, seat: int | None, text: str, after: int | None = None) -> bool:
+        """By default, about the last move. Says whether there was room for it."""
         timeline = self.match.timeline
         if sum(each.seat == seat for each in timeline.remarks) >= MOST_REMARKS:
             return False
-        timeline.remarks.append(Remark(len(timeline), seat, " ".join(text.split())[:LONGEST_REMARK]))
+        after = len(timeline) if after is None else after
+        timeline.remarks.append(Remark(after, seat, " ".join(text.split())[:LONGEST_REMARK]))
         self.match.save()
         self.publish()
         return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 import socket
 import threading
@@ -11,9 +12,10 @@ from collections.abc import Callable
 
 import uvicorn
 from fastapi import FastAPI, Request
+from fastapi.responses import PlainTextResponse
 from nicegui import app, ui
 
-from ribbit.errors import spec_error
+from ribbit.errors import plain, spec_error
 from ribbit.web.guard import LOOPBACK, Guard, Keys, own_addresses
 from ribbit.web.panes import add_style
 
@@ -58,6 +60,8 @@ class Server:
             add_style()
             page(request.scope["role"])
 
+        app.add_exception_handler(404, lambda *_: PlainTextResponse("There is no such file.", 404))
+        logging.getLogger("nicegui").addFilter(_as_plain_text)
         root = FastAPI(openapi_url=None)
         app.config.socket_io_js_transports = ["websocket"]
         ui.run_with(
@@ -97,6 +101,12 @@ class Server:
             asyncio.run(Announcing(config).serve([self._socket]))
         except KeyboardInterrupt:  # the usual way to stop a server
             return
+
+
+def _as_plain_text(record: logging.LogRecord) -> bool:
+    """A page can have NiceGUI log a message, which must not drive the host's terminal."""
+    record.msg, record.args = plain(record.getMessage()), None
+    return True
 
 
 def _listen(address: str, port: int | None) -> socket.socket:

@@ -28,7 +28,9 @@ class Site:
         self.url = server.link(HOST, local=True)
         if match:
             match.secret = server.keys.secret
-            self.room = Room(match, notes)
+            self.room = Room(match)
+            if notes:  # which can quote a secret move
+                self.room.notice = "The host's terminal has a warning about this saved game."
 
     @property
     def seat_links(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from ribbit.errors import Diagnostic, MoveError, RibbitError
 from ribbit.scene.model import Offer
 from ribbit.web.pointing import AT, Pointer
 from ribbit.web.refusals import why_not
-from ribbit.web.room import Room, in_background
+from ribbit.web.room import ROLL, Room, in_background
 
 LONGEST_MOVE = 500  # characters
 SHEETS = ("rules", "story", "remark", "links")
@@ -112,7 +112,7 @@ class Visit:
         verb, _, rest = deed.partition(":")
         if verb == "narrow":
             self.narrow = rest == "yes"
-        elif verb in ("at", "word", "close", "make", "roll", "type"):
+        elif verb in ("at", "word", "close", "make", ROLL, "type"):
             if self._play(verb, deed, ticket, text):
                 return  # the room tells every page
         else:
@@ -131,10 +131,11 @@ class Visit:
             self.said = ["The game had moved on, so that did nothing."]
             return False
         self.said = []
-        if verb == "type" or not state.to_move:
-            found = (
-                " ".join(text.split())[:LONGEST_MOVE] if state.to_move else verb in ("roll", "type") and verb
-            )
+        found: str | bool
+        if verb == "type":
+            found = " ".join(text.split())[:LONGEST_MOVE]
+        elif not state.to_move:
+            found = verb == ROLL and ROLL
         elif (found := self.pointer.point(deed)) is False and (scene := room.scene(seat)):
             self.said = [*why_not(state, seat, scene, self.pointer, deed.removeprefix(AT))]
         if not found or found is True:
@@ -181,7 +182,7 @@ class Visit:
             room.answer_undo(voices[rest], verb == "agree")
         elif verb == "remark" and text.strip():
             self.sheet = ""
-            pinned = room.remark(self.seat, text)
+            pinned = room.remark(self.seat, text, self.replayed)
             self.said = [
                 "Your remark is saved with the game." if pinned else "There is no room for more remarks."
             ]
