@@ -49,6 +49,7 @@ nav:
       - spreadsheets.md
       - layouts.md
   - Play:
+      - table.md
       - play.md
       - records.md
   - Check:

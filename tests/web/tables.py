@@ -11,6 +11,11 @@ from dataclasses import dataclass
 PATIENCE = 60_000  # milliseconds; a busy machine is no failure
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
+_LOOK = "[...document.querySelectorAll('.rb-prompt, [aria-pressed]')].map(e => e.outerHTML).join()"
+_MARKED = """[
+    document.querySelector('[data-ticket]').dataset.ticket,
+    [...document.querySelectorAll('[data-open]')].map(e => e.dataset.do),
+]"""
 
 
 def chromium():
@@ -82,10 +87,9 @@ def is_asked(page):
 
 def click(page, locator):
     """And wait until the server has answered."""
-    look = "[...document.querySelectorAll('.rb-prompt, [aria-pressed]')].map(e => e.outerHTML).join()"
-    before = page.evaluate(look)
+    before = page.evaluate(_LOOK)
     locator.click()
-    page.wait_for_function(f"before => {look} !== before", arg=before)
+    page.wait_for_function(f"before => {_LOOK} !== before", arg=before)
 
 
 def deed(page, name):
@@ -94,10 +98,10 @@ def deed(page, name):
 
 def click_a_move(page, choose):
     """Clicks on what is marked until a move is made. `choose` picks one of a list of deeds."""
-    before = ticket(page)
-    while ticket(page) == before:
-        marked = page.evaluate("[...document.querySelectorAll('[data-open]')].map(e => e.dataset.do)")
+    before, marked = now, _ = page.evaluate(_MARKED)
+    while now == before:
         click(page, deed(page, choose(marked)))
+        now, marked = page.evaluate(_MARKED)
 
 
 def type_move(page, move):

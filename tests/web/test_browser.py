@@ -25,13 +25,23 @@ def saved(state):
     return Record.read(path)
 
 
-def planned(game, seed, bot):
-    """A whole game by bots. Chance falls the same way at a table with that seed."""
-    match, turns = Match(Timeline(game, seed), [bot], "python"), []
-    while not match.over:
-        match.step()
-        turns += [move for move in match.timeline.passages[-1].moves if move.seat]
-    return match, turns
+def eager(move):
+    """In Frogger: hop as far as possible, or else step back for a card."""
+    action, *words = move.text.split()
+    if action == "hop":
+        return 9, words[-1] == "home", words[-1]
+    return len(words), False, move.text
+
+
+def planned(game, seed):
+    """A whole game. Chance falls the same way at a table with that seed."""
+    timeline, turns, rng = Timeline(game, seed), [], random.Random(seed)
+    while not timeline.state.outcome and len(turns) < 400:
+        legal = [timeline.state.moves(seat) for seat in timeline.state.to_move]
+        moves = [max(each, key=eager) if game.name == "frogger" else rng.choice(each) for each in legal]
+        timeline.play(moves or [timeline.fall()])
+        turns += moves
+    return timeline, turns
 
 
 def click_out(page, move):
@@ -50,14 +60,11 @@ def click_out(page, move):
     click_a_move(page, choose)
 
 
-@pytest.mark.parametrize(
-    ("name", "players", "bot", "options"),
-    [("king-frog", 3, "random", {}), ("frogger", 2, "search:12", {"frogs": 3})],
-)
-def test_a_game_is_finished_by_clicks_from_separate_browsers(visit, state, name, players, bot, options):
-    match, turns = planned(ribbit.load(name, players, options=options), 5, bot)
-    settings = [f"--set={option}={value}" for option, value in options.items()]
-    with serve(name, "--players", players, "--seed", 5, *settings, state=state) as table:
+@pytest.mark.parametrize(("name", "players"), [("king-frog", 3), ("frogger", 2)])
+def test_a_game_is_finished_by_clicks_from_separate_browsers(visit, state, name, players):
+    game = ribbit.load(name, players)
+    timeline, turns = min((planned(game, seed) for seed in range(6)), key=lambda plan: len(plan[1]))
+    with serve(name, "--players", players, "--seed", timeline.seed, state=state) as table:
         pages = {
             int(seat): visit(link, **{"size": PHONE} if seat == "2" else {})
             for seat, link in table.seats.items()
@@ -65,11 +72,11 @@ def test_a_game_is_finished_by_clicks_from_separate_browsers(visit, state, name,
         for move in turns:
             click_out(pages[move.seat], move)
         for page in pages.values():
-            page.get_by_role("heading", name=f"Seat {match.outcome.winners[0]} wins").wait_for()
+            page.get_by_role("heading", name=f"Seat {timeline.state.outcome.winners[0]} wins").wait_for()
         page = pages[1]
         with page.expect_download() as download:
             button(page, "Save the record").click()
-        assert Record.read(download.value.path()) == match.timeline.record()
+        assert Record.read(download.value.path()) == timeline.record()
         click(page, button(page, "Replay"))
         first = status(page)
         click(page, button(page, "Next"))
@@ -109,7 +116,7 @@ def test_a_seat_s_traffic_does_not_depend_on_another_s_hand(visit, state, tmp_pa
         match.step()
     dealt = match.timeline.record().moves
     kept, *changed = match.state.view(2).cards("hand")
-    others = match.state.evaluate("deck")
+    others = sorted(match.state.evaluate("deck"))
     swaps = {f"deal {old}": f"deal {new}" for old, new in zip(changed, others, strict=False)}
 
     def traffic(moves):
@@ -208,10 +215,11 @@ def test_nothing_is_lost_and_nothing_moves_twice(visit, state, write):
         tab.evaluate("window.socket.connect() && 0")
         shows(3, go(page, table.seats["1"]), tab)
         tab.context.close()
+        page.evaluate("window.old = true")
     with serve("--resume", state=state, port=urlsplit(table.url).port) as resumed:
         assert resumed.seats == table.seats
-        page.wait_for_function("window.did_handshake && window.socket.connected")  # it reloads by itself
-        shows(3, go(page, table.seats["1"]))
+        page.wait_for_function("!window.old && window.did_handshake")  # it reloads by itself
+        shows(3, page)
         click(page, button(page, "Step"))
         shows(4, page)
 

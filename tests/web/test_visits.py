@@ -198,7 +198,7 @@ async def test_a_game_without_secrets_needs_no_cover():
 
 @on_a_loop
 async def test_a_game_without_choices_waits_for_each_person_to_roll():
-    room, first, second = await seated("snakes-and-ladders")
+    room, first, second = await seated(load("snakes-and-ladders", 2))
     await do(second, "roll"), await do(first, "type", "quit")
     assert moves(room) == ()
     await do(first, "roll")

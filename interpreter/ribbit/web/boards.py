@@ -211,7 +211,7 @@ def _markings(cell: Cell, board: Board, looks: Sequence[Look], ink: str) -> Iter
     said = [*(look.title for look in looks if not (look.icon or look.symbol))]
     said += [f"{each.look.symbol or each.look.title} {each.values[0].look.title}" for each in numbers]
     drawn = [look for look in looks if look.icon or look.symbol]
-    for index, look in enumerate(drawn):
+    for index, look in enumerate(() if cell.pieces else drawn):
         size = 50 / math.sqrt(len(drawn))
         yield emblem(look, width / 2 + (index - (len(drawn) - 1) / 2) * size, height / 2 + 7, size)
     if said and not cell.pieces:
@@ -297,10 +297,11 @@ def _spots(cell: Cell) -> Iterator[Spot]:
             each = _grouped(pieces)
         size, across = _packing(len(each), width - 8, height - top - 8)
         size, down = min(size, 76), math.ceil(len(each) / across)
+        step = min(1.25 * size, (height - top) / down)
         for index, (piece, count) in enumerate(each):
             row, column = divmod(index, across)
             in_row = min(across, len(each) - row * across)
-            x, y = (column - (in_row - 1) / 2) * size, (row - (down - 1) / 2) * size
+            x, y = (column - (in_row - 1) / 2) * size, (row - (down - 1) / 2) * step
             yield piece, count, width / 2 + x, (height + top) / 2 + y, size * 0.94
 
 

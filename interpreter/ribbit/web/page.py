@@ -249,7 +249,7 @@ def _choices(pointer: Pointer) -> list[Node]:
         for deed, option in pointer.options.items()
         if option.label
     ]
-    return buttons + ([button("Back", "back"), button("Cancel", "cancel")] if pointer.begun else [])
+    return buttons + ([button("Unpick", "back"), button("Cancel", "cancel")] if pointer.begun else [])
 
 
 def _ending(visit: Visit) -> tuple[str, str, list[Node]]:
