@@ -76,7 +76,7 @@ def _narrowed(scope: Scope, things: Expression, tree: Tree) -> Expression:
     )
     if unknown or generic or to.broken(things) or (rule and (rule.parameters or rule.path in scope.inside)):
         return things
-    changes = name in scope.names or name == "me" or (declared and declared.section in _CHANGING)
+    changes = name in scope.names or name == "me" or (declared is not None and declared.section in _CHANGING)
     if declared and declared.value is None and not rule:
         return things
     value = scope.value(head)
