@@ -59,6 +59,7 @@ nav:
       - odds.md
       - simulate.md
       - compare.md
+      - measures.md
       - bots.md
   - Use:
       - commands.md

@@ -42,7 +42,8 @@ def keys_of(node, under=""):
 def test_the_language_page_uses_every_key_of_the_schema():
     definitions = json.loads((SPEC / "ribbit.schema.json").read_text(encoding="utf-8"))["definitions"]
     del definitions["variant"]
-    specs = [block for page in (LANGUAGE, LANGUAGE.with_name("layouts.md")) for block in blocks(page)]
+    pages = LANGUAGE, LANGUAGE.with_name("layouts.md"), LANGUAGE.with_name("measures.md")
+    specs = [block for page in pages for block in blocks(page)]
     used = keys_of([yaml.load(block.text, yaml.BaseLoader) for block in specs if block.language == "yaml"])
     assert set(keys_of(definitions, "properties")) <= {part for key in used for part in key.split(".")}
 

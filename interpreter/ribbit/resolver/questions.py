@@ -10,14 +10,15 @@ from typing import TypeVar
 
 from ribbit.errors import Place, SpecError
 from ribbit.resolver import conversions as to
-from ribbit.resolver import steps
+from ribbit.resolver import rules, steps
 from ribbit.resolver.rules import DOERS, READERS, within_limits
 from ribbit.resolver.scope import Resolver, Scope
 from ribbit.source.nodes import Scalar
+from ribbit.syntax import rules as written
 from ribbit.syntax.parser import parse_expression
 from ribbit.syntax.tree import Tree
 from ribbit.typed.expressions import Expression
-from ribbit.typed.rules import Ruleset
+from ribbit.typed.rules import Measure, Ruleset
 from ribbit.typed.steps import Block
 
 T = TypeVar("T")
@@ -46,6 +47,10 @@ def number(ruleset: Ruleset, tree: Tree, me: bool = False) -> Expression:
 def numbers(ruleset: Ruleset, tree: Tree, low: int, high: int) -> range:
     """A number or a range that is known before play."""
     return _resolve(ruleset, tree, False, lambda scope: to.fixed_range(scope, tree, low, high))
+
+
+def measure(ruleset: Ruleset, rule: written.Measure) -> Measure:
+    return _resolve(ruleset, rule.value, False, lambda scope: rules.measure(scope, rule))
 
 
 def set_up(ruleset: Ruleset, tree: Tree) -> Block:

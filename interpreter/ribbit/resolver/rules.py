@@ -8,7 +8,7 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from ribbit import limits
-from ribbit.errors import Place, spec_error
+from ribbit.errors import Place, nearest, spec_error
 from ribbit.phrases import counted
 from ribbit.resolver import (
     actions,
@@ -30,7 +30,7 @@ from ribbit.syntax.tree import Tree
 from ribbit.typed import expressions as e
 from ribbit.typed.components import Setting, Thing
 from ribbit.typed.expressions import MAYBE, UNKNOWN, Expression, Extent, Type
-from ribbit.typed.rules import Ending, Flow, Phase, Rounds, Ruleset, Sentence
+from ribbit.typed.rules import Ending, Flow, Measure, Phase, Rounds, Ruleset, Sentence
 
 READERS = {**names.READERS, **operators.READERS, **selections.READERS, **geometry.READERS, **actions.READERS}
 DOERS = {**steps.DOERS, **moving.DOERS, **actions.DOERS}
@@ -47,6 +47,7 @@ def resolve(
     endings: dict[str, Ending] = {}
     tests: dict[str, dict[str, Sentence]] = {"invariants": {}, "goals": {}}
     of_a_seat: dict[str, Expression] = {}
+    measures: dict[str, Measure] = {}
     flow: Flow = ()
     with within_limits(resolver, place):
         counts, settings = _settings(scope, players, options or {})
@@ -61,13 +62,16 @@ def resolve(
             for rule in getattr(rules, section).values():
                 value = replace(scope, rule=rule.path).read(rule.tree, to.flag)
                 found[rule.name] = Sentence(rule.name, rule.path, rule.place, value)
+        for each in rules.measures.values():
+            if each.value:
+                measures[each.name] = measure(replace(scope, rule=each.path), each)
         _unused(replace(scope, me=True, playing=True, turn=True), phases)
     return Ruleset(
         *(rules, counts, MappingProxyType(settings), resolver.components, resolver.names, resolver.labels),
         {name: resolver.actions[name] for name in rules.actions if name in resolver.actions},
         *(flow, place, {name: phases[name] for name in rules.phases if name in phases}, endings),
         *(of_a_seat.get("score"), of_a_seat.get("progress"), tests["invariants"], tests["goals"]),
-        *(frozenset(resolver.uses), tuple(resolver.notes), tuple(resolver.problems)),
+        *(measures, frozenset(resolver.uses), tuple(resolver.notes), tuple(resolver.problems)),
     )
 
 
@@ -80,6 +84,26 @@ def within_limits(resolver: Resolver, place: Place) -> Iterator[None]:
         resolver.problems[stop.diagnostic] = None
     except RecursionError:
         resolver.problems[TooLarge("These rules nest too deeply.", place).diagnostic] = None
+
+
+def measure(scope: Scope, rule: written.Measure) -> Measure:
+    def one(scope: Scope, value: Expression) -> Expression:
+        value = to.to_tell(scope, value)
+        if value.type.shape not in (e.ONE, MAYBE):
+            raise to.wrong_type(value, "one value", "Count it, take `the` one, or ask whether it `is empty`.")
+        return {"number": to.number, "flag": to.flag}.get(value.type.kind, to.to_tell)(scope, value)
+
+    kinds = {"largest": to.number, "smallest": to.number, "times": to.flag, "ever": to.flag}
+    value = scope.read(rule.value, kinds.get(rule.take, one))
+    when = scope.read(rule.when, to.flag) if rule.when else None
+    with scope.resolver.collecting():
+        if rule.at and rule.at.text not in scope.written.phases:
+            fix = nearest(rule.at.text, scope.written.phases, "`at` takes the name of a phase.")
+            raise spec_error(
+                "unknown-name", f"There is no phase called `{rule.at.text}`.", rule.at.place, fix
+            )
+    at = rule.at.text if rule.at else ""
+    return Measure(rule.name, rule.path, rule.place, rule.take, value, when, at, rule.text)
 
 
 def default_settings(rules: written.Rules) -> dict[str, Setting]:

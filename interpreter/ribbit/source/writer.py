@@ -15,7 +15,7 @@ from ribbit.source.schema import Shape, shape_of
 
 _WIDTH = 110
 _TAG = "!"  # never written
-_NOT_RULES = {"game", "text", "ruling", "credits", "else", "examples", "display", "shared_win"}
+_NOT_RULES = {"game", "text", "ruling", "credits", "else", "examples", "measures", "display", "shared_win"}
 _TOKEN = re.compile(r'"[^"\n]*"|#.*|\w+(?:-[^\W\d]\w*)*|\.\.|[=!<>]=|\S')
 
 
@@ -64,7 +64,7 @@ def _width(node: Node) -> int:
 
 
 def fingerprint(root: Mapping) -> str:
-    """A digest of the rules alone. Texts, examples, display hints, comments and layout do not count."""
+    """A digest of the rules alone. Texts, examples, measures, display hints and layout do not count."""
     return hashlib.sha256(json.dumps(essence(root, shape_of("game"))).encode()).hexdigest()[:16]
 
 

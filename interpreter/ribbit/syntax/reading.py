@@ -13,12 +13,14 @@ from ribbit.syntax.fields import as_scalar, entries, field, items, scalar, scala
 from ribbit.syntax.mistakes import SEVERAL_CHOICES
 from ribbit.syntax.parser import parse_choice, parse_condition, parse_expression, parse_message, parse_steps
 from ribbit.syntax.rules import (
+    TAKES,
     Action,
     Choosing,
     Condition,
     Ending,
     Example,
     Flow,
+    Measure,
     Phase,
     Repeat,
     Rules,
@@ -52,10 +54,20 @@ def read_in_part(root: Mapping) -> Rules:
         progress=reader.parse(root, "progress"),
         invariants=reader.sentences(root, "invariants", "that"),
         goals=reader.sentences(root, "goals", "that"),
+        measures={key.text: reader.measure(key, node) for key, node in entries(root, "measures")},
         examples={key.text: reader.example(key, node) for key, node in entries(root, "examples")},
         trees=tuple(reader.trees),
         problems=tuple(reader.problems),
     )
+
+
+def read_measure(key: Scalar, node: Node) -> Measure:
+    """One that is in no spec."""
+    reader = _Reader()
+    measure = reader.measure(key, node)
+    if reader.problems:
+        raise SpecError(*reader.problems)
+    return measure
 
 
 def _head(name: str, parent: str, key: Scalar, node: Node) -> tuple[str, str, Place, str, str]:
@@ -182,6 +194,19 @@ class _Reader:
         return Ending(
             *head, self.parse(node, "when"), self.parse(node, "winner"), scalars(field(node, "beats"))
         )
+
+    def measure(self, key: Scalar, node: Node) -> Measure:
+        takes = ["final"] if isinstance(node, Scalar) else [take for take in TAKES if field(node, take)]
+        if len(takes) != 1:
+            fix = f"Give one of {', '.join(TAKES)}."
+            self.complain("bad-measure", f"`{key.text}` must say what to measure, once.", key.place, fix)
+        take = takes[0] if takes else "final"
+        if take == "final" and (at := scalar(node, "at")):
+            fix = "For the last value in a phase, write `last` in place of `final`."
+            self.complain("bad-measure", "A game that is over is in no phase.", at.place, fix)
+        value = self.tree(node if isinstance(node, Scalar) else field(node, take))
+        head = _head(key.text, "measures", key, node)
+        return Measure(*head, take, value, self.parse(node, "when"), scalar(node, "at"))
 
     def example(self, key: Scalar, node: Node) -> Example:
         options, illegal, winners = field(node, "options"), field(node, "illegal"), field(node, "winners")

@@ -106,6 +106,17 @@ class Example(Rule):
     winners: tuple[Scalar, ...] | None
 
 
+TAKES = ("final", "first", "last", "largest", "smallest", "times", "ever")  # what a measure makes of a game
+
+
+@dataclass(frozen=True, eq=False)
+class Measure(Rule):
+    take: str  # one of TAKES
+    value: Tree
+    when: Tree
+    at: Scalar | None
+
+
 @dataclass(frozen=True, eq=False)
 class Rules:
     root: Mapping
@@ -120,6 +131,7 @@ class Rules:
     progress: Tree
     invariants: dict[str, Sentence]
     goals: dict[str, Sentence]
+    measures: dict[str, Measure]
     examples: dict[str, Example]
     trees: tuple[Tree, ...]  # every sentence above
     problems: tuple[Diagnostic, ...]  # a sentence that has one is a tree of the kind `broken`

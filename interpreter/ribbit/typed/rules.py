@@ -56,6 +56,17 @@ class Sentence(Rule):
 
 
 @node
+class Measure(Rule):
+    """A figure of the designer's own. It is no part of play."""
+
+    take: str  # one of syntax.rules.TAKES
+    value: Expression  # ONE number or flag, or a MAYBE of another kind
+    when: Expression | None
+    at: str  # a phase, or ""
+    text: str
+
+
+@node
 class Phase(Rule):
     thing: Thing
     when: Expression | None
@@ -121,6 +132,7 @@ class Ruleset(Node):
     progress: Expression | None
     invariants: Mapping[str, Sentence]
     goals: Mapping[str, Sentence]
+    measures: Mapping[str, Measure]
     uses: frozenset[tuple[str, str]]  # one rule's path, and that of a thing that it names
     notes: tuple[tuple[str, Diagnostic], ...]  # on names that may mislead, each with its rule's path
     problems: tuple[Diagnostic, ...]  # if there are any, the rest is partial and cannot be played
