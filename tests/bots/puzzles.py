@@ -37,7 +37,6 @@ SHELLS = """
     game: Shells
     players: 2
     dice:
-      die: {sides: 3}
       coin: {sides: 2}
     counters:
       pea: {range: 0..3, seen_by: nobody}
@@ -51,8 +50,8 @@ SHELLS = """
     phases:
       hiding:
         do: |
-          roll die
-          set pea to die
+          pick n in 1..3 at random
+          set pea to n
       calling:
         do: |
           ask player(1) to name or toss

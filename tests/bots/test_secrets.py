@@ -8,7 +8,7 @@ import pytest
 import ribbit
 from bots.puzzles import SHELLS, choices, needs_compiler, views
 from ribbit.bots import make_bot
-from ribbit.bots.sight import Sight
+from ribbit.bots.outlook import Outlook
 
 PLAYERS = [
     ("random", None),
@@ -42,7 +42,7 @@ def test_a_rival_s_hand_does_not_sway_a_bot(name, engine):
 def test_a_hidden_counter_does_not_sway_a_bot(write, name):
     game = ribbit.load(write(SHELLS))
     bot = make_bot(name, game, "python")
-    made = [choices(bot, game.initial_state().apply(f"roll {n}").view(1)) for n in (1, 2, 3)]
+    made = [choices(bot, game.initial_state().apply(f"pick {n}").view(1)) for n in (1, 2, 3)]
     assert made[0] == made[1] == made[2]
 
 
@@ -50,7 +50,7 @@ def test_search_gambles_on_what_is_hidden_and_uses_what_is_not(write):
     for seen_by, best in (("nobody", "toss"), ("all", "name 2")):
         game = ribbit.load(write(SHELLS.replace("nobody", seen_by)))
         made = choices(
-            make_bot("search:1500", game, "python"), game.initial_state().apply("roll 2").view(1), 5
+            make_bot("search:1500", game, "python"), game.initial_state().apply("pick 2").view(1), 5
         )
         assert max(made, key=made.count) == best
 
@@ -67,13 +67,13 @@ def test_search_makes_no_later_choice_on_what_it_only_guessed(write):
         "    actions:\n", "    actions:\n      wait: {do: ask me to name}\n"
     )
     game = ribbit.load(write(spec))
-    made = choices(make_bot("search:1500", game, "python"), game.initial_state().apply("roll 2").view(1), 5)
+    made = choices(make_bot("search:1500", game, "python"), game.initial_state().apply("pick 2").view(1), 5)
     assert max(made, key=made.count) == "toss"
 
 
 def test_the_tree_tells_states_apart_just_as_views_do():
     game, rng = ribbit.load("frogger"), random.Random(0)
     states = [view.guess(rng) for view in itertools.islice(views(game, 1), 12) for _ in range(2)]
-    sight = Sight.of(game.things, 0)
+    sight = Outlook.of(game, 0)
     pairs = {(state.view(1), sight.seen(state.slots)) for state in states}
     assert len(dict(pairs)) == len(pairs) == len({seen for _, seen in pairs}) < len(set(states))

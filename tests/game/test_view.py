@@ -37,7 +37,7 @@ def game(write):
         (["claim", "deal {}"], {1, 2, 3, None}),
         (["draw", "deal {}", "show"], {1, 2}),
         (["draw", "deal {}", "lay"], {1, 2, 3, None}),
-        (["claim", "deal {}", "swipe"], {2}),
+        (["claim", "deal {}", "swipe"], {1, 2, 3, None}),
         (["plot {}"], {1}),
     ],
 )

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ribbit.automaton.expr import members
 from ribbit.automaton.machine import POINT
-from ribbit.game import secrets
 from ribbit.game.game import Game
 from ribbit.game.view import View
 
@@ -25,14 +24,16 @@ class Encoding:
 
     def __init__(self, game: Game) -> None:
         things = game.things
-        self._slots, self._following = things.slots, set(secrets.following(things))
+        self._slots, self._following = things.slots, game.secrets.piles
         faces = [("face", first) for first in things.first_copies]
         backs = [("back", card.back) for card in things.cards]
         sides = Counter[tuple[str, object]]([*faces, *backs])
         entry = {side: index for index, side in enumerate(sides)}
         self._face, self._back = [entry[side] for side in faces], [entry[side] for side in backs]
         self._first: dict[int, int] = {}  # by slot: its first entry
-        scale = [1] * game.players
+        # Where the rules hide whose turn it is, who is asked must be given by itself.
+        self._asked = game.secrets.any and any(each.uncertain for each in game.secrets.flow.points)
+        scale = [1] * game.players * (1 + self._asked)
         for index, slot in enumerate(things.slots):
             if slot.scratch:
                 continue
@@ -62,6 +63,8 @@ class Encoding:
         counts = np.zeros(self.size, "<i8")
         if view.seat:
             counts[view.seat - 1] = 1
+        for seat in view.to_move if self._asked else ():
+            counts[view.game.players + seat - 1] = 1
         for index, first in self._first.items():
             if self._is_amount(index):
                 counts[first] = view.slots[index] - self._slots[index].low

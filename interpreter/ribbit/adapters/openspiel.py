@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+import math
+import random
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -14,10 +16,11 @@ from ribbit import limits
 from ribbit.adapters import MAX_STEPS
 from ribbit.adapters.history import History, Table
 from ribbit.adapters.payoffs import payoffs, stakes
+from ribbit.automaton.machine import Choice
 from ribbit.display.board import draw_board
-from ribbit.errors import spec_error
-from ribbit.game import secrets
+from ribbit.errors import Diagnostic, IllegalMove, Undecided, spec_error
 from ribbit.game.game import Game, load
+from ribbit.game.move import write_joint
 from ribbit.game.record import Record
 
 # OpenSpiel saves a game as its name and parameters, and in those some characters have meanings of their own.
@@ -29,6 +32,7 @@ _PARAMETERS: dict[str, Any] = {
     "max_steps": MAX_STEPS,
 }
 _Type = pyspiel.GameType
+_EFFORT = 20  # times that of `view.guess`, which has something to fall back on
 
 
 def _parameters(game: Game, max_steps: int) -> dict[str, str | int]:
@@ -66,13 +70,6 @@ def _game_type(
     )
 
 
-def _has_secrets(game: Game) -> bool:
-    hidden = (secrets.hidden_piles, secrets.hidden_values)
-    return any(find(game.things, secrets.SPECTATOR) for find in hidden) or any(
-        verb.secret for verb in game.automaton.verbs
-    )
-
-
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     """Player 0 is seat 1."""
 
@@ -84,7 +81,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             game.player_counts,
             together=game.players > 1 and any(phase.together for phase in game.rules.phases.values()),
             chance=table.chances.size > 0,
-            hidden=_has_secrets(game),
+            hidden=game.secrets.any,
             zero_sum=at_stake.zero_sum,
         )
         info = pyspiel.GameInfo(
@@ -153,19 +150,74 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         """The game so far, secrets included, for `ribbit replay`."""
         return self.played.record()
 
+    def resample_from_infostate(self, player: int, probability_sampler: Callable[[], float]) -> SpielState:
+        """A game, at random, that looks to the player just as this one does."""
+        guesser = self.played.state.view(player + 1).guesser
+        if guesser is None:
+            return cast(SpielState, self.clone())
+        found = guesser.with_history(random.Random(probability_sampler()), effort=_EFFORT)
+        if found is None or found.trail is None:
+            message = f"No other game was found in time that fits all that player {player} has seen."
+            raise Undecided(Diagnostic("no-guess", message, None, "Try again, with other random numbers."))
+        state = SpielState(self.get_game(), self.played.table.start)
+        for trail in list(found.trail.so_far())[-2::-1]:
+            state._take(trail.step)
+        return state
+
+    def _take(self, step: Sequence[Choice]) -> None:
+        played = self.played
+        seats, actions = played.state.to_move, [int(pyspiel.INVALID_ACTION)] * played.table.game.players
+        for seat, choice in zip(seats or (1,), step, strict=True):
+            legal = played.legal(seat) if seats else {n: move for n, (move, _) in played.chances().items()}
+            actions[seat - 1] = next(number for number, move in legal.items() if move.choice == choice)
+        self.apply_actions(actions) if len(seats) > 1 else self.apply_action(max(actions))
+
     def _legal_actions(self, player: int) -> list[int]:
+        if player == pyspiel.PlayerId.SIMULTANEOUS:
+            return list(range(math.prod(len(self.played.legal(seat)) for seat in self.played.state.to_move)))
         return list(self.played.legal(player + 1))
+
+    def _split(self, joint: int) -> list[int]:
+        """One number can stand for everyone's actions, with player 0's as its lowest digit."""
+        played, rest = self.played, joint
+        actions = [int(pyspiel.INVALID_ACTION)] * played.table.game.players
+        for seat in played.state.to_move:
+            legal = list(played.legal(seat))
+            rest, place = divmod(rest, len(legal))
+            actions[seat - 1] = legal[place]
+        if rest:
+            message = f"Action {joint} is not one of the joint actions here."
+            raise IllegalMove(Diagnostic("illegal-move", message, None, "Choose among the legal actions."))
+        return actions
+
+    def apply_action(self, action: int) -> None:
+        """A joint action goes into the history as each player's own, as in OpenSpiel's games."""
+        if self.is_simultaneous_node():
+            self.apply_actions(self._split(action))
+        else:
+            super().apply_action(action)
 
     def _apply_action(self, action: int) -> None:
         seats = self.played.state.to_move
-        self.played = self.played.after([self.played.move(seats[0] if seats else None, action)])
+        if len(seats) > 1 and not self.played.over:
+            self._apply_actions(self._split(action))
+        else:
+            self.played = self.played.after([self.played.move(seats[0] if seats else None, action)])
 
     def _apply_actions(self, actions: Sequence[int]) -> None:
         """The actions of seats that are not asked are passed over."""
         played = self.played
+        if len(actions) != played.table.game.players or not played.state.to_move:
+            message = "`apply_actions` takes one action for each player, where players are to move."
+            raise IllegalMove(Diagnostic("illegal-move", message, None, "For chance, use `apply_action`."))
         self.played = played.after([played.move(seat, actions[seat - 1]) for seat in played.state.to_move])
 
     def _action_to_string(self, player: int, action: int) -> str:
+        if player == pyspiel.PlayerId.SIMULTANEOUS:
+            actions = self._split(action)
+            return write_joint(
+                self.played.move(seat, actions[seat - 1]) for seat in self.played.state.to_move
+            )
         table, seat = self.played.table, None if player == pyspiel.PlayerId.CHANCE else player + 1
         numbering = table.moves if seat else table.chances
         if numbering.fixed and 0 <= action < numbering.size:

@@ -30,7 +30,7 @@ def rules_page(game: Game, *, picture: str | None = None) -> str:
         *_section("Moves", (part for rule in rules.actions.values() for part in play.action(rule))),
         *_section("End of the game", _end(game)),
         *_section("Terms", play.terms(rules)),
-        *_section("Always true", [play.claims(rules.invariants.values())]),
+        *_section("Always true", [play.claims((rules.invariants | rules.secrets).values())]),
         *_section("Can be reached", [play.claims(rules.goals.values())]),
         *_section("Other variants" if in_use else "Variants", [bullets(map(_variant, offered))]),
     ]

@@ -59,7 +59,8 @@ def action(rule: Action) -> Iterator[str]:
                 f"Condition {code(each.name)}: {code(each.tree.text)}.{in_line(each.text, each.ruling)}"
                 for each in rule.conditions
             ),
-            *["The other players do not see what you choose."] * rule.secret,
+            *["The other players do not see what you choose."] * (rule.secret and not rule.wholly_secret),
+            *["The other players see only that you have moved."] * rule.wholly_secret,
         ]
     )
     yield from _steps(rule.do)

@@ -83,6 +83,7 @@ class Verb:
     kinds: tuple[str, ...]  # of its arguments: player, card, space, word or number
     chance: bool = False
     secret: bool = False  # other seats are not told its arguments
+    nameless: bool = False  # nor even its name
 
 
 @dataclass(eq=False, slots=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from ribbit.automaton.expr import Expr, Var
 
@@ -79,6 +80,15 @@ class Event:
 
     what: str
     values: tuple[Expr, ...]
+
+
+class Selection(IntEnum):
+    """The last value of a "cards" Event: what onlookers can tell of which cards a step takes from a pile."""
+
+    BLIND = 0  # nothing
+    WHOLE = 1  # they are all that some zone holds, or held when they were given a name
+    NAMED = 2  # the rules name them
+    CHOSEN = 3  # it is the card that the mover chose
 
 
 @dataclass(eq=False, slots=True)

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ribbit.automaton.machine import Slots
-from ribbit.bots.sight import Sight
+from ribbit.bots.outlook import Outlook
 from ribbit.bots.tree import BRANCHES, NODES, Tuning
 from ribbit.engines.native.build import ffi
 from ribbit.engines.native.compiled import CompiledGame, Struct
-from ribbit.engines.native.layout import words_for
 
 UNIT = Path(__file__).resolve().with_name("tree.c")
 
@@ -18,18 +17,18 @@ UNIT = Path(__file__).resolve().with_name("tree.c")
 class NativeForest:
     """What all the trees of one game share."""
 
-    def __init__(self, compiled: CompiledGame, sights: Sequence[Sight], tuning: Tuning) -> None:
+    def __init__(self, compiled: CompiledGame, outlooks: Sequence[Outlook], tuning: Tuning) -> None:
         automaton = compiled.automaton
         (self.unit,) = compiled.load(UNIT, routines=[automaton.progress, automaton.score])
         self.compiled, self.tuning = compiled, tuning
-        self.card_words = words_for(max((s.high for s in automaton.slots if s.kind == "card"), default=0))
-        self._lists = [[(len(at), ffi.new("int32_t[]", at)) for at in vars(each).values()] for each in sights]
+        self._lists = [
+            [(len(at), ffi.new("int32_t[]", at)) for at in vars(each).values()] for each in outlooks
+        ]
         self.fields = {
             **vars(tuning),
             "progress": compiled.routine(automaton.progress),
             "score": compiled.routine(automaton.score),
-            "sights": ffi.new("RbSight[]", self._lists),
-            "arguments": ffi.new("int32_t[]", [len(verb.kinds) for verb in automaton.verbs]),
+            "outlooks": ffi.new("RbOutlook[]", self._lists),
         }
 
 
@@ -53,8 +52,6 @@ class NativeTree:
             max_nodes=nodes,
             max_branches=branches,
             path=ffi.new("RbVisit[]", forest.tuning.depth * game.players),
-            hidden=ffi.new("uint64_t[]", forest.card_words),
-            card_words=forest.card_words,
             seed=seed,
         )
 

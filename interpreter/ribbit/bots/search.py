@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 
 from ribbit.automaton.machine import Slots
 from ribbit.bots.named import NamedBot, Ready
-from ribbit.bots.sight import Sight
+from ribbit.bots.outlook import Outlook
 from ribbit.bots.tree import PythonTree, Tuning
 from ribbit.engines.choose import AutomaticEngine
 from ribbit.engines.walker import Walker
 from ribbit.errors import spec_error
-from ribbit.game import secrets
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 from ribbit.game.view import View
@@ -28,7 +27,7 @@ MOST_ITERATIONS = 10_000_000
 GUIDED = Tuning(horizon=12)
 UNGUIDED = Tuning(horizon=400)  # with no `progress`, only an ending tells anything
 _MOST_GUESSES = 128
-_TRIES = 10  # for each guess that is wanted
+_STEPS = 4  # for each guess that is wanted, that may be spent on finding histories
 _SLICE_SECONDS = 0.002  # of growth, between looks at the clock and at Ctrl-C
 
 
@@ -52,7 +51,7 @@ class SearchBot(NamedBot):
         self._iterations, self._seconds = _read_budget(budget)
         self._engine = game.engine(engine)
         self._tuning = GUIDED if game.automaton.progress else UNGUIDED
-        self._sights = [Sight.of(game.things, seat) for seat in range(game.players)]
+        self._outlooks = [Outlook.of(game, seat) for seat in range(game.players)]
         self._walker = Walker(game.automaton)
 
     @cached_property
@@ -62,7 +61,7 @@ class SearchBot(NamedBot):
 
         native = self._engine.native(UNIT) if isinstance(self._engine, AutomaticEngine) else self._engine
         return (
-            NativeForest(native.compiled, self._sights, self._tuning)
+            NativeForest(native.compiled, self._outlooks, self._tuning)
             if isinstance(native, NativeEngine)
             else None
         )
@@ -96,7 +95,7 @@ class SearchBot(NamedBot):
 
             tree = NativeTree(forest, guesses, rng.getrandbits(64), iterations)
         else:
-            tree = PythonTree(self._walker, self._sights, self._tuning, guesses, rng.getrandbits(64))
+            tree = PythonTree(self._walker, self._outlooks, self._tuning, guesses, rng.getrandbits(64))
         size = 1
         while iterations:
             began = time.perf_counter()
@@ -108,17 +107,15 @@ class SearchBot(NamedBot):
         return tree.visits(view.seat - 1)
 
     def _guesses(self, view: View, rng: random.Random, wanted: int) -> list[Slots]:
-        """States that look like the view, and in which its seat has the very moves that it has now."""
+        """States that the seat cannot rule out, and in which it has the very moves that it has now."""
         assert view.seat
-        seat, offers = view.seat - 1, [(move.choice, 1) for move in view.moves()]
-        if not view.hidden and not secrets.hidden_values(self.game.things, seat):
-            wanted = 1
-        guesses: list[Slots] = []
-        for _ in range(_TRIES * wanted):
-            slots = view.guess(rng).slots
+        seat, verbs = view.seat - 1, [move.choice[0] for move in view.moves()]
+        guesses = view.guesser.many(rng, wanted, _STEPS * wanted) if view.guesser else [view.slots]
+
+        def usable(slots: Slots) -> bool:
             listing = self._walker.listing(slots)
-            if listing.size and seat in listing.seats and listing.offers[listing.seats.index(seat)] == offers:
-                guesses.append(slots)
-            if len(guesses) == wanted:
-                break
-        return guesses
+            if not listing.size or seat not in listing.seats:
+                return False
+            return [choice[0] for choice, _ in listing.offers[listing.seats.index(seat)]] == verbs
+
+        return list(filter(usable, guesses))

@@ -8,27 +8,28 @@ static inline uint64_t stir(uint64_t hash, uint64_t word) { return rb_mix(hash +
 
 static uint64_t seen(const RbDesk *desk, const RbTree *tree, int32_t seat) {
     const RbGame *game = desk->game;
-    const RbSight *sight = &tree->sights[seat];
-    uint64_t *hidden = tree->hidden, hash = (uint64_t)seat;
-    memset(hidden, 0, (size_t)tree->card_words * sizeof *hidden);
-#define EACH(list) for (const int32_t *at = sight->list.at; at != sight->list.at + sight->list.count; at++)
+    const RbOutlook *outlook = &tree->outlooks[seat];
+    const int32_t *faces = outlook->faces.at;
+    uint64_t hash = (uint64_t)seat;
+#define EACH(list) for (const int32_t *at = outlook->list.at; at != outlook->list.at + outlook->list.count; at++)
 #define WORDS for (int32_t k = 0; k < game->slots[*at].words; k++)
 #define WORD ((const uint64_t *)rb_slot(game, desk->state, *at))[k]
 #define NUMBER (*(const int32_t *)rb_slot(game, desk->state, *at))
-    EACH(piles) WORDS hidden[k] |= WORD;
-    EACH(exposed) WORDS hidden[k] &= ~WORD;
     EACH(plain) {
         if (!game->slots[*at].words) hash = stir(hash, (uint64_t)NUMBER);
         WORDS hash = stir(hash, WORD);
     }
-    EACH(cards) hash = stir(hash, (uint64_t)(NUMBER >= 0 && hidden[NUMBER / 64] >> NUMBER % 64 & 1 ? -2 : NUMBER));
+    EACH(piles) {
+        uint64_t count = 0;
+        WORDS count += (uint64_t)__builtin_popcountll(WORD);
+        hash = stir(hash, count);
+    }
+    EACH(cards) hash = stir(hash, (uint64_t)(NUMBER >= 0 ? faces[NUMBER] : -1));
     EACH(card_sets) {
-        uint64_t backs = 0;
-        WORDS {
-            hash = stir(hash, WORD & ~hidden[k]);
-            backs += (uint64_t)__builtin_popcountll(WORD & hidden[k]);
-        }
-        hash = stir(hash, backs);
+        uint64_t sum = 0; /* which does not depend on the order */
+        WORDS for (uint64_t left = WORD; left; left &= left - 1)
+            sum += rb_mix(RB_GOLDEN + (uint64_t)faces[64 * k + __builtin_ctzll(left)]);
+        hash = stir(hash, sum);
     }
     return hash;
 }
@@ -38,11 +39,8 @@ static RbBranch *node_at(const RbDesk *desk, RbTree *tree, int32_t place) {
     const RbMoves *moves = &desk->moves;
     int32_t count = moves->counts[place];
     uint64_t key = seen(desk, tree, moves->seats[place]);
-    for (int32_t index = 0; index < count; index++) {
-        const int32_t *move = rb_move(desk->game, moves, place, index);
-        for (int32_t k = RB_VERB; k < RB_ARGUMENTS + tree->arguments[move[RB_VERB]]; k++)
-            key = stir(key, (uint64_t)move[k]);
-    }
+    for (int32_t index = 0; index < count; index++)
+        key = stir(key, (uint64_t)rb_move(desk->game, moves, place, index)[RB_VERB]);
     /* The count is part of the key itself, so even a clash of hashes cannot overrun a node. */
     key = rb_mix(key) << 17 | (uint64_t)count;
     uint64_t at = key >> 17;

@@ -7,10 +7,10 @@ typedef struct {
     const int32_t *at;
 } RbSlotList;
 
-/* sight.Sight */
+/* outlook.Outlook */
 typedef struct {
-    RbSlotList piles, exposed, plain, cards, card_sets;
-} RbSight;
+    RbSlotList plain, piles, cards, card_sets, faces;
+} RbOutlook;
 
 /* A place in the table of nodes, which is free while its key is 0. */
 typedef struct {
@@ -35,17 +35,14 @@ typedef struct {
 typedef struct {
     int64_t horizon, depth, explore, noise, haste; /* tree.Tuning */
     RbRoutine progress, score;
-    const RbSight *sights;    /* by seat */
-    const int32_t *arguments; /* by verb: how many it has */
+    const RbOutlook *outlooks; /* by seat */
     const RbState *guesses;
     int64_t guess_count;
     RbNode *nodes;
     int64_t places; /* in `nodes`: a power of two, above `max_nodes` */
     RbBranch *branches;
     int64_t max_nodes, max_branches;
-    RbVisit *path;    /* room for `depth` visits by each seat */
-    uint64_t *hidden; /* room for a set of cards, */
-    int32_t card_words; /* which has this many words */
+    RbVisit *path; /* room for `depth` visits by each seat */
     uint64_t seed;
 
     uint64_t rng;

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ribbit.automaton.machine import POINT, WINNERS, Choice, Rest, Routine, Slots
-from ribbit.bots.sight import Sight
+from ribbit.bots.outlook import Outlook
 from ribbit.engines.rng import Rng, threshold
 from ribbit.engines.walker import Listing, Walker
 
@@ -54,9 +54,9 @@ class _Scale:
 
 class PythonTree:
     def __init__(
-        self, walker: Walker, sights: Sequence[Sight], tuning: Tuning, guesses: Sequence[Slots], seed: int
+        self, walker: Walker, outlooks: Sequence[Outlook], tuning: Tuning, guesses: Sequence[Slots], seed: int
     ) -> None:
-        self._walker, self._sights, self._tuning, self._guesses = walker, sights, tuning, guesses
+        self._walker, self._outlooks, self._tuning, self._guesses = walker, outlooks, tuning, guesses
         self._automaton = walker.automaton
         self._rng = Rng(seed, 0)
         self._nodes: dict[tuple[object, ...], _Node] = {}
@@ -106,7 +106,7 @@ class PythonTree:
 
     def _key(self, state: Slots, listing: Listing, place: int) -> tuple[object, ...]:
         seat = listing.seats[place]
-        return seat, self._sights[seat].seen(state), tuple(listing.offers[place])
+        return seat, self._outlooks[seat].seen(state), *[choice[0] for choice, _ in listing.offers[place]]
 
     def _node(self, state: Slots, listing: Listing, place: int) -> _Node | None:
         key, moves = self._key(state, listing, place), len(listing.offers[place])

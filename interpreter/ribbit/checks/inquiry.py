@@ -9,13 +9,13 @@ from ribbit.automaton import build
 from ribbit.automaton.machine import Rest, Routine
 from ribbit.automaton.statements import Return
 from ribbit.checks import steering
+from ribbit.checks.leak_search import LeakSearch, holding_a_secret
 from ribbit.checks.meter import Meter
 from ribbit.checks.results import Effort, Finding
 from ribbit.checks.sampling import Sampler
 from ribbit.checks.scout import TRAP, Means, Scout, Sight
 from ribbit.checks.shrinking import shrink
 from ribbit.checks.survey import survey
-from ribbit.checks.twins import Twins, holding_a_secret
 from ribbit.checks.ways import Way
 from ribbit.compiler.convert import read_number
 from ribbit.compiler.scope import Scope
@@ -118,12 +118,12 @@ class Inquiry:
 
     def _compare_twins(self, scout: Scout, graph: Graph, meter: Meter) -> None:
         # From a later position, the twins that an earlier deal would have made are not in the graph.
-        whole, twins = self.whole and not scout.origin.length, Twins(scout)
+        whole, twins = self.whole and not scout.origin.length, LeakSearch(scout)
         if whole and not self.saw_a_secret:
             self.secrets_kept = "no secret outlasts the move that makes it"
             return
         if whole and graph.transitions <= ALL_TWINS and twins.compare_all(graph, meter.share(0.8)):
-            self.secrets_kept = "all positions that differ only in a secret were compared"
+            self.secrets_kept = "all games that differ only in a secret were compared"
         else:
             points = [self.sight(name) for name in self.watches if isinstance(name, int)]
             twins.compare_some([scout.found[at] for at in points if at in scout.found], meter, _TWIN_GAMES)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ribbit.automaton.machine import Rest
-from ribbit.checks import stories
+from ribbit.checks import disclosures, stories
 from ribbit.checks.cut_short import cut_short
 from ribbit.checks.dead_rules import compiled_sites
 from ribbit.checks.inquiry import ALL_TWINS, SCORE, Inquiry
@@ -165,7 +165,10 @@ class Judge:
             if not any(each.effort.complete for each in unproved):
                 tried += ", which a complete search could prove"
         claim = self.inquiries[0].secrets_kept
-        return self._verdict("secrets-kept", claim, leaks, lambda each: each.secrets_kept, tried)
+        check = self._verdict("secrets-kept", claim, leaks, lambda each: each.secrets_kept, tried)
+        told = merged(note for each in self.inquiries for note in disclosures.notes(each.game))
+        but = f"; but see {counted(len(told), 'note')}" if told and not leaks else ""
+        return replace(check, summary=check.summary + but, findings=(*check.findings, *told))
 
 
 def _breakdowns(inquiry: Inquiry) -> Iterator[Finding]:

@@ -18,8 +18,11 @@ from ribbit.errors import Diagnostic, Place, RuleFault, SpecError
 from ribbit.game import arguments, words
 from ribbit.game.graph import Graph
 from ribbit.game.move import Move, write_move
+from ribbit.game.observe import Trail
+from ribbit.game.secrets import Secrets
 from ribbit.game.state import State
 from ribbit.phrases import counted
+from ribbit.resolver.rules import resolve
 from ribbit.source import nodes
 from ribbit.source.blame import blamed
 from ribbit.source.spec import Spec, read_spec
@@ -29,6 +32,7 @@ from ribbit.syntax.parser import parse_expression
 from ribbit.syntax.reading import read_rules
 from ribbit.syntax.rules import Rules
 from ribbit.syntax.tree import Tree
+from ribbit.typed.rules import Ruleset
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -65,6 +69,7 @@ class Game:
             self.program = compile_rules(rules, players, settings, entrances)
         except SpecError as error:
             raise SpecError(*blamed(spec.changes, error.diagnostics, options)) from None
+        self._settings = settings
         self.automaton, self.things = self.program.automaton, self.program.things
         self.evaluator = Evaluator(self.automaton)
         self.name: str = spec.game  # a bundled name, or a path
@@ -104,12 +109,22 @@ class Game:
 
     def start(self, events: list[Happening] | None = None) -> State:
         try:
-            return State(self, self.evaluator.start(None, events))
+            slots = self.evaluator.start(None, events)
         except Failure as failure:
             raise RuleFault(self.fault(failure)) from None
+        return State(self, slots, Trail(None, (), slots) if self.secrets.any else None)
 
-    def state_of(self, slots: Slots) -> State:
-        return State(self, slots)
+    def state_of(self, slots: Slots, trail: Trail | None = None) -> State:
+        """Without a trail, its seats remember nothing of how play got there."""
+        return State(self, slots, trail)
+
+    @cached_property
+    def ruleset(self) -> Ruleset:
+        return resolve(self.rules, self.players, self._settings)
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        return Secrets(self.ruleset, self.automaton, self.things)
 
     def move_of(self, seat: int, choice: Choice) -> Move:
         """`seat` is from 0, and 0 for chance."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ribbit.engines import interface
 from ribbit.game.move import Move
+from ribbit.game.observe import Trail
 from ribbit.game.state import State
 
 if TYPE_CHECKING:
@@ -35,9 +36,13 @@ class Graph:
 
         graph: nx.MultiDiGraph[State] = nx.MultiDiGraph()
         states = [self.game.state_of(self.search.state(index)) for index in range(self.states)]
+        if states and states[0].point:
+            states[0] = self.game.start()
         graph.add_nodes_from(states)
         for index, state in enumerate(states):
             for target, moves, probability in self.ways_from(index):
+                if state.trail and not states[target].trail:  # its seats remember a shortest way there
+                    states[target].trail = Trail(state.trail, [m.choice for m in moves], states[target].slots)
                 odds = {} if probability is None else {"probability": probability}
                 graph.add_edge(state, states[target], moves=moves, **odds)
         return graph

@@ -16,7 +16,6 @@ from ribbit.compiler.scope import Scope
 from ribbit.compiler.values import Pieces, Plain, Value
 from ribbit.engines.evaluator import Failure
 from ribbit.errors import RuleFault, SpecError
-from ribbit.game import secrets
 from ribbit.game.words import say
 from ribbit.syntax.tree import Tree
 
@@ -64,9 +63,7 @@ class Inspector:
             value = self.game.evaluator.run(question.routine, self.slots)
         except Failure as failure:
             raise RuleFault(self.game.fault(failure)) from None
-        secret = self.viewer is not None and secrets.reads_secrets(
-            self.game.things, question.routine, self.viewer
-        )
+        secret = self.viewer is not None and self.game.secrets.told_by(question.routine, self.viewer)
         return Answer(question.kind, question.routine.is_set, value, secret)
 
     def value(self, scope: Scope, tree: Tree) -> Answer:

@@ -1,74 +1,166 @@
-"""What a seat may not know, derived from each zone's and counter's `seen_by`. Seats count from 0 here."""
+"""What a spec declares to be secret. Seats count from 0 here, and a viewer is a seat or the SPECTATOR."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 
-from ribbit.automaton.expr import NOTHING, Expr, Op
-from ribbit.automaton.machine import Routine, Slots
+from ribbit.automaton.expr import NOTHING, Expr, Op, mask_of, members
+from ribbit.automaton.machine import Automaton, Choice, Rest, Routine, Slots
 from ribbit.automaton.statements import operands, walk
 from ribbit.compiler.things import Things
+from ribbit.game.secret_flow import Hiding, SecretFlow
+from ribbit.game.secret_reads import Private, SecretReads
+from ribbit.typed.components import Key
+from ribbit.typed.rules import Ruleset
 
-SPECTATOR = NOTHING  # a seat that sees only what is public
-
-
-def _hidden(seen_by: str, owner: int, seat: int) -> bool:
-    return seen_by == "nobody" or (seen_by == "owner" and owner != seat)
-
-
-def hidden_piles(things: Things, seat: int) -> list[int]:
-    return [
-        zone.first + owner
-        for zone in things.zones.values()
-        for owner in range(things.players if zone.each else 1)
-        if _hidden(zone.seen_by, owner, seat)
-    ]
+SPECTATOR = NOTHING  # sees only what all see
+EVERYONE = -1  # as a set of seats: all of them, and the spectator too
 
 
-def hidden_values(things: Things, seat: int) -> list[int]:
-    """The slots of counters and markers that the seat cannot see."""
-    return [
-        variable.cells.base + owner
-        for variable in things.variables.values()
-        for owner in range(variable.cells.size)
-        if _hidden(variable.seen_by, owner, seat)
-    ]
+def among(viewer: int, seats: int) -> bool:
+    return seats == EVERYONE or (viewer != SPECTATOR and bool(seats >> viewer & 1))
 
 
-def following(things: Things) -> list[int]:
-    """The slots that follow a card wherever it is. A marker only names one, so it is left as it is."""
-    markers = {
-        each.cells.base + owner for each in things.variables.values() for owner in range(each.cells.size)
-    }
-    return [index for index, slot in enumerate(things.slots) if slot.kind == "card" and index not in markers]
+def _seen_by(seen_by: str, owner: int) -> int:
+    return EVERYONE if seen_by == "all" else 1 << owner if seen_by == "owner" else 0
 
 
-def hidden_cards(things: Things, slots: Slots, seat: int) -> int:
-    cards = 0
-    for pile in hidden_piles(things, seat):
-        cards |= slots[things.piles.base + pile]
-    if things.shown:
-        cards &= ~slots[things.shown.base]
-    if things.known and seat != SPECTATOR:
-        cards &= ~slots[things.known.base + seat]
-    return cards
+def _temporaries(things: Things) -> frozenset[int]:
+    """The slots that come after those of all the components. Dice are among them."""
+    cells = [things.piles, things.shown, things.known, things.still_in]
+    cells += [each.cells for each in things.variables.values()]
+    cells += [each.cells for each in things.attributes.values()]
+    cells += [part for each in things.pieces.values() for part in (each.where, each.stacks, each.laps)]
+    cells += [part for t in things.tracks.values() if t.laying for part in (t.laying.cards, t.laying.spaces)]
+    return frozenset(range(max([2, *(each.base + each.size for each in cells if each)]), len(things.slots)))
 
 
-def anything_hidden(things: Things, slots: Slots) -> bool:
-    return bool(hidden_values(things, SPECTATOR) or hidden_cards(things, slots, SPECTATOR))
+class Secrets:
+    def __init__(self, ruleset: Ruleset, automaton: Automaton, things: Things) -> None:
+        self.automaton, self.reads = automaton, SecretReads(ruleset)
+        self.piles = range(things.piles.base, things.piles.base + things.piles.size)  # their slots
+        self.zones: dict[int, tuple[str, Key]] = {}  # by pile, but for the cards of laid tracks
+        self.pile_seen_by = [EVERYONE] * len(self.piles)
+        self.variables: dict[int, tuple[str, Key]] = {}  # by slot
+        self.value_seen_by: dict[int, int] = {}  # by slot, of those that some seat cannot see
+        for name, zone in ruleset.components.zones.items():
+            for pile, key in enumerate(zone.keys, things.zones[name].first):
+                owner = zone.owner(key)
+                self.zones[pile] = name, key
+                self.pile_seen_by[pile] = _seen_by(zone.seen_by, owner.order if owner else 0)
+        for name, variable in ruleset.components.variables.items():
+            for slot, key in enumerate(variable.keys, things.variables[name].cells.base):
+                owner = variable.owner(key)
+                self.variables[slot] = name, key
+                if variable.seen_by != "all":
+                    self.value_seen_by[slot] = _seen_by(variable.seen_by, owner.order if owner else 0)
+        self.laid = [  # slots that each hold a card of a laid track
+            track.laying.cards.base + column
+            for track in things.tracks.values()
+            if track.laying
+            for column in range(track.laying.cards.size)
+        ]
+        self.temporaries = _temporaries(things)
+        self.unused = [
+            at
+            for cells in (things.shown, things.known)
+            if cells
+            for at in range(cells.base, cells.base + cells.size)
+        ]
+        cards = ruleset.components.cards
+        self.faces = [card.copies[0].order for card in cards]  # copies have the face of the first
+        self.copies = [mask_of([each.order for each in card.copies]) for card in cards]
+        self.has_copies = len(set(self.faces)) < len(cards)
+        self.backs = [card.back or (f"@{card.owner}" if card.owner else "") for card in cards]
+        self.by_back: dict[str, int] = {}
+        for card, back in enumerate(self.backs):
+            self.by_back[back] = self.by_back.get(back, 0) | 1 << card
+        self.hides_cards = bool(cards) and any(seats != EVERYONE for seats in self.pile_seen_by)
+        self.any = bool(
+            self.hides_cards
+            or self.value_seen_by
+            or any(verb.secret or (verb.chance and verb.name == "pick") for verb in automaton.verbs)
+        )
 
+    def hidden_piles(self, viewer: int) -> list[int]:
+        return [pile for pile, seats in enumerate(self.pile_seen_by) if not among(viewer, seats)]
 
-def reads_secrets(things: Things, routine: Routine, seat: int) -> bool:
-    """Whether a routine's answer could tell the seat a secret. The size of a pile is none."""
-    secret = {things.piles.base + pile for pile in hidden_piles(things, seat)} | {
-        *hidden_values(things, seat)
-    }
-    loads = (load for step in walk(routine.body) for expr in operands(step) for load in _telling_loads(expr))
-    return any(
-        load.value + index in secret
-        for load in loads
-        for index in range(load.args[0].low, load.args[0].high + 1)
-    )
+    def hidden_values(self, viewer: int) -> list[int]:
+        """Their slots."""
+        return [slot for slot, seats in self.value_seen_by.items() if not among(viewer, seats)]
+
+    def told_by(self, routine: Routine, viewer: int) -> bool:
+        """Whether a routine's answer could tell the viewer a secret. The size of a pile is none."""
+        secret = {*(self.piles[pile] for pile in self.hidden_piles(viewer)), *self.hidden_values(viewer)}
+        loads = (
+            load for step in walk(routine.body) for expr in operands(step) for load in _telling_loads(expr)
+        )
+        return any(
+            load.value + index in secret
+            for load in loads
+            for index in range(load.args[0].low, load.args[0].high + 1)
+        )
+
+    def faces_of(self, cards: int) -> tuple[int, ...]:
+        found = members(cards)
+        return tuple(sorted([self.faces[card] for card in found]) if self.has_copies else found)
+
+    def backs_of(self, cards: int) -> tuple[str, ...]:
+        return tuple(sorted([self.backs[card] for card in members(cards)]))
+
+    def face(self, kind: str, value: int) -> int:
+        """A value as it looks: which copy of a card it is could tell where the others are."""
+        return self.faces[value] if kind == "card" and value >= 0 else value
+
+    def as_heard(self, choice: Choice) -> Choice:
+        if not self.has_copies:
+            return choice
+        kinds = self.automaton.verbs[choice[0]].kinds
+        return choice[0], *(self.face(kind, value) for kind, value in zip(kinds, choice[1:], strict=False))
+
+    def by_pile(self, slots: Slots, cards: int) -> list[tuple[int, int]]:
+        """Where some cards lie. Those that are out of the game come last, in the pile NOTHING."""
+        found = []
+        for pile, slot in enumerate(self.piles):
+            if there := slots[slot] & cards:
+                found.append((pile, there))
+                if not (cards := cards ^ there):
+                    return found
+        return [*found, (NOTHING, cards)] if cards else found
+
+    @cached_property
+    def decks(self) -> frozenset[int]:
+        return frozenset(pile for pile, (name, _) in self.zones.items() if name in self.reads.decks)
+
+    @cached_property
+    def private(self) -> list[dict[int, Private]]:
+        """By verb, and by the place of the choice in it."""
+        return [{} if verb.chance else self.reads.private[verb.name] for verb in self.automaton.verbs]
+
+    def heard(self, verb: int, field: int) -> bool:
+        """Whether all are sure to hear this part of a move. Field 0 is its verb."""
+        said, private = self.automaton.verbs[verb], self.private[verb].get(field - 1)
+        if not 0 < field <= len(said.kinds):
+            return bool(field) or not said.nameless
+        return said.name == "roll" if said.chance else not said.secret and (not private or private.shown)
+
+    @cached_property
+    def flow(self) -> SecretFlow:
+        face_down = frozenset(self.piles[pile] for pile in self.hidden_piles(SPECTATOR))
+        hiding = Hiding(self.piles, face_down, frozenset(self.value_seen_by), self.temporaries)
+        return SecretFlow(self.automaton, hiding, self.heard)
+
+    @cached_property
+    def likeness(self) -> list[int]:
+        """For each point, the first that looks like it: in the same phase, with the same actions on offer."""
+        verbs, first = self.automaton.verbs, dict[object, int]()
+        found = []
+        for index, point in enumerate(self.automaton.points):
+            names = frozenset("" if verbs[verb].nameless else verbs[verb].name for verb in point.verbs)
+            stuck_at = point.site if point.rest is Rest.STUCK else None
+            found.append(first.setdefault((point.rest, point.phase, point.ending, names, stuck_at), index))
+        return found
 
 
 def _telling_loads(expr: Expr, only_size: bool = False) -> Iterator[Expr]:

@@ -13,6 +13,7 @@ from ribbit.engines.evaluator import Failure, Happening
 from ribbit.errors import AmbiguousMove, Diagnostic, IllegalMove, RuleFault, spec_error
 from ribbit.game import words
 from ribbit.game.move import Move, split_joint
+from ribbit.game.observe import Trail
 from ribbit.game.reasons import Inspector
 from ribbit.game.refusals import refuse
 from ribbit.game.view import View
@@ -32,11 +33,12 @@ class Outcome:
 class State:
     """Immutable and hashable. Seats count from 1."""
 
-    __slots__ = ("_moves", "_seats", "game", "slots")
+    __slots__ = ("_moves", "_seats", "game", "slots", "trail")
 
-    def __init__(self, game: Game, slots: Slots) -> None:
+    def __init__(self, game: Game, slots: Slots, trail: Trail | None = None) -> None:
         self.game = game
         self.slots = slots
+        self.trail = trail  # in a game with secrets: what its seats remember comes from this. Not compared.
         self._seats: list[int] | None = None
         self._moves: dict[int, list[tuple[Choice, int]]] = {}
 
@@ -142,9 +144,14 @@ class State:
     def step(self, choices: Sequence[Choice], events: list[Happening] | None = None) -> State:
         """Apply choices that are known to be legal."""
         try:
-            return State(self.game, self.game.evaluator.step(self.slots, choices, None, events))
+            slots = self.game.evaluator.step(self.slots, choices, None, events)
         except Failure as failure:
             raise RuleFault(self.game.fault(failure)) from None
+        if not self.game.secrets.any:
+            return State(self.game, slots)
+        return State(
+            self.game, slots, Trail(self.trail or Trail(None, (), self.slots, 0), tuple(choices), slots)
+        )
 
     def _in_seat_order(self, moves: Sequence[Move | str]) -> tuple[Move | str, ...]:
         """A Move goes to its own seat. Texts go to the seats that are left, in order."""
@@ -223,8 +230,8 @@ class State:
     def __hash__(self) -> int:
         return hash(self.slots)
 
-    def __reduce__(self) -> tuple[type[State], tuple[Game, Slots]]:
-        return State, (self.game, self.slots)
+    def __reduce__(self) -> tuple[type[State], tuple[Game, Slots, Trail | None]]:
+        return State, (self.game, self.slots, self.trail)
 
     def __repr__(self) -> str:
         where = f"in {self.phase}" if self.phase else "at its end"

@@ -1,4 +1,4 @@
-"""What one seat may know of a state."""
+"""What one seat knows of a state."""
 
 from __future__ import annotations
 
@@ -7,13 +7,15 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from ribbit.automaton.expr import NOTHING, mask_of, members
+from ribbit.automaton.expr import NOTHING, members
 from ribbit.automaton.machine import Slots
-from ribbit.compiler.things import Things
 from ribbit.errors import nearest, spec_error
-from ribbit.game import secrets
+from ribbit.game.guessing import Guesser
 from ribbit.game.move import Move
+from ribbit.game.observe import picture, recall
+from ribbit.game.secrets import SPECTATOR
 from ribbit.game.words import Data, data
+from ribbit.typed.components import Key
 
 if TYPE_CHECKING:
     from ribbit.game.state import Outcome, State
@@ -25,20 +27,22 @@ class View:
     """Holds no secret. Two views are equal when their seat cannot tell the two states apart."""
 
     def __init__(self, state: State, seat: int | None) -> None:
-        self.game = state.game
+        game = self.game = state.game
         self.seat = seat  # from 1; None for a spectator
         self.phase: str | None = state.phase
         self.to_move: tuple[int, ...] = state.to_move
         self.outcome: Outcome | None = state.outcome
         self._moves = state.moves(seat) if seat in state.to_move else []
-        things, viewer = state.game.things, secrets.SPECTATOR if seat is None else seat - 1
-        self._viewer = viewer
-        self.hidden = secrets.hidden_cards(things, state.slots, viewer)  # as a set of cards
-        # The same state for all that this seat cannot tell apart: hidden cards are dealt again, in order.
-        slots = _swap_cards(things, state.slots, _in_order(things, state.slots, self.hidden))
-        for index in secrets.hidden_values(things, viewer):
-            slots[index] = things.initial[index]
-        self.slots: Slots = tuple(slots)
+        self.slots: Slots = state.slots
+        self.hidden = 0  # the set of cards in `slots` that only stand in for unknown ones
+        self.public = 0  # the set of cards in hidden zones that all know
+        self.guesser: Guesser | None = None  # None in a game without secrets
+        self.blanks: tuple[int, ...] = ()  # the slots whose values are hidden
+        if game.secrets.any:
+            memory = recall(game, state.slots, state.trail, SPECTATOR if seat is None else seat - 1)
+            seen = picture(game, state.slots, memory, recall(game, state.slots, state.trail).known)
+            self.slots, self.hidden, self.public = seen.slots, sum(seen.pools), seen.public
+            self.guesser, self.blanks = Guesser(game, seen, memory, self._moves), seen.blanks
 
     def moves(self) -> list[Move]:
         """This seat's legal moves."""
@@ -82,19 +86,19 @@ class View:
         things = self.game.things
         variable = _named(things.variables, name, "counter or marker")
         index = variable.cells.base + self._owner(name, variable.each, owner)
-        hidden = index in secrets.hidden_values(things, self._viewer)
-        return None if hidden else data(things, variable.kind, self.slots[index])
+        return None if index in self.blanks else data(things, variable.kind, self.slots[index])
+
+    def hides(self, name: str, key: Key = ()) -> bool:
+        """Whether this counter or marker is hidden from the seat."""
+        return any(self.game.secrets.variables.get(slot) == (name, key) for slot in self.blanks)
+
+    @property
+    def hides_anything(self) -> bool:
+        return bool(self.hidden or (self.guesser and not self.guesser.only_cards_unknown))
 
     def guess(self, rng: random.Random) -> State:
-        """A state that looks like this one: hidden cards are shuffled, and hidden values drawn evenly."""
-        things, swaps = self.game.things, dict[int, int]()
-        for cards in _by_back(things, members(self.hidden)):
-            swaps.update(zip(cards, rng.sample(cards, len(cards)), strict=True))
-        slots = _swap_cards(things, self.slots, swaps)
-        for index in secrets.hidden_values(things, self._viewer):
-            low, high = things.slots[index].low, things.slots[index].high
-            slots[index] = rng.randint(low if things.slots[index].kind == "number" else min(0, high), high)
-        return self.game.state_of(tuple(slots))
+        """A state that the seat cannot rule out, by what it sees now and by all that it has seen."""
+        return self.guesser.state(rng) if self.guesser else self.game.state_of(self.slots)
 
     def _owner(self, name: str, each: bool, owner: int | None) -> int:
         """By default, this seat's own."""
@@ -106,21 +110,13 @@ class View:
 
     @cached_property
     def key(self) -> tuple[object, ...]:
-        """Equal for equal views. Copies of a card cannot be told apart, so they count as one."""
-        things, first = self.game.things, self.game.things.first_copies
-        if len(set(first)) == len(first):
-            return self.seat, self.hidden, self.slots
-
-        def faces(cards: int) -> tuple[object, ...]:
-            each = members(cards)
-            backs = sorted(str(things.cards[card].back) for card in each if self.hidden >> card & 1)
-            return *sorted(first[card] for card in each if not self.hidden >> card & 1), *backs
-
-        told = (
-            value if slot.kind != "card" else faces(value if slot.is_set else 0 if value < 0 else 1 << value)
-            for slot, value in zip(things.slots, self.slots, strict=True)
-        )
-        return self.seat, *told
+        """Equal for equal views."""
+        if not self.guesser:
+            return self.seat, self.slots
+        secrets, seen = self.game.secrets, list[object](self.slots)
+        for at in secrets.piles if self.hidden else ():
+            seen[at] = self.slots[at] & ~self.hidden, secrets.backs_of(self.slots[at] & self.hidden)
+        return self.seat, self.to_move, *seen, self.guesser.clues
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, View) and self.key == other.key and self.game == other.game
@@ -137,35 +133,3 @@ def _named(known: Mapping[str, Thing], name: str, what: str) -> Thing:
         fix = nearest(name, known, f"This game has: {', '.join(known) or 'none'}.")
         raise spec_error("unknown-name", f"No {what} is called `{name}`.", None, fix)
     return known[name]
-
-
-def _by_back(things: Things, cards: list[int]) -> list[list[int]]:
-    groups: dict[str | int, list[int]] = {}
-    for card in cards:
-        groups.setdefault(things.cards[card].back, []).append(card)
-    return list(groups.values())
-
-
-def _in_order(things: Things, slots: Slots, hidden: int) -> dict[int, int]:
-    """Swaps that sort the hidden cards by where they are, so that which was where is lost."""
-    held = [
-        slots[i] if things.slots[i].is_set else 0 if slots[i] < 0 else 1 << slots[i]
-        for i in secrets.following(things)
-    ]
-    held = [cards for cards in held if cards & hidden]
-    swaps: dict[int, int] = {}
-    for cards in _by_back(things, members(hidden)):
-        by_place = sorted(cards, key=lambda card: [each >> card & 1 for each in held])
-        swaps.update(zip(by_place, cards, strict=True))
-    return swaps
-
-
-def _swap_cards(things: Things, slots: Slots, swaps: dict[int, int]) -> list[int]:
-    swapped, moved = list(slots), mask_of(list(swaps))
-    for index in secrets.following(things) if swaps else ():
-        value = slots[index]
-        if things.slots[index].is_set:
-            swapped[index] = value & ~moved | mask_of([swaps[card] for card in members(value & moved)])
-        else:
-            swapped[index] = swaps.get(value, value)
-    return swapped

@@ -456,6 +456,19 @@ def _spaces_made_by(e: x.SpacesMadeBy, c: Context) -> Any:
     )
 
 
+@means(x.HiddenFrom)
+def _hidden_from(e: x.HiddenFrom, c: Context) -> Any:
+    players = evaluate(e.players, c)
+    if isinstance(e.secret, x.ValueOf):
+        variable = e.secret.variable
+        owner = variable.owner(tuple(evaluate(key, c) for key in e.secret.keys))
+        return not any(
+            variable.seen_by == "all" or (variable.seen_by, owner) == ("owner", p) for p in players
+        )
+    cards = evaluate(e.secret, c)
+    return all(c.position.known[player].isdisjoint(cards) for player in players)
+
+
 # ---- The board
 
 

@@ -51,7 +51,7 @@ class Audience:
     def hides_input(self) -> bool:
         state = self.match.state
         verbs = [state.game.automaton.verbs[verb] for verb in state.point.verbs] if state.point else []
-        secret = len(state.to_move) > 1 or any(verb.secret for verb in verbs)
+        secret = len(state.to_move) > 1 or any(verb.secret or verb.nameless for verb in verbs)
         hides = self.hot_seat and secret and self.match.asked is not None
         self._soiled |= hides
         return hides

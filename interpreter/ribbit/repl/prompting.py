@@ -8,7 +8,7 @@ from ribbit.display.board.canvas import flow
 from ribbit.display.console import safe
 from ribbit.display.story import Passage
 from ribbit.errors import IllegalMove, MoveError
-from ribbit.game import secrets
+from ribbit.game.events import Began, PiecesMoved, TurnOf
 from ribbit.game.move import Move
 from ribbit.game.state import State
 from ribbit.repl.menu import Menu
@@ -50,13 +50,13 @@ def show_refusal(screen: Screen, error: MoveError, with_place: bool) -> None:
 def _destination(state: State, move: Move) -> str:
     """Where the mover's piece would land, if the move does not say and no secret could bear on it."""
     things = state.game.things
-    if secrets.anything_hidden(things, state.slots) or len(state.to_move) > 1 or not things.pieces:
+    if len(state.to_move) > 1 or not things.pieces or state.view().hides_anything:
         return ""
     assert move.seat
-    for what, values, _ in Passage.at(state).then([move]).events():
-        if what in ("turn", "phase"):
+    for fact in Passage.at(state).then([move]).told(move.seat - 1):
+        if isinstance(fact, TurnOf | Began):
             break
-        if what == "piece" and values[1] == move.seat - 1 and values[3] >= 0:
-            name = things.name("space", values[3], move.seat - 1)
+        if isinstance(fact, PiecesMoved) and fact.key == move.seat - 1 and fact.target >= 0:
+            name = things.name("space", fact.target, move.seat - 1)
             return "" if name == move.text.split()[-1] else f"to {name}"
     return ""

@@ -17,6 +17,7 @@ from ribbit.resolver import (
     moving,
     names,
     operators,
+    secrets,
     selections,
     steps,
     tracks,
@@ -33,6 +34,7 @@ from ribbit.typed.expressions import MAYBE, UNKNOWN, Expression, Extent, Type
 from ribbit.typed.rules import Ending, Flow, Measure, Phase, Rounds, Ruleset, Sentence
 
 READERS = {**names.READERS, **operators.READERS, **selections.READERS, **geometry.READERS, **actions.READERS}
+READERS["hidden"] = secrets.hidden_from
 DOERS = {**steps.DOERS, **moving.DOERS, **actions.DOERS}
 
 
@@ -49,6 +51,7 @@ def resolve(
     of_a_seat: dict[str, Expression] = {}
     measures: dict[str, Measure] = {}
     flow: Flow = ()
+    stated, discloses = dict[str, Sentence](), dict[str, frozenset[str]]()
     with within_limits(resolver, place):
         counts, settings = _settings(scope, players, options or {})
         _components(scope)
@@ -65,6 +68,7 @@ def resolve(
         for each in rules.measures.values():
             if each.value:
                 measures[each.name] = measure(replace(scope, rule=each.path), each)
+        stated, discloses = secrets.stated(scope), secrets.disclosures(scope)
         _unused(replace(scope, me=True, playing=True, turn=True), phases)
     return Ruleset(
         *(rules, counts, MappingProxyType(settings), resolver.components, resolver.names, resolver.labels),
@@ -72,6 +76,7 @@ def resolve(
         *(flow, place, {name: phases[name] for name in rules.phases if name in phases}, endings),
         *(of_a_seat.get("score"), of_a_seat.get("progress"), tests["invariants"], tests["goals"]),
         *(measures, frozenset(resolver.uses), tuple(resolver.notes), tuple(resolver.problems)),
+        *(stated, discloses),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -12,7 +12,6 @@ from ribbit.automaton.machine import Slots
 from ribbit.compiler import things as kit
 from ribbit.compiler.tracks import column_letter
 from ribbit.errors import Diagnostic, Place, RibbitError, SpecError, plain, spec_error
-from ribbit.game import secrets
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 from ribbit.game.state import State
@@ -49,10 +48,7 @@ from ribbit.syntax import fields
 
 
 def scene_of(view: View, offers: bool = True) -> Scene:
-    viewer = secrets.SPECTATOR if view.seat is None else view.seat - 1
-    return _Stage(view, view.slots, view.hidden, secrets.hidden_values(view.game.things, viewer)).scene(
-        offers
-    )
+    return _Stage(view, view.slots, view.hidden, view.blanks).scene(offers)
 
 
 def whole_scene(state: State) -> Scene:
@@ -235,7 +231,7 @@ def _bare(root: Mapping, game: Game) -> _Bare:
 
 
 class _Stage:
-    def __init__(self, view: View, slots: Slots, hidden: int, hidden_values: list[int]) -> None:
+    def __init__(self, view: View, slots: Slots, hidden: int, hidden_values: Sequence[int]) -> None:
         self.view, self.slots, self.hidden, self.hidden_values = view, slots, hidden, hidden_values
         self.bare = _bare(view.game.spec.root, view.game)
         self.things, self.looks = self.bare.things, self.bare.looks
@@ -307,7 +303,7 @@ class _Stage:
 
     def _zones(self) -> Iterator[Zone]:
         things, faces = self.things, self.bare.faces
-        shown = self.slots[things.shown.base] if things.shown else 0
+        shown = self.view.public
         for name, zone in things.zones.items():
             for index in range((things.players if zone.each else 1) * self.looks.drawn(name)):
                 owner, pile = (

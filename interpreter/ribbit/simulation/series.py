@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import random
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from ribbit.engines.python_playouts import Playout
 from ribbit.engines.walker import Listing, Walker
 from ribbit.errors import Diagnostic, IllegalMove, MoveError
 from ribbit.game.game import Game
+from ribbit.game.observe import Trail
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,14 @@ class _BotPlayout(Playout):
     def __init__(self, series: Series, number: int) -> None:
         super().__init__(series.walker, series.plan, number)
         self._series = series
+        # What the bots remember comes from this.
+        self._trail = Trail(None, (), self.state) if series.game.secrets.any else None
         self._rngs = [random.Random(f"{series.seed} {number} {seat}") for seat in range(len(series.bots))]
+
+    def steps(self) -> Iterator[Step]:
+        for step in super().steps():
+            self._trail = self._trail and Trail(self._trail, step, self.state)
+            yield step
 
     def _pick(self, listing: Listing, chance: bool) -> Step:
         if chance:
@@ -94,7 +102,7 @@ class _BotPlayout(Playout):
             return offers[0][0]
         if is_random(bot):  # spared the making of a view
             return rng.choice(offers)[0]
-        state = self._series.game.state_of(self.state)
+        state = self._series.game.state_of(self.state, self._trail)
         move = bot(state.view(seat + 1), rng)
         try:
             return state.find(seat + 1, move).choice

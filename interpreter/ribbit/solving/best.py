@@ -6,6 +6,8 @@ best.strategy(state.view(1))  # {move: probability}
 
 from __future__ import annotations
 
+import random
+
 import numpy as np
 
 from ribbit.automaton.machine import Routine
@@ -20,7 +22,7 @@ from ribbit.solving.allowance import Allowance, CutShort
 from ribbit.solving.arrays import GameGraph
 from ribbit.solving.equilibrium import Equilibrium
 from ribbit.solving.result import Opening
-from ribbit.solving.secrets import glance_for_secrets, require_no_secrets
+from ribbit.solving.secrets import glance_for_secrets, require_known, require_no_secrets
 from ribbit.solving.stakes import find_stakes, require_one_or_two
 from ribbit.solving.state_space import StateSpace, too_large
 
@@ -38,6 +40,8 @@ def solve(
     allowance = allowance or Allowance()
     require_one_or_two(game)
     glance_for_secrets(game)
+    if start:
+        require_known(start)
     with halting_when(allowance.check):
         return Solution(StateSpace(game, allowance, start, routines), allowance)
 
@@ -78,7 +82,7 @@ class Solution:
         moves = view.moves()
         if not moves or view.seat is None:
             return {}
-        index, space = self._index(view), self.space
+        index, space = self._index(self._known(view)), self.space
         first, last = space.offsets[index : index + 2]
         joint = space.flow[first:last].reshape(max(int(space.counts[index, 0]), 1), -1)
         return dict(zip(moves, joint.sum(axis=2 - view.seat).tolist(), strict=True))
@@ -110,7 +114,15 @@ class Solution:
             return ()
         return tuple(Opening(moves, self.value_at(index), played) for moves, index, played in lines)
 
-    def _index(self, position: State | View) -> int:
+    def _known(self, view: View) -> State:
+        """Whoever chooses in a solved game can work out the whole state."""
+        rng, graph = random.Random(0), self.space.graph
+        state = view.guess(rng)
+        if view.guesser and view.game == self.space.game and graph.index(state.slots) is None:
+            return view.guesser.with_history(rng) or state  # which keeps track of each copy of a card
+        return state
+
+    def _index(self, position: State) -> int:
         index = self.space.graph.index(position.slots) if position.game == self.space.game else None
         if index is None:
             raise spec_error("no-best-play", "This position cannot come up in the game that was solved.")

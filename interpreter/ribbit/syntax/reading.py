@@ -52,7 +52,10 @@ def read_in_part(root: Mapping) -> Rules:
         endings={key.text: reader.ending(key, node) for key, node in entries(root, "endings")},
         score=reader.parse(root, "score"),
         progress=reader.parse(root, "progress"),
-        invariants=reader.sentences(root, "invariants", "that"),
+        invariants=(invariants := reader.sentences(root, "invariants", "that")),
+        secrets={
+            name: invariants.pop(name) for name, rule in [*invariants.items()] if _states_a_secret(rule)
+        },
         goals=reader.sentences(root, "goals", "that"),
         measures={key.text: reader.measure(key, node) for key, node in entries(root, "measures")},
         examples={key.text: reader.example(key, node) for key, node in entries(root, "examples")},
@@ -68,6 +71,10 @@ def read_measure(key: Scalar, node: Node) -> Measure:
     if reader.problems:
         raise SpecError(*reader.problems)
     return measure
+
+
+def _states_a_secret(invariant: Sentence) -> bool:
+    return any(part.kind == "hidden" for part in invariant.tree.walk())
 
 
 def _head(name: str, parent: str, key: Scalar, node: Node) -> tuple[str, str, Place, str, str]:
@@ -124,7 +131,8 @@ class _Reader:
             self.choices(field(node, "choose")),
             conditions,
             self.several(node, path, "do"),
-            secret=text(node, "secret") == "true",
+            secret=text(node, "secret") in ("true", "wholly"),
+            wholly_secret=text(node, "secret") == "wholly",
         )
 
     def condition(self, path: str, name: Scalar, rule: Node) -> Condition:

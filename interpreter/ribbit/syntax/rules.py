@@ -55,6 +55,7 @@ class Action(Rule):
     conditions: tuple[Condition, ...]
     do: tuple[Sentence, ...]
     secret: bool
+    wholly_secret: bool = False  # its name too
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +131,9 @@ class Rules:
     score: Tree
     progress: Tree
     invariants: dict[str, Sentence]
+    secrets: dict[
+        str, Sentence
+    ]  # the invariants that ask what `is hidden from` players; not among the others
     goals: dict[str, Sentence]
     measures: dict[str, Measure]
     examples: dict[str, Example]

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ribbit.automaton.machine import Rest
 from ribbit.display.story import Passage
 from ribbit.engines.evaluator import Failure
 from ribbit.errors import Diagnostic, RuleFault
-from ribbit.game import secrets, words
+from ribbit.game import words
+from ribbit.game.events import Began, Fired, TurnOf
 from ribbit.game.reasons import Inspector
+from ribbit.game.secrets import SPECTATOR
 from ribbit.game.state import State
 
 
@@ -39,12 +42,19 @@ def broken_invariants(state: State, with_values: bool) -> dict[str, Diagnostic]:
 
 
 def _holds_secrets(passage: Passage) -> bool:
-    """Something is hidden there, or the move names a card and so may have been about to hide it."""
-    things, verbs = passage.after.game.things, passage.after.game.automaton.verbs
-    if secrets.anything_hidden(things, passage.after.slots):
+    """Something is hidden there, or was about to be."""
+    if not passage.after.game.secrets.any:
+        return False
+    point = passage.after.point
+    if point is None or point.rest is Rest.OVER or passage.after.view().hides_anything:
         return True
+    facts = [fact for fact in passage.told(None) if not isinstance(fact, Began | TurnOf | Fired)]
+    told = passage.told(SPECTATOR)
+    verbs = passage.after.game.automaton.verbs
     names_a_card = any("card" in verbs[move.choice[0]].kinds for move in passage.moves)
-    return names_a_card and bool(secrets.hidden_piles(things, secrets.SPECTATOR))
+    return any(fact not in told for fact in facts) or (
+        names_a_card and passage.after.game.secrets.hides_cards
+    )
 
 
 def without_secrets(fault: Diagnostic, passage: Passage) -> Diagnostic:

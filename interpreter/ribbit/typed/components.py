@@ -161,6 +161,8 @@ class Position:
     values: dict[tuple[str, Key], One] = field(default_factory=dict)  # counters and markers
     changed: dict[tuple[str, Thing], One] = field(default_factory=dict)  # attributes not as they began
     dice: dict[str, One] = field(default_factory=dict)
+    # By player: the cards that they see or have followed. Play neither reads nor keeps it.
+    known: dict[Thing, frozenset[Thing]] = field(default_factory=dict)
     phase: Thing | None = None
     ending: Thing | None = None
     winners: tuple[Thing, ...] = ()

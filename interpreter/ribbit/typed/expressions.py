@@ -462,6 +462,14 @@ class SpacesMadeBy(Expression):
     cards: Expression  # things
 
 
+@node
+class HiddenFrom(Expression):
+    """None of the players sees the counter or marker, or has any of the cards in `Position.known`."""
+
+    secret: Expression  # a ValueOf, or a SET of cards
+    players: Expression  # a SET
+
+
 # ---- The board
 
 

@@ -136,6 +136,8 @@ class Ruleset(Node):
     uses: frozenset[tuple[str, str]]  # one rule's path, and that of a thing that it names
     notes: tuple[tuple[str, Diagnostic], ...]  # on names that may mislead, each with its rule's path
     problems: tuple[Diagnostic, ...]  # if there are any, the rest is partial and cannot be played
+    secrets: Mapping[str, Sentence]  # invariants with a HiddenFrom; each must hold with any seat as `me`
+    discloses: Mapping[str, frozenset[str]]  # by a rule's path: the secrets that it means to tell of
 
     def parts(self) -> Iterator[Node]:
         """What play and the spec's own tests can come to."""

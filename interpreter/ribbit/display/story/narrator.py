@@ -1,22 +1,23 @@
-"""Puts the events of play into sentences, keeping back what the listener may not know."""
+"""Puts facts into sentences. It keeps nothing back: it is given only what its listener is told."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from ribbit.automaton.expr import NOTHING, members
-from ribbit.automaton.machine import Slots
-from ribbit.display.board.looks import Looks, capital
 from ribbit.display.story.passage import Passage
-from ribbit.engines.evaluator import Happening
 from ribbit.errors import plain
-from ribbit.game import secrets, words
+from ribbit.game import events, words
+from ribbit.game.events import CardsMoved, CardsShown, Fact, Moved
 from ribbit.game.game import Game
-from ribbit.game.move import Move
-from ribbit.phrases import in_a_row, seats_named
-from ribbit.syntax.tree import Tree
+from ribbit.game.secrets import EVERYONE
+from ribbit.phrases import capital, in_a_row, seats_named
+from ribbit.scene.looks import looks_of
+from ribbit.syntax import fields
+from ribbit.typed.components import Key, Thing
+from ribbit.typed.expressions import ValueOf
 
 _LINES_OF_A_LOOP = 12  # of automatic steps that never stop
 
@@ -27,16 +28,6 @@ class Line:
     kind: str = "event"  # or move, ending, note
 
 
-@dataclass
-class _Cards:
-    """Cards that go the same way one after another, as in a deal, share a sentence."""
-
-    source: int
-    target: int
-    names: list[str]
-    unseen: int
-
-
 def who_wins(seats: Sequence[int]) -> str:
     return f"{seats_named(seats)} win{'s' * (len(seats) == 1)}" if seats else "nobody wins"
 
@@ -45,235 +36,254 @@ def _hidden_cards(count: int) -> list[str]:
     return ["a hidden card" if count == 1 else f"{count} hidden cards"] * (count > 0)
 
 
+def _owner(key: Key) -> int:
+    return key[0].order if key and isinstance(key[0], Thing) and key[0].kind == "player" else NOTHING
+
+
+def _whose(owner: int) -> str:
+    return "the" if owner == NOTHING else f"seat {owner + 1}'s"
+
+
 class Narrator:
     """`viewer` is a seat from 0, a spectator, or None to be told every secret."""
 
     def __init__(self, game: Game, viewer: int | None, notes: bool, trace: bool) -> None:
-        self.game, self.things, self.viewer, self.looks = game, game.things, viewer, Looks(game)
-        self._told: list[Line | _Cards] = []
+        self.game, self.things, self.viewer, self.looks = game, game.things, viewer, looks_of(game.spec.root)
+        self._components, self._notes, self._trace = game.ruleset.components, notes, trace
+        # Cards that go the same way one after another share a sentence, and so do those shown together.
+        self._told: list[Line | CardsMoved | list[CardsShown]] = []
         self._roller: int | None = None
         self._begun: frozenset[int] = frozenset()
-        self._bid = 0  # the cards that were just named in moves made at once
-        self._hidden_piles = [] if viewer is None else secrets.hidden_piles(self.things, viewer)
-        self._hidden_values = [] if viewer is None else secrets.hidden_values(self.things, viewer)
+        self._bid: set[int | None] = set()  # the cards that were just named in moves made at once
         # A counter that only paces a turn is on the board, and would clutter every move.
-        self._pacers = {name for phase in game.rules.phases.values() for name in phase.while_.names()}
-        self._tellers: dict[str, Callable[..., None]] = {
-            "cards": self._cards,
-            "reveal": self._reveal,
-            "piece": self._piece,
-            "set": self._set,
-            "attribute": self._attribute,
-            "roll": self._roll,
-            "eliminate": self._eliminate,
-            "say": self._say,
-            "ending": self._ending,
-            **({"phase": self._phase} if notes else {}),
-            **({"mark": self._mark} if trace else {}),
+        self._pacers = {
+            node.variable.name
+            for phase in game.ruleset.phases.values()
+            for node in (phase.while_.walk() if phase.while_ else ())
+            if isinstance(node, ValueOf)
+            and node.variable.name in game.rules.phases[phase.name].while_.names()
         }
 
     def hear(self, passage: Passage, previous: Passage | None) -> None:
         self._roller, self._begun = (previous.turn, previous.phases) if previous else (None, frozenset())
-        self._bid, events = 0, passage.events()
-        for move in passage.moves:
-            if move.seat:
-                self._add(f"Seat {move.seat}: {self._move(move, passage, events)}", "move")
-            elif self.viewer is None and move.text.startswith("pick "):
-                self._add(f"Chance picks {move.text.removeprefix('pick ')}.")
+        self._bid, at_once = set(), len(passage.moves) > 1
         endless = passage.fault is not None and passage.fault.code == "endless"
-        enough = len(self._told) + _LINES_OF_A_LOOP if endless else math.inf
-        for what, values, slots in events:
+        enough = len(self._told) + len(passage.moves) + _LINES_OF_A_LOOP if endless else math.inf
+        for fact in passage.told(self.viewer):
             if len(self._told) >= enough:
                 self._add("And so on.")
                 break
-            if what in self._tellers:
-                self._tellers[what](slots, *values)
+            self._move(fact, at_once) if isinstance(fact, Moved) else self._tell(fact)
 
     def lines(self) -> list[Line]:
-        return [each if isinstance(each, Line) else Line(self._cards_sentence(each)) for each in self._told]
+        return [
+            each
+            if isinstance(each, Line)
+            else Line(
+                plain(self._shown_sentence(each) if isinstance(each, list) else self._cards_sentence(each))
+            )
+            for each in self._told
+        ]
 
     def _add(self, text: str, kind: str = "event") -> None:
         self._told.append(Line(plain(text), kind))
 
-    def _hidden(self, slots: Slots) -> int:
-        return 0 if self.viewer is None else secrets.hidden_cards(self.things, slots, self.viewer)
+    def _tell(self, fact: Fact) -> None:
+        match fact:
+            case CardsMoved():
+                self._cards(fact)
+            case CardsShown():
+                self._shown(fact)
+            case events.PiecesMoved() if fact.source != fact.target:
+                self._pieces(fact)
+            case events.ValueSet():
+                self._set(fact)
+            case events.AttributeSet():
+                self._attribute(fact)
+            case events.Picked(verb, value):
+                self._add(
+                    f"Chance picks {self.things.name(self.game.automaton.verbs[verb].kinds[0], value)}."
+                )
+            case events.Rolled():
+                self._roll(fact)
+            case events.Eliminated(seat):
+                self._add(f"Seat {seat + 1} is out.")
+            case events.Said():
+                self._say(fact)
+            case events.Ended(index, winners):
+                ending = self.game.rules.endings[self.game.automaton.endings[index]]
+                result = capital(who_wins([seat + 1 for seat in members(winners)]))
+                self._add(
+                    " ".join(f"{result}, by the ending `{ending.name}`. {ending.text}".split()), "ending"
+                )
+            case events.Began(index) if self._notes and index not in self._begun:
+                phase = self.game.rules.phases[self.game.automaton.phases[index]]
+                if phase.text:
+                    self._add(" ".join(f"{capital(self._title(phase.name))}: {phase.text}".split()), "note")
+                self._begun |= {index}
+            case events.Fired(index) if self._trace:
+                site = self.game.automaton.sites[index]
+                line = f": {site.place.excerpt.strip()}" if site.kind == "branch" else ""
+                self._add(f"[{site.rule}, line {site.place.line}{line}]", "note")
 
-    def _move(self, move: Move, passage: Passage, events: list[Happening]) -> str:
-        verb, (name, *choices) = self.game.automaton.verbs[move.choice[0]], move.text.split(" ")
-        entitled = self.viewer is None or move.seat == self.viewer + 1
-        if verb.secret and verb.kinds and not entitled:
-            return f"{name} (in secret)"
-        asked = self.game.rules.actions[verb.name].choices
-        for index, card in enumerate(move.choice[1 : len(choices) + 1]):
-            if verb.kinds[index] != "card" or card == NOTHING:
-                continue
-            # A card that is merely named, as in a guess, is heard by all.
-            if (
-                not entitled
-                and self._never_seen(card, passage, events)
-                and self._names_a_secret(asked[index].tree)
-            ):
-                choices[index] = "?"
-            elif len(passage.moves) > 1:
-                self._bid |= 1 << card
-        return " ".join([name, *choices])
+    def _title(self, name: str) -> str:
+        return self.looks[name].title
 
-    def _never_seen(self, card: int, passage: Passage, events: list[Happening]) -> bool:
-        assert passage.before
-        unseen = self._hidden(passage.before.slots) & self._hidden(passage.after.slots)
-        for what, values, slots in events:
-            if what == "reveal" and self._among(values[1]):
-                unseen &= ~values[0]
-            if slots:
-                unseen &= self._hidden(slots)
-        return bool(unseen >> card & 1)
+    def _member(self, name: str, key: Key) -> str:
+        """One of a family, without its owner: the hearts run."""
+        return " ".join(
+            [*(self._title(str(part)) for part in key[_owner(key) != NOTHING :]), self._title(name)]
+        )
 
-    def _names_a_secret(self, tree: Tree) -> bool:
-        define, names, waiting = self.game.rules.define, set[str](), [tree]
-        while waiting:
-            new = {part.text for part in waiting.pop().walk()} - names
-            names |= new
-            waiting += [define[name].tree for name in new if name in define]
-        seen_by = {name: each.seen_by for name, each in (self.things.zones | self.things.variables).items()}
-        return any(seen_by.get(name, "all") != "all" for name in names)
+    def _move(self, move: Moved, at_once: bool) -> None:
+        if move.verb is None:
+            self._add(f"Seat {move.seat + 1}: a secret move", "move")
+            return
+        verb = self.game.automaton.verbs[move.verb]
+        if move.arguments is None:
+            self._add(f"Seat {move.seat + 1}: {verb.name} (in secret)", "move")
+            return
+        choice = move.verb, *(0 if value is None else value for value in move.arguments)
+        name, *choices = self.game.move_of(move.seat, choice).text.split(" ")
+        said = ["?" if value is None else word for word, value in zip(choices, move.arguments, strict=False)]
+        self._add(" ".join([f"Seat {move.seat + 1}:", name, *said]), "move")
+        if at_once:
+            self._bid |= {
+                value for kind, value in zip(verb.kinds, move.arguments, strict=True) if kind == "card"
+            }
 
-    def _among(self, seats: int) -> bool:
-        if self.viewer is None or seats == (1 << self.things.players) - 1:
-            return True
-        return self.viewer != secrets.SPECTATOR and bool(seats >> self.viewer & 1)
-
-    def _by_pile(self, slots: Slots, cards: int) -> list[tuple[int, int]]:
-        piles = self.things.piles
-        found = [(pile, slots[piles.base + pile] & cards) for pile in range(piles.size)]
-        loose = cards & ~sum(held for _, held in found)
-        return [(pile, held) for pile, held in [*found, (NOTHING, loose)] if held]
+    def _holder(self, pile: int) -> int:
+        return _owner(self.game.secrets.zones.get(pile, ("", ()))[1])
 
     def _place(self, pile: int) -> str:
-        zone, owner = self.things.pile_owner(pile)
-        if zone is None:
+        if pile not in self.game.secrets.zones:
             laid = (t.name for t in self.things.tracks.values() if t.laying and t.laying.pile == pile)
-            return f"the {self.looks.title(next(laid))}"
-        return f"{self._whose(owner)} {self.looks.title(zone.name)}"
+            return f"the {self._title(next(laid))}"
+        return f"{_whose(self._holder(pile))} {self._member(*self.game.secrets.zones[pile])}"
 
-    def _whose(self, owner: int) -> str:
-        return "the" if owner == NOTHING else f"seat {owner + 1}'s"
+    def _card_names(self, faces: Sequence[int], *piles: int) -> list[str]:
+        owner = max(map(self._holder, piles))
+        return [self.things.name("card", card, owner) for card in faces]
 
-    def _card_names(self, cards: int, *piles: int) -> list[str]:
-        owner = max(self.things.pile_owner(pile)[1] for pile in piles)
-        return [self.things.name("card", card, owner) for card in members(cards)]
+    def _cards(self, cards: CardsMoved) -> None:
+        source, target, last = cards.source, cards.target, self._told[-1] if self._told else None
+        own = self._holder(target) == self._holder(source) != NOTHING
+        if own and self.game.secrets.pile_seen_by[target] != EVERYONE:
+            # Putting it face down is what choosing it means.
+            cards = replace(cards, faces=tuple(face for face in cards.faces if face not in self._bid))
+        if source == target or not (cards.faces or cards.backs):
+            return
+        if isinstance(last, CardsMoved) and (last.source, last.target) == (source, target):
+            self._told[-1] = replace(last, faces=last.faces + cards.faces, backs=last.backs + cards.backs)
+        else:
+            self._told.append(cards)
 
-    def _cards(self, slots: Slots, cards: int, target: int, face_up: int) -> None:
-        unseen = self._hidden(slots) if target in self._hidden_piles and not face_up else 0
-        zone, owner = self.things.pile_owner(target)
-        for source, moved in self._by_pile(slots, cards):
-            last = self._told[-1] if self._told else None
-            if zone and zone.seen_by != "all" and owner == self.things.pile_owner(source)[1] != NOTHING:
-                moved &= ~self._bid  # putting it face down is what choosing it means
-            if source == target or not moved:
-                continue
-            if not (isinstance(last, _Cards) and (last.source, last.target) == (source, target)):
-                self._told.append(last := _Cards(source, target, [], 0))
-            last.names += self._card_names(moved & ~unseen, source, target)
-            last.unseen += (moved & unseen).bit_count()
-
-    def _cards_sentence(self, cards: _Cards) -> str:
-        names, unseen = cards.names, cards.unseen
-        (zone, owner), (to_zone, to_owner) = map(self.things.pile_owner, (cards.source, cards.target))
+    def _cards_sentence(self, cards: CardsMoved) -> str:
+        names, unseen = self._card_names(cards.faces, cards.source, cards.target), len(cards.backs)
+        zones, owner = self.game.secrets.zones, self._holder(cards.source)
         what = f"card{'s' * (len(names) > 1)} " * bool(names) + in_a_row(names + _hidden_cards(unseen))
         source = "" if cards.source == NOTHING else f" from {self._place(cards.source)}"
         target = "out of the game" if cards.target == NOTHING else f"to {self._place(cards.target)}"
-        if zone and owner != NOTHING and not unseen:
-            what, source = f"{self._whose(owner)} {what}", f" from {self.looks.title(zone.name)}"
-            target = f"to {self.looks.title(to_zone.name)}" if to_zone and to_owner == owner else target
+        if owner != NOTHING and not unseen:
+            what, source = f"{_whose(owner)} {what}", f" from {self._member(*zones[cards.source])}"
+            target = (
+                f"to {self._member(*zones[cards.target])}" if self._holder(cards.target) == owner else target
+            )
         source *= cards.target != NOTHING or bool(unseen)
-        return plain(capital(f"{what} {'goes' if len(names) + unseen == 1 else 'go'}{source} {target}."))
+        return capital(f"{what} {'goes' if len(names) + unseen == 1 else 'go'}{source} {target}.")
 
-    def _reveal(self, slots: Slots, cards: int, seats: int) -> None:
-        if not seats:
+    def _shown(self, shown: CardsShown) -> None:
+        last = self._told[-1] if self._told else None
+        if shown.to == EVERYONE:
+            shown = replace(shown, faces=tuple(face for face in shown.faces if face not in self._bid))
+        if not (shown.faces or shown.backs):
             return
-        everyone = seats == (1 << self.things.players) - 1
-        audience = "" if everyone else f" to {seats_named([seat + 1 for seat in members(seats)])}"
-        unseen = 0 if self._among(seats) else self._hidden(slots)
-        parts = []
-        for pile, shown in self._by_pile(slots, cards & ~(self._bid * everyone)):
-            names = self._card_names(shown & ~unseen, pile) + _hidden_cards((shown & unseen).bit_count())
-            parts.append(in_a_row(names) + ("" if pile == NOTHING else f" in {self._place(pile)}"))
-        if parts:
-            self._add(f"Shown{audience}: {'; '.join(parts)}.")
-
-    def _space(self, slots: Slots, space: int, owner: int) -> str:
-        features = [
-            self.looks.title(name)
-            if each.kind == "flag"
-            else f"{self.looks.title(name)}: {self.looks.value(each.kind, value, each.is_set)}"
-            for name, each, value in self.looks.features(slots, space)
-        ]
-        return self.things.name("space", space, owner) + (f" ({', '.join(features)})" if features else "")
-
-    def _piece(self, slots: Slots, index: int, owner: int, source: int, target: int, count: int) -> None:
-        piece = list(self.things.pieces.values())[index]
-        if count == 0 or source == target:
-            return
-        owner, title = owner if piece.each else NOTHING, self.looks.title(piece.name)
-        whose = "a" if owner == NOTHING and piece.count > 1 else self._whose(owner)
-        what = capital(f"{whose} {title}") + f" (x{count})" * (count > 1)
-        origin = self.things.name("space", source, owner)
-        if target == NOTHING:
-            self._add(f"{what} is taken off {origin}.")
-        elif source == NOTHING:
-            self._add(f"{what} is put on {self._space(slots, target, owner)}.")
+        if isinstance(last, list) and last[0].to == shown.to:
+            last.append(shown)
         else:
-            self._add(f"{what} moves from {origin} to {self._space(slots, target, owner)}.")
+            self._told.append([shown])
 
-    def _set(self, slots: Slots, base: int, owner: int, value: int) -> None:
-        variable = next(each for each in self.things.variables.values() if each.cells.base == base)
-        old, title = slots[base + owner], self.looks.title(variable.name)
-        upkeep = variable.name in self._pacers or (variable.kind == "flag" and not variable.each)
-        if base + owner in self._hidden_values or old == value or upkeep:
-            return
-        if variable.kind == "player" and not variable.each and value != NOTHING:
-            self._add(f"Seat {value + 1} takes the {title}.")
-            return
-        what = capital(f"{self._whose(owner)} {title}" if variable.each else title)
-        change = f" ({value - old:+})" if variable.kind == "number" else ""
-        self._add(f"{what}: now {words.say(self.things, variable.kind, value)}{change}.")
+    def _shown_sentence(self, shown: list[CardsShown]) -> str:
+        to = shown[0].to
+        audience = "" if to == EVERYONE else f" to {seats_named([seat + 1 for seat in members(to)])}"
+        parts = [
+            in_a_row(self._card_names(each.faces, each.source) + _hidden_cards(len(each.backs)))
+            + ("" if each.source == NOTHING else f" in {self._place(each.source)}")
+            for each in shown
+        ]
+        return f"Shown{audience}: {'; '.join(parts)}."
 
-    def _attribute(self, slots: Slots, base: int, space: int, value: int) -> None:
+    def _space(self, moved: events.PiecesMoved, owner: int) -> str:
+        """With what is special about it: each attribute that is not 0, false or nothing there."""
+        track = fields.field(
+            fields.field(self.game.spec.root, "tracks"), self.things.spaces[moved.target].track
+        )
+        features = []
+        for name in (key.text for key, _ in fields.entries(track, "with")):
+            if (each := self.things.attributes.get(("space", name))) is None:
+                continue
+            value = dict(moved.attributes).get(name, each.values[moved.target])
+            if value != (0 if each.is_set or each.kind in ("number", "flag") else NOTHING):
+                values = members(value) if each.is_set else [value]
+                said = " ".join(words.say(self.things, each.kind, one) for one in values)
+                features.append(self._title(name) + f": {said}" * (each.kind != "flag"))
+        return self.things.name("space", moved.target, owner) + (
+            f" ({', '.join(features)})" if features else ""
+        )
+
+    def _pieces(self, moved: events.PiecesMoved) -> None:
+        piece = list(self._components.pieces.values())[moved.piece]
+        key = piece.keys[moved.key]
+        owner = _owner(key)
+        whose = "a" if owner == NOTHING and piece.count > 1 else _whose(owner)
+        what = capital(f"{whose} {self._member(piece.name, key)}") + f" (x{moved.count})" * (moved.count > 1)
+        origin = self.things.name("space", moved.source, owner)
+        if moved.target == NOTHING:
+            self._add(f"{what} is taken off {origin}.")
+        elif moved.source == NOTHING:
+            self._add(f"{what} is put on {self._space(moved, owner)}.")
+        else:
+            self._add(f"{what} moves from {origin} to {self._space(moved, owner)}.")
+
+    def _set(self, change: events.ValueSet) -> None:
+        name, key = self.game.secrets.variables[change.slot]
+        variable, title = self._components.variables[name], self._member(name, key)
+        upkeep = name in self._pacers or (variable.kind == "flag" and not key)
+        if upkeep or variable.implied or not self.looks.drawn(name):
+            return
+        if variable.kind == "player" and not key and change.new != NOTHING:
+            self._add(f"Seat {change.new + 1} takes the {title}.")
+            return
+        what = capital(f"{_whose(_owner(key))} {title}" if variable.owned else title)
+        by = f" ({change.new - change.old:+})" if variable.kind == "number" else ""
+        self._add(f"{what}: now {words.say(self.things, variable.kind, change.new)}{by}.")
+
+    def _attribute(self, change: events.AttributeSet) -> None:
         for (_, name), each in self.things.attributes.items():
-            if each.cells and each.cells.base == base and slots[base + space] != value:
-                where, now = self.things.name("space", space), words.say(self.things, each.kind, value)
-                self._add(f"The {self.looks.title(name)} of {where} becomes {now}.")
+            if each.cells and each.cells.base == change.first_slot:
+                where, now = (
+                    self.things.name("space", change.thing),
+                    words.say(self.things, each.kind, change.value),
+                )
+                self._add(f"The {self._title(name)} of {where} becomes {now}.")
 
-    def _roll(self, slots: Slots, index: int, value: int) -> None:
-        die = list(self.things.dice.values())[index]
-        face, title = self.things.name(die.kind, value), self.looks.title(die.name)
-        which = f" with the {title}" * (len(self.things.dice) > 1)
+    def _roll(self, rolled: events.Rolled) -> None:
+        die = list(self._components.dice.values())[rolled.die]
+        face, title = self.things.name(die.kind, rolled.value), self._title(die.name)
+        which = f" with the {title}" * (len(self._components.dice) > 1)
         self._add(
             f"Seat {self._roller} rolls {face}{which}." if self._roller else f"The {title} shows {face}."
         )
 
-    def _eliminate(self, slots: Slots, seats: int) -> None:
-        for seat in members(seats):
-            self._add(f"Seat {seat + 1} is out.")
-
-    def _say(self, slots: Slots, index: int, *values: int) -> None:
-        saying = self.game.program.unit.sayings[index]
-        said = [words.say(self.things, kind, value) for kind, value in zip(saying.types, values, strict=True)]
-        text = " ".join("".join(a + b for a, b in zip(saying.words, [*said, ""], strict=False)).split())
+    def _say(self, said: events.Said) -> None:
+        saying = self.game.program.unit.sayings[said.saying]
+        values = [self._in_words(kind, value) for kind, value in zip(saying.types, said.values, strict=True)]
+        text = " ".join("".join(a + b for a, b in zip(saying.words, [*values, ""], strict=False)).split())
         self._add(capital(text) + "." * text[-1:].isalnum())
 
-    def _ending(self, slots: Slots, index: int, winners: int) -> None:
-        ending = self.game.rules.endings[self.game.automaton.endings[index]]
-        result = capital(who_wins([seat + 1 for seat in members(winners)]))
-        self._add(" ".join(f"{result}, by the ending `{ending.name}`. {ending.text}".split()), "ending")
-
-    def _phase(self, slots: Slots, index: int) -> None:
-        phase = self.game.rules.phases[self.game.automaton.phases[index]]
-        if phase.text and index not in self._begun and not self._names_a_secret(phase.when):
-            self._add(" ".join(f"{capital(self.looks.title(phase.name))}: {phase.text}".split()), "note")
-        self._begun |= {index}
-
-    def _mark(self, slots: Slots, index: int) -> None:
-        site = self.game.automaton.sites[index]
-        line = f": {site.place.excerpt.strip()}" if site.kind == "branch" else ""
-        self._add(f"[{site.rule}, line {site.place.line}{line}]", "note")
+    def _in_words(self, kind: str, value: int | tuple[int, ...]) -> str:
+        if isinstance(value, int):
+            return "nobody" if kind == "player" and value == NOTHING else words.say(self.things, kind, value)
+        if kind == "players":
+            return seats_named([seat + 1 for seat in value]) if value else "nobody"
+        return in_a_row([words.say(self.things, kind[:-1], each) for each in value]) if value else "nothing"

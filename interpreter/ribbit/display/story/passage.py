@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ribbit.checks.phases import listed
-from ribbit.engines.evaluator import Happening
 from ribbit.errors import Diagnostic, RuleFault
+from ribbit.game.events import Began, Fact, Transition, TurnOf
 from ribbit.game.game import Game
 from ribbit.game.move import Move
+from ribbit.game.observe import at_the_start, observe, recall
+from ribbit.game.secrets import SPECTATOR
 from ribbit.game.state import State
+from ribbit.typed.rules import Flow, Phase
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,49 +21,58 @@ class Passage:
     moves: tuple[Move, ...]
     after: State  # the same as `before` if the rules broke down
     fault: Diagnostic | None = None
-    turn: int | None = None  # whose turn it is afterwards, from 1, if that is known
-    phases: frozenset[int] = frozenset()  # those that have begun, here or earlier
+    turn: int | None = None  # whose turn it is afterwards, from 1, if all know that
+    phases: frozenset[int] = frozenset()  # those that all know to have begun, here or earlier
 
     @staticmethod
     def opening(game: Game) -> Passage:
-        events: list[Happening] = []
-        after = game.start(events)
-        return Passage(None, (), after, None, *_progress(game, events, None, frozenset()))
+        after = game.start()
+        return Passage(None, (), after, None, *_progress(Transition(game, None), None, frozenset()))
 
     @staticmethod
     def at(state: State) -> Passage:
-        """Something to go on from, where it is not known what led to a state."""
+        """Something to go on from, without the story of what led to a state."""
         return Passage(None, (), state)
 
     def then(self, moves: Sequence[Move]) -> Passage:
         """The next passage. The moves must be legal."""
-        game, events = self.after.game, list[Happening]()
-        before = game.state_of(self.after.slots)  # without the moves that the other has listed and kept
+        game, step = self.after.game, [move.choice for move in moves]
+        # Without the moves that the other has listed and kept.
+        before = game.state_of(self.after.slots, self.after.trail)
         try:
-            after, fault = before.step([move.choice for move in moves], events), None
+            after, fault = before.step(step), None
         except RuleFault as error:
             after, fault = before, error.diagnostics[0]
-        return Passage(before, tuple(moves), after, fault, *_progress(game, events, self.turn, self.phases))
+        progress = _progress(Transition(game, before.slots, step), self.turn, self.phases)
+        return Passage(before, tuple(moves), after, fault, *progress)
 
-    def events(self) -> list[Happening]:
-        """Worked out again when they are wanted: a long game's would fill the memory."""
-        events: list[Happening] = []
-        with contextlib.suppress(RuleFault):
-            if self.before:
-                self.before.step([move.choice for move in self.moves], events)
-            else:
-                self.after.game.start(events)
-        return events
+    def told(self, viewer: int | None) -> list[Fact]:
+        """To a seat from 0 or the spectator; with None, all that happened.
+
+        It is worked out again when it is wanted: a long game's facts would fill the memory.
+        """
+        game, before = self.after.game, self.before
+        transition = Transition(game, before.slots if before else None, [move.choice for move in self.moves])
+        if viewer is None:
+            return [event.fact for event in transition.events]
+        memory = recall(game, before.slots, before.trail, viewer) if before else at_the_start(game, viewer)
+        return observe(memory, transition)[1]
 
 
 def _progress(
-    game: Game, events: list[Happening], turn: int | None, phases: frozenset[int]
+    transition: Transition, turn: int | None, phases: frozenset[int]
 ) -> tuple[int | None, frozenset[int]]:
-    for what, values, _ in events:
-        if what == "turn":
-            turn = values[0] + 1
-        elif what == "phase":
-            phases = phases if values[0] in phases else phases | {values[0]}
-            if any(each.text == game.automaton.phases[values[0]] for each in listed(game.rules.flow)):
-                turn = None  # a phase of the flow itself lies in nobody's turn
+    game = transition.game
+    for event in transition.events:
+        match event.for_viewer(SPECTATOR):
+            case TurnOf(seat):
+                turn = seat + 1
+            case Began(phase):
+                phases = phases if phase in phases else phases | {phase}
+                if _lists(game.ruleset.flow, game.automaton.phases[phase]):
+                    turn = None  # a phase of the flow itself lies in nobody's turn
     return turn, phases
+
+
+def _lists(flow: Flow, name: str) -> bool:
+    return any(each.name == name if isinstance(each, Phase) else _lists(each.flow, name) for each in flow)

@@ -1,0 +1,109 @@
+"""Every set of states that a seat can be unable to tell apart, having seen and remembered all it could.
+
+Any two games that look alike to a seat part ways somewhere. So it is enough to begin at each state, and to
+follow the steps from it that look alike for as long as they lead to different states.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ribbit.automaton.machine import POINT, Slots
+from ribbit.checks.disclosures import Intent
+from ribbit.engines.interface import Step
+from ribbit.engines.walker import Walker
+from ribbit.game.events import Asked, CardsShown, Ended, Transition
+from ribbit.game.game import Game
+
+
+class World(NamedTuple):
+    slots: Slots
+    before: World | None = None
+    step: Step = ()
+
+    def way(self) -> tuple[Slots, list[Step]]:
+        """The state where it parted from the others, and the steps since."""
+        world, steps = self, []
+        while world.before:
+            steps.append(world.step)
+            world = world.before
+        return world.slots, steps[::-1]
+
+
+Belief = dict[Slots, World]
+Fork = list[Belief]  # where play can be after steps that look alike: one for each answer to who is asked
+
+
+def looks(step: Transition, seat: int, intent: Intent) -> list[object]:
+    """Steps look alike if they share one of these. A foregone ending and its showdown do not count."""
+    facts = step.seen_by(seat)
+    picked = tuple(step.step) if step.before and step.before[POINT] in intent.open_picks else None
+    if not (facts and isinstance(facts[-1], Ended) and facts[-1].ending in intent.foregone):
+        return [(facts, picked)]
+    found: list[object] = [(facts := facts[:-1], picked)]
+    while facts and isinstance(facts[-1], CardsShown):
+        found.append((facts := facts[:-1], picked))
+    return found
+
+
+class _Way(NamedTuple):
+    step: Step
+    after: Slots
+    asked: Asked
+    seen: tuple[int, ...]  # by seat: equal for steps that look alike
+
+
+class Beliefs:
+    def __init__(self, game: Game, spend: Callable[[int], bool], intent: Intent | None = None) -> None:
+        """`spend` is told of work, and says whether to go on."""
+        self._game, self._spend, self._intent = game, spend, intent or Intent()
+        self._walker = Walker(game.automaton)
+        self._ways: dict[Slots, list[_Way]] = {}
+        self._looks: dict[object, int] = {}
+        self.finished = True
+
+    def forks(self, seat: int, states: Iterable[Slots]) -> Iterator[Fork]:
+        """Only those with several states. If the work is cut short, `finished` is false afterwards."""
+        met: set[frozenset[Slots]] = set()
+        for state in states:
+            waiting = deque([{state: World(state)}])
+            while waiting:
+                if (forks := self._onward(seat, waiting.popleft())) is None:
+                    self.finished = False
+                    return
+                for fork in forks:
+                    fresh = [each for each in fork if len(each) > 1 and frozenset(each) not in met]
+                    met.update(map(frozenset, fresh))
+                    waiting += fresh
+                    if fresh or len(fork) > 1:
+                        yield fork
+
+    def _onward(self, seat: int, belief: Belief) -> list[Fork] | None:
+        found: dict[int, dict[Asked, Belief]] = {}
+        for world in belief.values():
+            if (ways := self._ways_from(world.slots)) is None or not self._spend(0):
+                return None
+            for step, after, asked, seen in ways:
+                alike = found.setdefault(seen[seat], {}).setdefault(asked, {})
+                if after not in alike:
+                    alike[after] = World(after, world, step)
+        if len(belief) > 1 and not self._spend(len(belief) // 8):
+            return None
+        return [list(each.values()) for each in found.values()]
+
+    def _ways_from(self, state: Slots) -> list[_Way] | None:
+        if state not in self._ways:
+            ways = []
+            for step in self._walker.listing(state).steps():
+                if not self._spend(1):
+                    return None
+                transition = Transition(self._game, state, step)
+                if transition.after and transition.asked:
+                    seats = range(self._game.players)
+                    for each in zip(*(looks(transition, seat, self._intent) for seat in seats), strict=True):
+                        seen = tuple(self._looks.setdefault(look, len(self._looks)) for look in each)
+                        ways.append(_Way(step, transition.after, transition.asked, seen))
+            self._ways[state] = ways
+        return self._ways[state]

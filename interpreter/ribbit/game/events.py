@@ -1,0 +1,309 @@
+"""What happens in a step: typed facts, each with who sees it and what the others see in its place.
+
+Seats count from 0. A card in a fact is a face: the first of its copies.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from ribbit.automaton.expr import NOTHING, members
+from ribbit.automaton.machine import POINT, Choice, Rest, Slots
+from ribbit.automaton.statements import Selection
+from ribbit.engines.evaluator import Failure, Happening
+from ribbit.game.secrets import EVERYONE, among
+
+if TYPE_CHECKING:
+    from ribbit.game.game import Game
+
+
+@dataclass(frozen=True, slots=True)
+class Moved:
+    seat: int
+    verb: int | None  # None if the action is wholly secret
+    arguments: tuple[int | None, ...] | None  # None in place of what is not heard
+
+
+@dataclass(frozen=True, slots=True)
+class Picked:
+    verb: int
+    value: int
+
+
+@dataclass(frozen=True, slots=True)
+class Rolled:
+    die: int
+    value: int
+
+
+@dataclass(frozen=True, slots=True)
+class CardsMoved:
+    source: int  # a pile, or NOTHING for outside the game
+    target: int
+    faces: tuple[int, ...]
+    backs: tuple[str, ...] = ()  # of those whose faces are not seen
+
+
+@dataclass(frozen=True, slots=True)
+class CardsShown:
+    source: int
+    to: int  # a set of seats, or EVERYONE
+    faces: tuple[int, ...]
+    backs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PiecesMoved:
+    piece: int
+    key: int
+    source: int  # a space, or NOTHING for off the track
+    target: int
+    count: int
+    attributes: tuple[tuple[str, int], ...]  # of the target, as far as they can change
+
+
+@dataclass(frozen=True, slots=True)
+class ValueSet:
+    slot: int
+    old: int
+    new: int
+
+
+@dataclass(frozen=True, slots=True)
+class AttributeSet:
+    first_slot: int
+    thing: int
+    value: int
+
+
+@dataclass(frozen=True, slots=True)
+class Eliminated:
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    saying: int
+    values: tuple[int | tuple[int, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    ending: int
+    winners: int
+
+
+@dataclass(frozen=True, slots=True)
+class Began:
+    phase: int
+
+
+@dataclass(frozen=True, slots=True)
+class TurnOf:
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class Fired:
+    site: int
+
+
+# These say where in the rules play has got to. A seat is told only those that it could work out.
+Landmark = Began | TurnOf | Fired
+Fact = (Moved | Picked | Rolled | CardsMoved | CardsShown | PiecesMoved | ValueSet | AttributeSet) | (
+    Eliminated | Said | Ended | Landmark
+)
+
+
+class Handling(NamedTuple):
+    """The very cards behind a fact, so that a seat can follow those that it knows."""
+
+    cards: int
+    pile: int  # all that lay in their pile
+    selection: Selection = Selection.BLIND
+    face_up: bool = False
+
+
+class Event(NamedTuple):
+    fact: Fact
+    seen_by: int = EVERYONE  # or a set of seats
+    instead: Fact | None = None  # for the others
+    handling: Handling | None = None
+
+    def for_viewer(self, viewer: int) -> Fact | None:
+        return self.fact if among(viewer, self.seen_by) else self.instead
+
+
+class Asked(NamedTuple):
+    """What all see of where play rests."""
+
+    like: int  # the first point that looks so
+    seats: tuple[int, ...]
+
+
+def asked_in(game: Game, slots: Slots) -> Asked:
+    point = game.evaluator.point(slots)
+    if point is None:
+        return Asked(slots[POINT], ())
+    seats = game.evaluator.seats(slots) if point.rest is Rest.CHOICE else ()
+    return Asked(game.secrets.likeness[slots[POINT]], tuple(seats))
+
+
+class Transition:
+    """One step; with no state `before`, the opening. If the rules break down, it goes as far as they got."""
+
+    def __init__(self, game: Game, before: Slots | None, step: Sequence[Choice] = ()) -> None:
+        self.game, self.before, self.step = game, before, step
+        self._secrets, happenings = game.secrets, list[Happening]()
+        self.after: Slots | None = None
+        self.failure: Failure | None = None
+        try:
+            run = game.evaluator
+            self.after = run.step(before, step, None, happenings) if before else run.start(None, happenings)
+        except Failure as failure:
+            self.failure = failure
+        self.marks = [values[0] for what, values, _ in happenings if what == "mark"]
+        self.by_chance = bool(before and game.automaton.points[before[POINT]].rest is Rest.CHANCE)
+        self.movers = game.evaluator.seats(before) if before and not self.by_chance else []
+        self._happenings = happenings
+
+    @cached_property
+    def events(self) -> list[Event]:
+        happened = [event for happening in self._happenings for event in self._events(*happening)]
+        self._happenings = []
+        if self.by_chance and self.game.automaton.verbs[self.step[0][0]].name == "pick":
+            return [Event(Picked(*self.step[0][:2]), 0), *happened]
+        moves = zip(self.movers, self.step, strict=False)
+        return [*(self._moved(seat, choice, happened) for seat, choice in moves), *happened]
+
+    @cached_property
+    def asked(self) -> Asked | None:
+        return asked_in(self.game, self.after) if self.after else None
+
+    def seen_by(self, viewer: int) -> tuple[Fact, ...]:
+        """All that tells this step from another, for a viewer."""
+        facts = (event.for_viewer(viewer) for event in self.events)
+        return tuple([fact for fact in facts if fact and not isinstance(fact, Began | TurnOf | Fired)])
+
+    def _moved(self, seat: int, choice: Choice, happened: list[Event]) -> Event:
+        secrets, verb = self._secrets, self.game.automaton.verbs[choice[0]]
+        arguments = [secrets.face(kind, value) for kind, value in zip(verb.kinds, choice[1:], strict=False)]
+        fact = Moved(seat, choice[0], tuple(arguments))
+        if verb.nameless or (verb.secret and verb.kinds):
+            return Event(fact, 1 << seat, Moved(seat, None if verb.nameless else choice[0], None))
+        seen_by, heard = EVERYONE, list[int | None](arguments)
+        for index, private in secrets.private[choice[0]].items():
+            if (card := choice[index + 1]) != NOTHING and not private.shown:
+                seats = self._who_sees(card, private.by_name, seat, happened)
+                seen_by &= seats
+                heard[index] = heard[index] if seats == EVERYONE else None
+        return Event(fact, seen_by | 1 << seat, Moved(seat, choice[0], tuple(heard)))
+
+    def _who_sees(self, card: int, by_name: bool, mover: int, happened: list[Event]) -> int:
+        """A card that is chosen by name is taken to be any copy that comes out of the mover's own zones."""
+        assert self.before
+        secrets, seats = self._secrets, 0
+        if not by_name:
+            pile = secrets.by_pile(self.before, 1 << card)[0][0]
+            seats = EVERYONE if pile == NOTHING else secrets.pile_seen_by[pile]
+        for fact, seen_by, _, handling in happened:
+            if handling and isinstance(fact, CardsMoved | CardsShown):
+                own = fact.source != NOTHING and secrets.pile_seen_by[fact.source] == 1 << mover
+                if handling.cards & (secrets.copies[card] * own if by_name else 1 << card):
+                    seats |= seen_by
+        return seats
+
+    def _events(self, what: str, values: tuple[int, ...], slots: Slots) -> Iterator[Event]:
+        secrets = self._secrets
+        match what:
+            case "mark":
+                yield Event(Fired(*values), 0)
+            case "cards":
+                yield from self._cards_moved(slots, *values)
+            case "reveal" if values[1]:
+                yield from self._cards_shown(slots, *values)
+            case "piece" if values[4]:
+                yield Event(PiecesMoved(*values[:5], self._attributes(slots, values[3])))  # type: ignore[call-arg]
+            case "set":
+                slot = values[0] + values[1]
+                old, new = (
+                    secrets.face(self.game.automaton.slots[slot].kind, each)
+                    for each in (slots[slot], values[2])
+                )
+                if old != new:
+                    yield Event(ValueSet(slot, old, new), secrets.value_seen_by.get(slot, EVERYONE))
+            case "attribute" if slots[values[0] + values[1]] != values[2]:
+                kind = self.game.automaton.slots[values[0]].kind
+                yield Event(AttributeSet(values[0], values[1], secrets.face(kind, values[2])))
+            case "roll":
+                yield Event(Rolled(*values))
+            case "eliminate":
+                yield from (Event(Eliminated(seat)) for seat in members(values[0]))
+            case "say":
+                yield Event(self._said(*values))
+            case "ending":
+                yield Event(Ended(*values))
+            case "phase":
+                yield Event(Began(*values), EVERYONE if self._phase_shows(values[0]) else 0)
+            case "turn":
+                yield Event(TurnOf(*values), 0 if secrets.any and secrets.flow.unsure_turns else EVERYONE)
+
+    def _phase_shows(self, phase: int) -> bool:
+        return not self._secrets.any or phase not in self._secrets.flow.unsure_phases
+
+    def _cards_moved(
+        self, slots: Slots, cards: int, target: int, face_up: int, selection: int = Selection.BLIND
+    ) -> Iterator[Event]:
+        secrets = self._secrets
+        arriving = EVERYONE if face_up or target == NOTHING else secrets.pile_seen_by[target]
+        if selection == Selection.CHOSEN:
+            arriving |= self._chooser(cards)
+        for source, moved in secrets.by_pile(slots, cards):
+            leaving, pile = self._pile(slots, source, moved)
+            fact = CardsMoved(source, target, secrets.faces_of(moved))
+            seen_by = arriving | leaving
+            instead = None if seen_by == EVERYONE else replace(fact, faces=(), backs=secrets.backs_of(moved))
+            yield Event(fact, seen_by, instead, Handling(moved, pile, Selection(selection), bool(face_up)))
+
+    def _cards_shown(self, slots: Slots, cards: int, seats: int) -> Iterator[Event]:
+        secrets = self._secrets
+        to = EVERYONE if seats.bit_count() == self.game.players else seats
+        for source, shown in secrets.by_pile(slots, cards):
+            holders, pile = self._pile(slots, source, shown)
+            fact = CardsShown(source, to, secrets.faces_of(shown))
+            instead = replace(fact, faces=(), backs=secrets.backs_of(shown))
+            yield Event(fact, to | holders, instead, Handling(shown, pile))
+
+    def _pile(self, slots: Slots, pile: int, cards: int) -> tuple[int, int]:
+        """Who sees it, and what it holds."""
+        secrets = self._secrets
+        return (
+            (EVERYONE, cards) if pile == NOTHING else (secrets.pile_seen_by[pile], slots[secrets.piles[pile]])
+        )
+
+    def _chooser(self, card: int) -> int:
+        """The one seat that has just chosen this card, as a set."""
+        verbs = self.game.automaton.verbs
+        seats = [
+            seat
+            for seat, (verb, *arguments) in zip(self.movers, self.step, strict=False)
+            if ("card", card.bit_length() - 1) in zip(verbs[verb].kinds, arguments, strict=False)
+        ]
+        return 1 << seats[0] if len(self.movers) == len(seats) == 1 else 0
+
+    def _attributes(self, slots: Slots, space: int) -> tuple[tuple[str, int], ...]:
+        return tuple(
+            (name, self._secrets.face(each.kind, slots[each.cells.base + space]))
+            for (of, name), each in self.game.things.attributes.items()
+            if of == "space" and each.cells and space != NOTHING
+        )
+
+    def _said(self, saying: int, *values: int) -> Said:
+        secrets, said = self._secrets, list[int | tuple[int, ...]]()
+        for kind, value in zip(self.game.program.unit.sayings[saying].types, values, strict=True):
+            many = secrets.faces_of(value) if kind == "cards" else tuple(members(max(value, 0)))
+            said.append(many if kind.endswith("s") else secrets.face(kind, value))
+        return Said(saying, tuple(said))
