@@ -91,24 +91,31 @@ class LeakSearch:
                 going_on = [each for each in fork if self._goes_on(next(iter(each)))]
                 ended = [each for each in fork if self._is_foregone(next(iter(each)))][:1]
                 for one, other in itertools.pairwise(next(iter(b.values())) for b in [*going_on, *ended]):
-                    assert one.before and other.before
-                    last = (Transition(self.game, each.before.slots, each.step) for each in (one, other))
-                    self._asking(*last, seat, partial(steps_to, one), partial(steps_to, other))  # type: ignore[call-arg]
+                    ways = partial(steps_to, one), partial(steps_to, other)
+                    self._asking(self._last_step(one), self._last_step(other), seat, *ways)
                 for belief in going_on:
                     self._within(belief, seat, steps_to)
-        for state in states if self.game.secrets.value_seen_by else ():
-            first: dict[object, Transition] = {}
-            for step in self.walker.listing(state).steps():
-                if not spend(1):
-                    return False
-                this = Transition(self.game, state, step)
-                for seat in self._kept_from(this):
-                    other = first.setdefault(self._but_for_moves(this, seat), this)
-                    ways = (
-                        partial(steps_to, World(state, World(state), tuple(t.step))) for t in (other, this)
-                    )
-                    self._hearing(other, this, seat, *ways)
-        return beliefs.finished
+        return beliefs.finished and all(
+            spend(self._overheard(state, partial(steps_to, World(state))))
+            for state in (states if self.game.secrets.value_seen_by else ())
+        )
+
+    def _last_step(self, world: World) -> Transition:
+        assert world.before
+        return Transition(self.game, world.before.slots, world.step)
+
+    def _overheard(self, state: Slots, steps: Steps) -> int:
+        """Compares the steps from one state, and says how many there are."""
+
+        def ending_in(last: Transition) -> list[Step]:
+            return [*steps(), tuple(last.step)]
+
+        first, listing = dict[object, Transition](), self.walker.listing(state)
+        for this in (Transition(self.game, state, step) for step in listing.steps()):
+            for seat in self._kept_from(this):
+                other = first.setdefault(self._but_for_moves(this, seat), this)
+                self._hearing(other, this, seat, partial(ending_in, other), partial(ending_in, this))
+        return listing.size
 
     def _within(self, belief: Belief, seat: int, steps_to: Callable[[World], list[Step]]) -> None:
         first, *others = belief.values()
@@ -250,11 +257,8 @@ class LeakSearch:
         self._keep_first("asking", leak_findings.in_asking(one, other, seat), steps, other_steps)
 
     def _kept_from(self, step: Transition) -> Iterator[int]:
-        """The seats from which the step hides a change to a counter or a marker."""
-        changes = [event.seen_by for event in step.events if isinstance(event.fact, ValueSet)]
-        hidden = self.game.secrets.value_seen_by
-        # Setting a counter to the value that it has is no event, but is as much a secret.
-        keepers = changes if any(seats != -1 for seats in changes) else hidden.values()
+        """The seats from which some counter or marker is hidden, if play goes on."""
+        keepers = self.game.secrets.value_seen_by.values()
         if step.after and self._goes_on(step.after):
             yield from (seat for seat in range(self.game.players) if not all(among(seat, s) for s in keepers))
 

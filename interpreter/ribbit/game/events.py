@@ -226,7 +226,8 @@ class Transition:
             case "reveal" if values[1]:
                 yield from self._cards_shown(slots, *values)
             case "piece" if values[4]:
-                yield Event(PiecesMoved(*values[:5], self._attributes(slots, values[3])))  # type: ignore[call-arg]
+                piece, key, source, target, count = values
+                yield Event(PiecesMoved(piece, key, source, target, count, self._attributes(slots, target)))
             case "set":
                 slot = values[0] + values[1]
                 old, new = (

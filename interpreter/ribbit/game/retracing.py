@@ -37,13 +37,13 @@ class Retracer:
         viewer: int,
         glimpses: Sequence[Glimpse],
         arrive: Callable[[Picture], Slots],
-        suits: Callable[[Slots], bool],
+        end_well: Callable[[Slots], bool],
         rng: random.Random,
     ) -> None:
-        """`arrive` draws a state for the origin, if play was not seen from its start. The last `suits`."""
+        """`arrive` draws the first state, if play was not seen from its start. It must `end_well`."""
         self._game, self._secrets, self._viewer, self._rng = game, game.secrets, viewer, rng
         self._origin, self._glimpses = glimpses[0].origin, glimpses[1:]
-        self._arrive, self._suits = arrive, suits
+        self._arrive, self._end_well = arrive, end_well
         self._hidden = frozenset(game.secrets.hidden_piles(viewer))
         self._trails: list[Trail] = []  # the state before each step that fits so far
         self._hints: list[Step | None] = [None] * len(self._glimpses)  # how each step was last filled in
@@ -126,7 +126,7 @@ class Retracer:
         before = self._trails[at]
         self.tried += 1
         if at == len(self._glimpses):
-            return before if self._suits(slots) else None
+            return before if self._end_well(slots) else None
         glimpse = self._glimpses[at]
         for number, step in enumerate(itertools.islice(self._steps(at, slots), ways)):
             self.tried += bool(number)
