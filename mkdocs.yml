@@ -43,6 +43,7 @@ nav:
       - tutorials/house-rule.md
       - tutorials/new-game.md
   - Write:
+      - workshop.md
       - language.md
       - meaning.md
       - variants.md

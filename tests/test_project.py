@@ -38,6 +38,7 @@ ORDER = [
         "table",
         "repl",
         "web",
+        "workshop",
         "cli",
         "__main__",
         "__init__",

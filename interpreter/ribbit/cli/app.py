@@ -16,6 +16,7 @@ COMMANDS = (
     "games",
     "play",
     "table",
+    "workshop",
     "replay",
     "check",
     "reach",

@@ -33,8 +33,8 @@ _SHARING = (
 )
 
 
-def require_web(command: str) -> None:
-    if not all(map(find_spec, ("nicegui", "segno"))):
+def require_web(command: str, *more: str) -> None:
+    if not all(map(find_spec, ("nicegui", "segno", *more))):
         raise spec_error("missing-extra", f"`ribbit {command}` needs the extra `web`.", None, install("web"))
 
 

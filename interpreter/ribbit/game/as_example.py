@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from functools import reduce
 
 import yaml
 
 from ribbit.errors import RuleFault
+from ribbit.game.examples import set_up
 from ribbit.game.record import Record
+from ribbit.game.state import State
 
 _WIDTH = 90
 
 
-def as_example(record: Record, name: str = "found", then: Sequence[str] = ()) -> str:
-    """An `examples:` section with these moves, how the game ends if it does, and the conditions in `then`."""
+def as_example(
+    record: Record, name: str = "found", then: Sequence[str] = (), given: Mapping[str, str] | None = None
+) -> str:
+    """An `examples:` section with these moves, how the game ends if it does, and the conditions in `then`.
+
+    `given` has the keys that set up the position from which the moves were made.
+    """
     game = record.game
     lines = [f"players: {game.players}"]
     # An example runs with the spec's own defaults, so it must name every option that differs.
     if changed := game.changed_options:
         lines.append(f"options: {_flow(changed)}")
+    lines += (f"{key}: {json.dumps(text, ensure_ascii=False)}" for key, text in (given or {}).items())
     lines += _in_rows(record.moves)
     try:
-        outcome = record.replay().outcome
+        outcome = (
+            reduce(State.apply, record.moves, set_up(game, given)) if given else record.replay()
+        ).outcome
     except RuleFault:  # then the example fails until the rules are mended
         outcome = None
     if outcome:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ribbit import limits
@@ -23,8 +24,11 @@ from ribbit.game.reasons import Inspector
 from ribbit.game.refusals import refuse
 from ribbit.game.state import State
 from ribbit.phrases import in_a_row
+from ribbit.source import nodes
 from ribbit.source.nodes import Scalar
+from ribbit.source.reader import read_text
 from ribbit.syntax.fields import scalars
+from ribbit.syntax.reading import read_rules
 from ribbit.syntax.rules import Example
 
 
@@ -71,6 +75,19 @@ def run_examples(game: Game) -> list[ExampleResult]:
             problems = tuple(replace(problem, fix=problem.fix or retire) for problem in problems)
         results.append(ExampleResult(example.name, players, problems))
     return results
+
+
+def set_up(game: Game, given: Mapping[str, str]) -> State:
+    """The position of an example that has only these keys: `given`, `at` and `player`."""
+    keys = (
+        f"    {key}: |-\n{textwrap.indent(textwrap.dedent(text).strip(), ' ' * 6)}\n"
+        for key, text in given.items()
+    )
+    section = read_text("".join(["examples:\n  set-up:\n", *keys]), "set-up")
+    assert isinstance(section, nodes.Mapping)
+    rules = read_rules(game.spec.root.having(*section.pairs()[0]))
+    stage = Game(game.spec, rules, game.players, game.changed_options, entrances=True)
+    return _Run(stage, rules.examples["set-up"]).position()
 
 
 def _failed(message: str, place: Place, *causes: Diagnostic) -> Diagnostic:

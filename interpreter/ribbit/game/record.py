@@ -6,6 +6,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -296,6 +297,8 @@ def write_whole(path: Path, text: str | Iterable[str], overwrite: bool = False) 
                     return os.link(draft, path)  # unlike a rename, this fails if the name is taken
                 except OSError:  # or if the file system has no links
                     path.touch(exist_ok=False)
+            with contextlib.suppress(OSError):
+                shutil.copymode(path, draft)
             draft.replace(path)
     except FileExistsError:
         raise RecordError(

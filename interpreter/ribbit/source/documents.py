@@ -12,7 +12,7 @@ from ribbit.source.files import shown
 from ribbit.source.library import find_game, find_part, find_sheet
 from ribbit.source.nodes import Mapping, Node, Scalar, Sequence, pairs_of, scalars_of, text_of
 from ribbit.source.paths import RulePath
-from ribbit.source.reader import duplicate, read_file
+from ribbit.source.reader import duplicate, read_file, read_text
 from ribbit.source.schema import bare
 from ribbit.source.shape import check_file
 from ribbit.source.spreadsheet import Sheet, read_sheet
@@ -37,7 +37,8 @@ class Document:
 
 
 class Shelf:
-    def __init__(self) -> None:
+    def __init__(self, unsaved: dict[Path, str] | None = None) -> None:
+        self.unsaved = unsaved or {}
         self.documents: dict[Path, Document] = {}
         self.sheets: dict[tuple[Path, str], Sheet] = {}  # by file and kind of card
 
@@ -48,7 +49,8 @@ class Shelf:
     def read(self, path: Path, place: Place | None = None) -> Document:
         if path not in self.documents:
             self._make_room(place)
-            kind, body = check_file(read_file(path))
+            text = self.unsaved.get(path)
+            kind, body = check_file(read_file(path) if text is None else read_text(text, shown(path)))
             self.documents[path] = Document(path, kind, self._with_sheets(body, (), body, path.parent))
         return self.documents[path]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ribbit.errors import spec_error
@@ -16,7 +16,11 @@ _QUIET = 100  # milliseconds without a change, since an editor may save in sever
 class Saves:
     """Inside `with`, each save sets `seen`. With `any_spec`, so does a spec or a sheet beside the files."""
 
-    def __init__(self, files: Iterable[Path], any_spec: bool = False) -> None:
+    def __init__(
+        self, files: Iterable[Path], any_spec: bool = False, tell: Callable[[set[str]], object] = len
+    ) -> None:
+        """`tell` is called, on another thread, with the paths of each batch of saves."""
+        self._tell = tell
         self.seen, self._stop = threading.Event(), threading.Event()
         self._files = {os.path.realpath(file) for file in files}
         self._suffixes = (".yaml", ".yml", *SUFFIXES) if any_spec else ()
@@ -50,3 +54,4 @@ class Saves:
         for changes in self._changes:
             if changes:
                 self.seen.set()
+                self._tell({path for _, path in changes})

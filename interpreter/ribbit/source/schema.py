@@ -23,6 +23,7 @@ class Shape:
     items: Shape | None = None
     length: int | None = None
     fields: dict[str, Shape] = field(default_factory=dict)  # a mapping with fixed keys
+    about: dict[str, str] = field(default_factory=dict)  # what each of those keys is for
     required: tuple[str, ...] = ()
     keys: Shape | None = None  # a mapping whose keys the designer chooses...
     values: Shape | None = None  # ...and its values
@@ -55,6 +56,10 @@ def _shapes() -> dict[str, Shape]:
     definitions = json.loads((resources.SPEC / "ribbit.schema.json").read_bytes())["definitions"]
     shapes = {name: Shape() for name in definitions}
 
+    def described(schema: dict[str, Any]) -> str:
+        named = definitions.get(schema.get("$ref", "").rpartition("/")[2], {})
+        return str(schema.get("description") or named.get("description", ""))
+
     def build(schema: dict[str, Any], shape: Shape | None = None) -> Shape:
         if "$ref" in schema:
             return shapes[schema["$ref"].rpartition("/")[2]]
@@ -66,6 +71,7 @@ def _shapes() -> dict[str, Shape]:
         shape.length = schema.get("maxItems")
         shape.required = tuple(schema.get("required", ()))
         shape.fields = {key: build(inner) for key, inner in schema.get("properties", {}).items()}
+        shape.about = {key: described(inner) for key, inner in schema.get("properties", {}).items()}
         if "items" in schema:
             shape.items = build(schema["items"])
         if "propertyNames" in schema:

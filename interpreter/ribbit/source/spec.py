@@ -25,9 +25,11 @@ class Spec:
     changes: tuple[Change, ...] = ()  # that the variants made
 
 
-def read_spec(game: str | Path, variants: Sequence[str | Path] = ()) -> Spec:
-    """`game` may also be a variant, which then brings its base."""
-    shelf = Shelf()
+def read_spec(
+    game: str | Path, variants: Sequence[str | Path] = (), unsaved: dict[Path, str] | None = None
+) -> Spec:
+    """`game` may also be a variant, which then brings its base. `unsaved` texts stand in for their files."""
+    shelf = Shelf(unsaved)
     chains = [shelf.lineage(find_game(game))]
     base = chains[0][0]
     chains += [_variant_of(base, shelf.lineage(find_variant(name, base.path))) for name in variants]

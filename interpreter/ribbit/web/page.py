@@ -221,7 +221,7 @@ def _situation(visit: Visit, scene: Scene | None) -> tuple[str, str, list[Node]]
         who = f"Seat {visit.seat}, your turn" if visit.passing else "Your turn"
         if not match.state.to_move:
             return who, "", [button("Roll", ROLL, "rb-main", data_open="")]
-        return who + phase, _instruction(visit.pointer), _choices(visit.pointer)
+        return who + phase, instruction(visit.pointer), choices(visit.pointer)
     waiting = (
         room.asked if match.paced else [seat for seat in match.state.to_move if seat not in match.chosen]
     )
@@ -230,7 +230,7 @@ def _situation(visit: Visit, scene: Scene | None) -> tuple[str, str, list[Node]]
     return f"Waiting for {seats_named(waiting)}{phase}" if waiting else "Chance falls", detail, []
 
 
-def _instruction(pointer: Pointer) -> str:
+def instruction(pointer: Pointer) -> str:
     wanted: dict[str, dict[str, None]] = {}  # for each action, the kinds of thing that it wants pointed at
     for option in pointer.options.values():
         for offer in option.offers:
@@ -243,7 +243,7 @@ def _instruction(pointer: Pointer) -> str:
     return " ".join([*sentences, *(helps if len(helps) == 1 else ())]).strip()
 
 
-def _choices(pointer: Pointer) -> list[Node]:
+def choices(pointer: Pointer) -> list[Node]:
     buttons = [
         button(option.label, deed, "rb-main", data_open="", title=option.offers[0].help or None)
         for deed, option in pointer.options.items()

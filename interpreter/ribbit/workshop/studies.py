@@ -1,0 +1,216 @@
+"""What the workers find out about a text, as plain data. The rules logic is all elsewhere."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from ribbit.authoring.assistance import Vocabulary, vocabulary_of
+from ribbit.authoring.outline import Option, Rule, options_of, outline
+from ribbit.checks.check import check, for_each_count
+from ribbit.checks.reach import reach
+from ribbit.checks.results import Finding, Report
+from ribbit.comparison import compare
+from ribbit.display.results import sheet_of
+from ribbit.display.results.sheet import Table
+from ribbit.errors import Diagnostic, RibbitError, SpecError
+from ribbit.game.game import Game
+from ribbit.game.record import Record
+from ribbit.phrases import for_players
+from ribbit.resolver.rules import resolve
+from ribbit.scene.staging import layout_faults
+from ribbit.source.library import find_game
+from ribbit.source.nodes import Mapping, text_of
+from ribbit.source.reader import read_text
+from ribbit.source.spec import Spec, read_spec
+from ribbit.syntax.reading import read_in_part, read_rules
+
+_GLANCE = 1.0  # seconds of search before the first faults are shown
+_SOLVED = 600_000  # states; a larger game is sampled, so that a comparison comes soon
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    text: str
+    saves: int = 0  # how often the other files of the spec have changed
+
+
+@lru_cache(maxsize=2)
+def _spec(source: Source) -> Spec:
+    return read_spec(source.path, unsaved={source.path: source.text})
+
+
+@lru_cache(maxsize=2)
+def game_of(source: Source, players: int | None = None) -> Game:
+    spec = _spec(source)
+    return Game(spec, read_rules(spec.root), players, {})
+
+
+@dataclass(frozen=True)
+class Book:
+    """The rules to show beside the text: those of a variant's base, or else the game's own."""
+
+    title: str
+    is_base: bool
+    rules: tuple[Rule, ...]
+    options: tuple[Option, ...]  # with the values that the text gives them
+    vocabulary: Vocabulary
+    files: tuple[Path, ...]
+    changed: frozenset[str] = frozenset()  # the paths that the text changes
+
+
+@dataclass(frozen=True)
+class Sound:
+    """The text has no errors."""
+
+    player_counts: range
+    endings: tuple[str, ...]
+    phases: tuple[str, ...]
+    warnings: tuple[Diagnostic, ...]
+
+
+@dataclass(frozen=True)
+class Story:
+    players: int
+    moves: tuple[str, ...]
+
+    @staticmethod
+    def of(record: Record, last: str | None = None) -> Story:
+        return Story(record.game.players, (*record.moves, *filter(None, [last])))
+
+
+@dataclass(frozen=True)
+class Flaw:
+    diagnostic: Diagnostic
+    rule: str
+    fault: bool  # or only a note
+    players: tuple[int, ...]
+    stories: tuple[Story, ...]  # two, if they differ only in a secret
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    checks: tuple[tuple[str, str, str], ...]  # each one's name, verdict and summary
+    flaws: tuple[Flaw, ...]
+    searched: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: str
+    summary: str
+    story: Story | None
+
+
+@dataclass(frozen=True)
+class Changes:
+    title: str
+    method: tuple[str, ...]
+    tables: tuple[tuple[Table, str], ...]  # each with its plot as an address, if it has one
+    faults: tuple[Diagnostic, ...]
+
+
+def read(source: Source) -> Iterator[Book | Sound | Verdicts]:
+    """Raises the text's errors, after giving what can be had in spite of them."""
+    base = _base(source)
+    try:
+        spec = _spec(source)
+    except RibbitError:
+        yield from [_book(base, base.root, source.path)] if base else []
+        raise
+    yield _book(spec, base and base.root, source.path)
+    game = game_of(source)
+    yield Sound(
+        game.player_counts, tuple(game.rules.endings), tuple(game.rules.phases), tuple(layout_faults(game))
+    )
+    yield _verdicts(check(game, static=True))
+
+
+def _base(source: Source) -> Spec | None:
+    """Only one line is read, since the others may be half written."""
+    with contextlib.suppress(RibbitError):
+        line = re.search(r"^of *:.*", source.text, re.MULTILINE)
+        if line and isinstance(entry := read_text(line[0], ""), Mapping):
+            return _read_base(find_game(text_of(entry, "of"), source.path.parent), source.saves)
+    return None
+
+
+@lru_cache(maxsize=1)
+def _read_base(path: Path, saves: int) -> Spec:
+    return read_spec(path)
+
+
+def _book(spec: Spec, base: Mapping | None, path: Path) -> Book:
+    root = base or spec.root
+    changed = frozenset(change.target for change in spec.changes if change.variant.path == path)
+    vocabulary = vocabulary_of(resolve(read_in_part(spec.root)), base)
+    title = text_of(root, "game")
+    return Book(title, bool(base), outline(root), options_of(spec.root), vocabulary, spec.files, changed)
+
+
+def search(source: Source, seconds: float) -> Iterator[Verdicts]:
+    game = game_of(source)
+    for_each_count(game)  # whose errors come before any verdict
+    glance = _verdicts(check(game, timeout=_GLANCE))
+    # Its proofs are for one number of players, but a fault is a fault.
+    refuted = tuple(each for each in glance.checks if each[1] == "refuted")
+    yield from [Verdicts(refuted, faults)] if (faults := tuple(f for f in glance.flaws if f.fault)) else []
+    yield _verdicts(check(game, all_players=True, timeout=seconds))
+
+
+def _verdicts(report: Report) -> Verdicts:
+    checks = tuple(
+        (each.name, "note" if each.verdict == "refuted" and each.ok else each.verdict, each.summary)
+        for each in report.checks
+    )
+    searched = tuple(f"{for_players([effort.players])}: searched {effort}" for effort in report.efforts)
+    return Verdicts(checks, tuple(map(_flaw, report.findings)), searched)
+
+
+def _flaw(finding: Finding) -> Flaw:
+    stories = [Story.of(finding.record, finding.breaks_on)] if finding.record else []
+    stories += [Story.of(finding.twin)] if finding.twin else []
+    return Flaw(finding.diagnostic, finding.rule, finding.fault, finding.players, tuple(stories))
+
+
+def ask(source: Source, players: int | None, condition: str, ending: str) -> Iterator[Answer]:
+    found = reach(game_of(source, players), condition or None, ending=ending or None)
+    yield Answer(found.verdict, found.summary, Story.of(found.record) if found.record else None)
+
+
+def measure(
+    source: Source, opened: str, players: int | None, bot: str, games: int | None
+) -> Iterator[Changes]:
+    """A variant is set beside its base, and a game beside the text that was `opened`."""
+    from ribbit.reports.plots import as_svg
+
+    game = game_of(source, players)
+    try:
+        spec = _base(source) or _spec(replace(source, text=opened))
+        before = Game(spec, read_rules(spec.root), None, {})
+    except RibbitError as error:
+        raise SpecError(
+            Diagnostic("bad-argument", "The rules to compare with have errors."), *error.diagnostics
+        ) from None
+    before = before.with_settings(game.players) if game.players in before.player_counts else before
+    found = compare(before, game, bots=bot, games=games, seed=1, max_states=_SOLVED)
+    labels = zip(found.columns, ("before", "yours"), strict=True)
+    sheet = sheet_of(replace(found, columns=tuple(replace(column, label=label) for column, label in labels)))
+    tables = tuple(
+        (
+            replace(table, plot=None),
+            f"data:image/svg+xml;base64,{base64.b64encode(as_svg(table.plot)).decode()}"
+            if table.plot
+            else "",
+        )
+        for table in sheet.tables
+        if table.rows
+    )
+    notes = (note.replace("--games", "games") for note in sheet.notes)
+    yield Changes(sheet.title, (*sheet.method, *notes), tables, tuple(sheet.faults))
