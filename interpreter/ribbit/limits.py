@@ -14,7 +14,9 @@ SENTENCE_DEPTH = 60  # nesting inside one expression or list of steps
 EXPANDED_DEPTH = 120  # the same, with definitions written out
 STEP_DEPTH = 80  # steps, conditions and phases within one another
 LOOP_DEPTH = 16
-LAP_GAP = 15  # laps between two pieces, on a ring that does not state its `laps`
+NESTED_TURNS = 10_000_000  # of loops over collections, within one another
+LAPS = 100_000  # either way round a ring that does not state its `laps`
+LAP_GAP = 15  # laps between two pieces there, if distances are only compared
 CODE_SIZE = 150_000  # expressions and steps, with definitions written out
 
 FILE_BYTES = 4_000_000  # in one spec file or record

@@ -7,7 +7,7 @@ from checks.toys import DUEL, RACE, reloaded, variant
 from ribbit.checks import nearness
 from ribbit.checks.phases import phase_graph
 from ribbit.checks.reach import reach
-from ribbit.compiler.values import Plain
+from ribbit.resolver import questions
 
 SAFE = """
 ribbit: 1
@@ -124,10 +124,8 @@ def test_bad_arguments_are_refused(write, arguments, words):
 def test_nearness(write, condition, distance):
     game = variant(write, RACE)
     state, tree = ribbit.Record(game, ("dash", "walk")).replay(), game.parse(condition)
-    question = game.program.question(
-        game.program.scope(), lambda at: Plain("number", nearness.distance(at, tree))
-    )
-    assert game.evaluator.run(question.routine, state.slots) == distance
+    far = nearness.distance(game.ruleset.components, questions.condition(game.ruleset, tree))
+    assert state.answer(game.program.guide(far)) == distance
 
 
 def test_the_phase_graph_follows_the_flow(write):

@@ -16,10 +16,7 @@ def seeds(quick, all_):
 
 
 def assert_agree_on(game, **effort):
-    program = game.program
-    assert_engines_agree(
-        game.automaton, routines=[*program.invariants.values(), *program.goals.values()], **effort
-    )
+    assert_engines_agree(game.automaton, routines=[*game.invariants.values(), *game.goals.values()], **effort)
 
 
 @pytest.mark.parametrize("name", bundled_games())

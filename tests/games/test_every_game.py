@@ -65,7 +65,7 @@ def play_through(game, rng, most_moves):
         assert cards_in_play(state) == cards or removes
         for (name, owner), count in before.items():
             assert pieces[name, owner] >= count or owner not in state.view().players or removes
-        for name, invariant in game.program.invariants.items():
+        for name, invariant in game.invariants.items():
             assert game.evaluator.run(invariant, state.slots), name
     return state, ribbit.Record(game, tuple(moves))
 

@@ -84,13 +84,13 @@ CASES = {
         spec(
             "actions: {wait: {choose: [a in 0..999, b in 0..999, c in 0..999], require: {x: a + b < c - c}}}"
         ),
-        "endless",
+        "too-large",
     ),
     "automatic steps": (doing("repeat 1000000000 times: set n to 1", N), "endless"),
     "automatic phases": (spec("phases: {turn: {}}"), "endless"),
     "automatic loops": (
         doing(nested("for x in 0..999:", 4, "set n to x mod 9"), N),
-        "endless",
+        "too-large",
     ),
 }
 

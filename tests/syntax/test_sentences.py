@@ -60,7 +60,7 @@ def test_a_common_mistake_is_pointed_at_and_explained(write, steps, at, advice):
 
 @pytest.mark.parametrize("joint", [",", " and"])
 def test_two_choices_on_one_line_are_to_be_made_a_list(write, joint):
-    (error,) = errors_of(write(spec(f"actions:\n  go:\n    choose: a in 1..2{joint} b in 1..3")))
+    (error,) = errors_of(write(spec(f"actions:\n  wait:\n    choose: a in 1..2{joint} b in 1..3")))
     assert "`choose: [" in error.fix
 
 
@@ -86,7 +86,7 @@ def test_comments_and_blank_lines_are_skipped_but_a_hash_in_a_text_is_kept(write
     steps = 'add 1 to n  # one\n\n# none\nif n == 1:\n  # inside\n  add 2 to n\nsay "#1"'
     game = ribbit.load(write(doing(steps, COUNTER)))
     assert play(game, "go").evaluate("n") == 3
-    assert game.program.unit.sayings[0].words == ("#1",)
+    assert game.program.sayings[0].message.words == ("#1",)
 
 
 def test_a_step_goes_on_over_lines_inside_brackets(write):

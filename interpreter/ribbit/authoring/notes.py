@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ribbit.authoring.markdown import code, words
-from ribbit.compiler.vocabulary import Setting
 from ribbit.phrases import counted
 from ribbit.source.nodes import Mapping, Node, Scalar
+from ribbit.typed.components import Setting
 
 RULING = "**Ruling:**"
 

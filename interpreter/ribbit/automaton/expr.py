@@ -8,7 +8,7 @@ fit 62 bits. `build.py` makes expressions; a back end only reads them.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 NOTHING = -1
@@ -57,6 +57,9 @@ class Var:
     slot: int | None = None
 
 
+NO_VARS: frozenset[Var] = frozenset()
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
     values: tuple[int, ...]
@@ -73,6 +76,14 @@ class Expr:
     value: int = 0
     var: Var | None = None
     table: Table | None = None
+    reads: frozenset[Var] = field(init=False, repr=False)  # every temporary within it
+
+    def __post_init__(self) -> None:
+        reads = frozenset([self.var]) if self.var else NO_VARS
+        for arg in self.args:
+            if arg.reads:
+                reads = reads | arg.reads if reads else arg.reads
+        object.__setattr__(self, "reads", reads)
 
     @property
     def is_const(self) -> bool:

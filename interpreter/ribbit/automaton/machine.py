@@ -42,7 +42,8 @@ class Site:
     """A place in the spec where a rule can fire (Mark) or break down (Fail, Tick).
 
     Kinds that fire: phase, action, branch, condition (it refused a move), ending.
-    Kinds that break down: range, empty, full, nothing, not-unique, winner, clash, endless, too-many, stuck.
+    Kinds that break down: range, empty, full, nothing, not-unique, winner, clash, endless, too-many, stuck;
+    and too-large, which is no fault of the rules but one of Ribbit's limits.
     """
 
     kind: str
@@ -103,11 +104,12 @@ class Automaton:
     blocks: list[list[Statement]]  # every way through one ends in Goto, Pause or Fail
     points: list[Point]
     verbs: list[Verb]
-    sites: list[Site]  # grows when a Routine is compiled later; blocks and points use only the first ones
+    sites: list[Site]  # blocks and points use only the first ones
     phases: list[str]
     endings: list[str]
     phase_sites: list[int]  # the site that is marked on each visit to a phase
     score: Routine | None = None  # of a seat, once the game is over
     progress: Routine | None = None  # of a seat; higher is nearer to winning
+    routines: dict[str, Routine] = field(default_factory=dict)  # all others, such as "invariants.fair"
     # Flags that the language makes true in every state, as that piles share no card. Proofs assume them.
     guarantees: list[Expr] = field(default_factory=list)

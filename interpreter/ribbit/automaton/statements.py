@@ -126,6 +126,14 @@ class Label:
     block: int
 
 
+@dataclass(eq=False, slots=True)
+class Judge:
+    """Code that judges the endings, and does nothing unless one holds. Only the compiler sees one."""
+
+    key: int  # those with the same key have the same body
+    body: list[Statement]
+
+
 Statement = (
     Assign
     | Store
@@ -142,13 +150,14 @@ Statement = (
     | Goto
     | Pause
     | Label
+    | Judge
 )
 
 
 def bodies(statement: Statement) -> tuple[list[Statement], ...]:
     if isinstance(statement, If):
         return statement.then, statement.otherwise
-    return (statement.body,) if isinstance(statement, ForEach | Loop) else ()
+    return (statement.body,) if isinstance(statement, (ForEach, Loop, Judge)) else ()
 
 
 def operands(statement: Statement) -> tuple[Expr, ...]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ribbit.automaton import build
 from ribbit.automaton.machine import Rest, Routine
-from ribbit.automaton.statements import Return
+from ribbit.automaton.statements import ForEach, Return, Statement
 from ribbit.checks import steering
 from ribbit.checks.leak_search import LeakSearch, holding_a_secret
 from ribbit.checks.meter import Meter
@@ -17,9 +17,6 @@ from ribbit.checks.scout import TRAP, Means, Scout, Sight
 from ribbit.checks.shrinking import shrink
 from ribbit.checks.survey import survey
 from ribbit.checks.ways import Way
-from ribbit.compiler.convert import read_number
-from ribbit.compiler.scope import Scope
-from ribbit.compiler.values import Plain
 from ribbit.engines.interface import Engine, Graph, Watch
 from ribbit.game.game import Game
 from ribbit.game.record import Record
@@ -67,20 +64,20 @@ class Inquiry:
         return Sight("failed-watch" if failed else "watch", list(self.watches).index(name))
 
     def _plan_rules(self) -> None:
-        game, rules, program = self.game, self.game.rules, self.game.program
+        game, rules = self.game, self.game.ruleset
         for index, ending in enumerate(rules.endings.values()):
             self.aims += (
                 steering.toward(game, ending.when, sight=Sight("ending", index)) if ending.when else []
             )
         for goal in rules.goals.values():
-            self.watches[goal.path] = Watch(program.goals[goal.name])
-            self.aims += steering.toward(game, goal.tree, sight=self.sight(goal.path))
+            self.watches[goal.path] = Watch(game.goals[goal.name])
+            self.aims += steering.toward(game, goal.value, sight=self.sight(goal.path))
         self.aims += steering.to_extremes(game) + steering.to_rules(game)
         for invariant in rules.invariants.values():
-            self.watches[invariant.path] = Watch(program.invariants[invariant.name], wanted=False)
-            self.aims += steering.toward(game, invariant.tree, False, self.sight(invariant.path))
-        if rules.score:
-            scoring = program.question(program.scope(SCORE), _score_everyone).routine
+            self.watches[invariant.path] = Watch(game.invariants[invariant.name], wanted=False)
+            self.aims += steering.toward(game, invariant.value, False, self.sight(invariant.path))
+        if game.automaton.score:
+            scoring = _score_everyone(game.automaton.score, game.players)
             self.watches[SCORE] = Watch(scoring, points=frozenset(self._points(Rest.OVER)))
 
     def _plan_secrets(self) -> None:
@@ -146,8 +143,8 @@ class Inquiry:
         return sight
 
 
-def _score_everyone(scope: Scope) -> Plain:
+def _score_everyone(score: Routine, players: int) -> Routine:
     """Never true, so a Watch on it only sees where a score cannot be worked out."""
-    for seat in range(scope.things.players):
-        read_number(replace(scope, me=build.number(seat)), scope.unit.rules.score)
-    return Plain("flag", build.FALSE)
+    assert score.seat
+    work: list[Statement] = [statement for statement in score.body if not isinstance(statement, Return)]
+    return Routine([ForEach(score.seat, build.below(build.number(players)), work), Return(build.FALSE)])

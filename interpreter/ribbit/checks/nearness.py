@@ -3,25 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ribbit.automaton import build
-from ribbit.automaton.expr import Expr
 from ribbit.automaton.machine import Routine
 from ribbit.automaton.statements import Return
-from ribbit.compiler import board, selections
-from ribbit.compiler.convert import many, read_flag
-from ribbit.compiler.names import arguments_for
-from ribbit.compiler.scope import Scope
-from ribbit.compiler.values import Pieces, Plain
-from ribbit.syntax.tree import ABSENT, Tree
+from ribbit.typed import expressions as e
+from ribbit.typed.components import Components, One, Value
+from ribbit.typed.expressions import NUMBER, Expression, Extent
 
-FAR = 1_000_000  # no distance is greater
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "is": "!=", "is not": "=="}
-
-
-def distance(scope: Scope, tree: Tree, wanted: bool = True) -> Expr:
-    """0 where the condition is as `wanted`."""
-    return scope.code.keep(build.least(_distance(scope, tree, wanted), build.number(FAR)))
+FAR = 100_000  # no distance is greater
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 def is_never_true(routine: Routine) -> bool:
@@ -32,73 +23,59 @@ def is_never_true(routine: Routine) -> bool:
     return False
 
 
-def of_all(scope: Scope, trees: Sequence[Tree]) -> Expr:
-    return build.combine(build.add, [distance(scope, tree) for tree in trees], build.ZERO)
+def number(value: int, at: Extent) -> Expression:
+    return e.Constant(NUMBER, at, int(value))
 
 
-def _distance(scope: Scope, tree: Tree, wanted: bool) -> Expr:
-    name, contents = tree.parts if tree.kind == "call" else (tree, ABSENT)
-    if name.kind == "name" and name.text in scope.unit.rules.define and name.text not in scope.names:
-        rule = scope.unit.rules.define[name.text]
-        inner = scope.enter(rule.path, tree.place, arguments_for(scope, rule, tree, contents))
-        return distance(inner, rule.tree, wanted)
-    match tree.kind:
-        case "not_":
-            return distance(scope, tree.parts[0], not wanted)
-        case "and_" | "or_":
-            join = build.add if (tree.kind == "and_") == wanted else build.least
-            return join(*(distance(scope, part, wanted) for part in tree.parts))
-        case "empty" | "not_empty" if (tree.kind == "empty") == wanted:
-            return _size(scope, tree.parts[0])
-        case "all_":
-            return _over_members(scope, tree.parts[0], tree.parts[1], wanted, every=wanted)
-        case "pick_one" if tree.parts[0].text in ("some", "no"):
-            some, selection = (tree.parts[0].text == "some") == wanted, tree.parts[1]
-            if selection.kind == "select" and len(selection.parts) == 2:
-                return _over_members(scope, selection.parts[0], selection.parts[1], some, every=not some)
-        case "binary" if tree.parts[1].text in _OPPOSITE:
-            if gap := _gap(scope, tree, wanted):
-                return gap
-    holds = read_flag(scope, tree)
-    return build.not_(holds) if wanted else holds
+def combined(function: str, numbers: Sequence[Expression]) -> Expression:
+    return e.Combine(NUMBER, numbers[0].at, function, tuple(numbers))
 
 
-def _size(scope: Scope, tree: Tree) -> Expr:
-    value = scope.value(tree)
-    if isinstance(value, Pieces):
-        return board.count_pieces(scope, value)
-    return build.count(many(scope, value, tree).expr)
+def distance(components: Components, node: Expression, wanted: bool = True) -> Expression:
+    """0 where the condition is as `wanted`."""
+    return combined("lowest", [_distance(components, node, wanted), number(FAR, node.at)])
 
 
-def _over_members(scope: Scope, head: Tree, clause: Tree, wanted: bool, every: bool) -> Expr:
-    """The sum over all members if `every` one must be as wanted; otherwise that of the nearest."""
-    code, things = scope.code, selections.select(scope, head)
-    total = code.variable(build.ZERO if every else build.number(FAR), 0, FAR)
-    with code.each(things.expr, things.kind) as each:
-        one = distance(scope.bind(selections.needs_name(head), Plain(things.kind, each)), clause, wanted)
-        joined = (build.add if every else build.least)(build.read(total), one)
-        code.assign(total, build.least(joined, build.number(FAR)))
-    return build.read(total)
+def _distance(components: Components, node: Expression, wanted: bool) -> Expression:
+    match node:
+        case e.Use(definition=rule):
+            body = distance(components, rule.body, wanted)
+            return replace(node, type=NUMBER, definition=replace(rule, body=body))
+        case e.Not():
+            return _distance(components, node.value, not wanted)
+        case e.And() | e.Or():
+            each = [distance(components, clause, wanted) for clause in node.clauses]
+            return combined("sum" if isinstance(node, e.And) == wanted else "lowest", each)
+        case e.IsEmpty(things=e.Filter() as found):
+            return _over_members(components, found, not wanted)
+        case e.IsEmpty(things=e.PieceSpaces(pieces=pieces)) if wanted:
+            return e.PieceCount(NUMBER, node.at, pieces)
+        case e.IsEmpty() if wanted and node.things.type.shape not in (e.ONE, e.MAYBE):
+            return e.Count(NUMBER, node.at, node.things)
+        case e.Compare():
+            return _gap(node.operator if wanted else _OPPOSITE[node.operator], node.left, node.right)
+        case e.Equal() if wanted and node.left.type == node.right.type == NUMBER:
+            return _gap("==", node.left, node.right)
+        case e.Equal() if wanted and node.left.type.kind == node.right.type.kind == "space":
+            places: dict[One, Value] = {space.thing: space.thing.order for space in components.spaces}
+            return _gap(
+                "==", *(e.Lookup(NUMBER, side.at, side, places, -1) for side in (node.left, node.right))
+            )
+    return e.Conditional(NUMBER, node.at, node, number(not wanted, node.at), number(wanted, node.at))
 
 
-def _gap(scope: Scope, tree: Tree, wanted: bool) -> Expr | None:
-    """Between two numbers, or between two spaces that should be the same."""
-    first = scope.value(tree.parts[0])
-    if not isinstance(first, Plain) or first.expr.is_set or first.kind not in ("number", "space"):
-        return None
-    second = scope.value(tree.parts[2])
-    if not isinstance(second, Plain) or second.expr.is_set or second.kind != first.kind:
-        return None
-    symbol = _OPPOSITE[tree.parts[1].text]
-    symbol = _OPPOSITE[symbol] if wanted else symbol
-    over = scope.code.keep(build.sub(first.expr, second.expr))
-    under = build.sub(build.ZERO, over)
-    gaps = {
-        "<": build.add(over, build.ONE),
-        "<=": over,
-        ">": build.add(under, build.ONE),
-        ">=": under,
-        "==": build.greatest(over, under),
-        "!=": build.equal(over, build.ZERO),
-    }
-    return build.greatest(gaps[symbol], build.ZERO)
+def _over_members(components: Components, found: e.Filter, some: bool) -> Expression:
+    """That of the nearest member, if `some` must pass the test; otherwise the sum over them all."""
+    each = distance(components, found.test, some)
+    total = e.Total(NUMBER, found.at, "lowest" if some else "sum", found.local, found.things, each)
+    none = e.IsEmpty(e.FLAG, found.at, found.things)
+    return e.Conditional(NUMBER, found.at, none, number(FAR, found.at), total) if some else total
+
+
+def _gap(symbol: str, left: Expression, right: Expression) -> Expression:
+    over, under = (e.Arithmetic(NUMBER, left.at, "-", *sides) for sides in ((left, right), (right, left)))
+    if symbol == "==":
+        return combined("highest", [over, under])
+    gap: Expression = over if symbol.startswith("<") else under
+    gap = gap if symbol.endswith("=") else combined("sum", [gap, number(1, left.at)])
+    return combined("highest", [gap, number(0, left.at)])

@@ -17,13 +17,13 @@ from ribbit.checks.scout import Means, Scout, Sight
 from ribbit.checks.shrinking import shrink
 from ribbit.checks.survey import survey
 from ribbit.checks.warming import Warmer
-from ribbit.compiler.endings import find_ending
 from ribbit.engines.interface import Watch
-from ribbit.errors import Place, spec_error
+from ribbit.errors import Place, nearest, spec_error
 from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.phrases import counted
+from ribbit.resolver import questions
 from ribbit.syntax.tree import Tree
 
 _FOUND = Sight("watch")
@@ -55,7 +55,16 @@ def reach_with(
     game: Game, condition: str | None, ending: str | None, start: Record | None, means: Means
 ) -> Reach:
     tree = game.parse("true" if condition is None else condition, "condition")
-    watch, aims = _target(game, tree, condition is not None, ending)
+    asked = game.asking([questions.condition(game.ruleset, tree)])
+    found = _search(asked, tree, condition is not None, ending, start and replace(start, game=asked), means)
+    return replace(found, record=found.record and replace(found.record, game=game))
+
+
+def _search(
+    game: Game, tree: Tree, has_condition: bool, ending: str | None, start: Record | None, means: Means
+) -> Reach:
+    """The condition is the game's one question."""
+    watch, aims = _target(game, has_condition, ending)
     if why := _impossible(game, watch, ending):
         return Reach("unreachable", " ".join([why, *_restless_phases(game, tree)]), Effort(game.players))
     with Warmer(means, means.seconds) as warmer:
@@ -86,17 +95,18 @@ def reach_with(
     return Reach("unknown", " ".join([f"It did not happen in {effort}, but it still may.", *hints]), effort)
 
 
-def _target(
-    game: Game, tree: Tree, has_condition: bool, ending: str | None
-) -> tuple[Watch, list[steering.Aim]]:
+def _target(game: Game, has_condition: bool, ending: str | None) -> tuple[Watch, list[steering.Aim]]:
     if not has_condition and ending is None:
         fix = 'Give a condition, such as "count(players) == 1", or the name of an ending.'
         raise spec_error("bad-argument", "There is nothing to reach.", None, fix)
-    scope = game.program.scope()
-    watch = Watch(game.program.condition(scope, tree), stop=True)
-    aims = steering.toward(game, tree) if has_condition else []
+    watch = Watch(game.questions[0], stop=True)
+    aims = steering.toward(game, game.asked[0]) if has_condition else []
     if ending is not None:
-        rule = find_ending(scope, ending, Place("ending", 1, 1, ending))
+        if (rule := game.ruleset.endings.get(ending)) is None:
+            fix = nearest(ending, game.ruleset.endings, "Declare it under `endings`.")
+            raise spec_error(
+                "unknown-name", f"No ending is called `{ending}`.", Place("ending", 1, 1, ending), fix
+            )
         number, points = game.automaton.endings.index(ending), game.automaton.points
         watch = replace(
             watch, points=frozenset(at for at, point in enumerate(points) if point.ending == number)

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from ribbit.automaton import build
-from ribbit.automaton.expr import Expr, Var
 from ribbit.automaton.machine import Routine
-from ribbit.automaton.statements import Return
-from ribbit.checks import nearness
+from ribbit.checks.nearness import combined, distance, number
 from ribbit.checks.scout import Sight
-from ribbit.compiler import board
-from ribbit.compiler.convert import read_number
-from ribbit.compiler.scope import Scope
-from ribbit.compiler.things import Cells
-from ribbit.compiler.values import Plain
 from ribbit.engines.interface import Policy
 from ribbit.errors import Place, SpecError
 from ribbit.game.game import Game
-from ribbit.syntax.tree import Tree
+from ribbit.typed import expressions as e
+from ribbit.typed.components import Family
+from ribbit.typed.expressions import NUMBER, Expression, Extent, Type
+from ribbit.typed.steps import Eliminate, If
 
 _MOST = 24  # guides of one kind: each must be compiled, and takes a share of the games
 _NEARNESS_WEIGHT = 1_000  # of one unit of nearness, against one of `progress`
@@ -33,21 +29,21 @@ class Aim:
     site: int | None = None  # or once this rule has fired
 
 
-def toward(game: Game, tree: Tree, wanted: bool = True, sight: Sight | None = None) -> list[Aim]:
+def toward(game: Game, condition: Expression, wanted: bool = True, sight: Sight | None = None) -> list[Aim]:
     """Everyone works together for a condition. Where it gives no lead, a second policy plays to get on."""
-
-    def near(scope: Scope) -> Expr:
-        return nearness.distance(scope, tree, wanted)
-
-    def near_and_ahead(scope: Scope) -> Expr:
-        seats = (replace(scope, me=build.number(seat)) for seat in range(game.players))
-        each = [scope.code.keep(read_number(seat, game.rules.progress)) for seat in seats]
-        ahead = build.combine(build.greatest, each, build.ZERO)
-        return build.sub(build.mul(near(scope), build.number(_NEARNESS_WEIGHT)), ahead)
-
-    readers = [near, near_and_ahead] if game.rules.progress and wanted else [near]
-    guides = (_guide(game, read) for read in readers)
+    near, at = distance(game.ruleset.components, condition, wanted), condition.at
+    measures = [near]
+    if game.ruleset.progress and wanted:
+        ahead = combined("highest", of_each_seat(game, game.ruleset.progress))
+        weighted = e.Arithmetic(NUMBER, at, "*", near, number(_NEARNESS_WEIGHT, at))
+        measures.append(e.Arithmetic(NUMBER, at, "-", weighted, ahead))
+    guides = (_guide(game, measure) for measure in measures)
     return [Aim(Policy(guide, minimise=True), sight) for guide in guides if guide]
+
+
+def of_each_seat(game: Game, value: Expression) -> list[Expression]:
+    seats = (e.Constant(e.PLAYER, value.at, seat) for seat in game.ruleset.components.seats)
+    return [e.As(value.type, value.at, seat, value) for seat in seats]
 
 
 def to_win(game: Game) -> list[Aim]:
@@ -56,58 +52,73 @@ def to_win(game: Game) -> list[Aim]:
 
 def to_extremes(game: Game) -> list[Aim]:
     """Each zone as full and as empty as can be, and likewise counters, pieces and the players still in."""
-    guides = [Routine([Return(measure)]) for measure in _measures(game) if not measure.is_const][:_MOST]
+    guides = filter(None, (_guide(game, measure) for measure in itertools.islice(_measures(game), _MOST)))
     return [Aim(Policy(guide, minimise=minimise)) for guide in guides for minimise in (False, True)]
 
 
-def _measures(game: Game) -> Iterator[Expr]:
-    things = game.things
+def _measures(game: Game) -> Iterator[Expression]:
+    components, at = game.ruleset.components, Extent(game.rules.players)
 
-    def total(cells: Cells, indices: range) -> Expr:
-        each = [cells.load(build.number(index)) for index in indices]
-        return build.combine(build.add, map(build.count, each) if cells.slot.is_set else each, build.ZERO)
+    def every(family: Family) -> tuple[Expression, ...]:
+        return tuple(
+            e.Constant(Type(axis.kind, e.SET), at, tuple(sorted(axis.values))) for axis in family.axes
+        )
 
-    for zone in things.zones.values():
-        yield total(things.piles, range(zone.first, zone.first + (things.players if zone.each else 1)))
-    for variable in things.variables.values():
-        if variable.kind == "number":
-            yield total(variable.cells, range(variable.cells.size))
-    for piece in things.pieces.values():
-        yield build.count(board.spaces_of(board.all_of(piece)))
-    if things.still_in:
-        yield build.count(things.still_in.load())
+    for zone in components.zones.values() if components.cards else ():
+        zones = e.ZoneOf(Type("card", e.ZONES if zone.axes else e.ZONE, zone), at, zone, every(zone))
+        yield e.Count(NUMBER, at, e.CardsIn(Type("card", e.SET), at, zones))
+    for variable in components.variables.values():
+        if variable.bounds and len(variable.bounds) > 1:
+            kinds = [Type(axis.kind) for axis in variable.axes]
+            keys = (tuple(map(e.Constant, kinds, itertools.repeat(at), key)) for key in variable.keys)
+            yield combined("sum", [e.ValueOf(NUMBER, at, variable, key) for key in keys])
+    for piece in components.pieces.values():
+        pieces = e.PiecesOf(Type("piece", e.PIECES, piece), at, piece, every(piece))
+        yield e.Count(NUMBER, at, e.PieceSpaces(Type("space", e.SET), at, pieces))
+    if any(isinstance(node, Eliminate) for node in game.ruleset.walk()):
+        yield e.Count(NUMBER, at, e.PlayersIn(Type("player", e.SET), at))
 
 
 def to_rules(game: Game) -> list[Aim]:
     """For each rule with conditions that can be judged outside it: a mover who tries to meet them."""
-    rules = game.rules
-    needs: dict[Place, list[Tree]] = {
+    rules = game.ruleset
+    needs: dict[Place, list[Expression]] = {
         phase.place: [phase.when] for phase in rules.phases.values() if phase.when
     }
     for action in rules.actions.values():
-        chosen = {choice.name for choice in action.choices}
-        needs[action.place] = [each.tree for each in action.conditions if not each.tree.names() & chosen]
-    for sentence in rules.trees:
-        needs |= {tree.place: [tree.parts[0]] for tree in sentence.walk() if tree.kind == "if_step"}
+        needs[action.place] = [each.test for each in action.conditions if _stands_alone(each.test)]
+    needs |= {
+        node.at.start: [node.test]
+        for node in rules.walk()
+        if isinstance(node, If) and _stands_alone(node.test)
+    }
     aims: list[Aim] = []
-    for index, site in enumerate(game.automaton.sites[:]):
+    for index, site in enumerate(game.automaton.sites):
         wanted = site.kind in ("phase", "action", "branch") and len(aims) < _MOST and needs.get(site.place)
-        if wanted and (guide := _guide(game, _all_of(wanted), for_mover=True)):
-            aims.append(Aim(Policy(guide, minimise=True), site=index))
+        if wanted:
+            far = combined("sum", [distance(rules.components, test) for test in wanted])
+            if guide := _guide(game, far, for_mover=True):
+                aims.append(Aim(Policy(guide, minimise=True), site=index))
     return aims
 
 
-def _all_of(trees: Sequence[Tree]) -> Callable[[Scope], Expr]:
-    return lambda scope: nearness.of_all(scope, trees)
+def _stands_alone(test: Expression) -> bool:
+    """Whether it reads no name that a choice or a step gives."""
+    read, given = set[e.Local](), set[e.Local]()
+    for node in test.walk():
+        if isinstance(node, e.Read):
+            read.add(node.local)
+        elif isinstance(node, e.Definition):
+            given.update(node.parameters)
+        elif isinstance(node, e.Filter | e.Best | e.Each | e.Total):
+            given.add(node.local)
+    return read <= given
 
 
-def _guide(game: Game, read: Callable[[Scope], Expr], for_mover: bool = False) -> Routine | None:
-    """None if the sentence makes no sense outside its rule."""
-    seat = Var(0, game.players - 1, kind="player") if for_mover else None
-    scope = replace(game.program.scope(), me=build.read(seat) if seat else None)
+def _guide(game: Game, measure: Expression, for_mover: bool = False) -> Routine | None:
+    """None if it is too large."""
     with contextlib.suppress(SpecError):
-        routine = game.program.question(scope, lambda scope: Plain("number", read(scope))).routine
-        return replace(routine, seat=seat)
+        return game.program.guide(measure, for_mover)
     return None
 
 

@@ -58,13 +58,12 @@ def _refusals(game: Game, slots: Slots) -> Iterator[Related]:
 
 
 def _open_endings(game: Game, slots: Slots) -> Iterator[Related]:
-    inspector = Inspector(game, slots)
-    for ending in game.rules.endings.values():
-        scope = game.program.scope(ending.path)
+    inspector = Inspector(game.state_of(slots))
+    for ending in game.ruleset.endings.values():
         with contextlib.suppress(RibbitError):
-            if ending.when and not inspector.value(scope, ending.when).value:
-                reason = inspector.why_not(scope, ending.when)
-                yield f"the ending `{ending.name}` does not hold, as {reason}", reason.clause.place
+            if ending.when and not inspector.value(ending.when):
+                reason = inspector.why_not(ending.when)
+                yield f"the ending `{ending.name}` does not hold, as {reason}", reason.place
 
 
 def breakdown(game: Game, site: int, way: Way) -> Finding:
@@ -102,10 +101,10 @@ def failed_routine(game: Game, routine: Routine, rule: str, way: Way) -> Finding
 
 
 def broken_invariant(game: Game, invariant: Sentence, way: Way) -> Finding:
-    reason = Inspector(game, way.end).why_not(game.program.scope(invariant.path), invariant.tree)
+    reason = Inspector(game.state_of(way.end)).why_not(game.ruleset.invariants[invariant.name].value)
     message = f"The invariant `{invariant.name}` does not hold, as {reason}."
     fix = "Mend the rule that led here, or the invariant if this position is as you meant it."
-    return _finding(game, Diagnostic("invariant", message, reason.clause.place, fix), invariant.path, way)
+    return _finding(game, Diagnostic("invariant", message, reason.place, fix), invariant.path, way)
 
 
 def trap(game: Game, way: Way) -> Finding:

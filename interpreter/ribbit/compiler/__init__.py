@@ -1,1 +1,1 @@
-"""Rules to an automaton: names and types are checked, and every step becomes plain statements."""
+"""Lowers typed rules to an automaton, and improves that in passes which can each be switched off."""

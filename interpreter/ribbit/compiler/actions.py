@@ -1,41 +1,31 @@
-"""Actions: the same choices and conditions list the legal moves, and the chosen one is carried out."""
+"""Actions: their choices and conditions list the legal moves, and the chosen one is carried out."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ribbit.automaton import build
-from ribbit.automaton.expr import NOTHING, Expr, Op, Var
+from ribbit.automaton.expr import Expr, Op, Var
 from ribbit.automaton.machine import Rest, Verb
 from ribbit.automaton.statements import Assign, Label, Mark, Offer, Statement, walk
-from ribbit.compiler.convert import read_flag, read_player, wrong_type
-from ribbit.compiler.pauses import each_distinct, new_point, rest_at
-from ribbit.compiler.scope import Scope
-from ribbit.compiler.selections import select
-from ribbit.compiler.values import ANY, Broken, Plain, Value
-from ribbit.errors import Place, SpecError, nearest, spec_error
-from ribbit.syntax.rules import Action, Condition
-from ribbit.syntax.tree import Tree
+from ribbit.compiler.collections import copies_of, each_distinct, things_of
+from ribbit.compiler.components.cards import Cards
+from ribbit.compiler.pauses import new_point, rest_at
+from ribbit.compiler.scope import Scope, does, reads
+from ribbit.compiler.steps import run_groups
+from ribbit.compiler.values import Members, Single, Value, union_of
+from ribbit.errors import Place
+from ribbit.typed.expressions import Can, Local
+from ribbit.typed.rules import Action, Choice, Condition, Ruleset
+from ribbit.typed.steps import Ask
 
 
-def find_action(scope: Scope, name: str, place: Place) -> Action:
-    actions = scope.unit.rules.actions
-    if name not in actions:
-        fix = nearest(name, actions, "Declare it under `actions`.")
-        raise spec_error("unknown-name", f"No action is called `{name}`.", place, fix)
-    return actions[name]
-
-
-def conditions_by_depth(action: Action) -> list[list[Condition]]:
-    """The conditions to test after each number of choices: as soon as they can be, but in written order."""
-    found: list[list[Condition]] = [[] for _ in range(len(action.choices) + 1)]
-    depth = 0
-    for condition in action.conditions:
-        names = condition.tree.names()
-        depth = max([depth, *(n for n, choice in enumerate(action.choices, 1) if choice.name in names)])
-        found[depth].append(condition)
-    return found
+def verb_of(ruleset: Ruleset, action: Action) -> Verb:
+    kinds = tuple(each.local.type.kind for each in action.choices)
+    return Verb(
+        action.name, kinds, secret=action.secret, nameless=ruleset.written.actions[action.name].wholly_secret
+    )
 
 
 @dataclass
@@ -45,13 +35,16 @@ class _Lister:
     action: Action
     found: Callable[[tuple[Expr, ...]], None]
     marks: bool
-    offered: dict[str, Plain] = field(default_factory=dict)  # by choice: all that it can be
+    highest: dict[Choice, int] = field(default_factory=dict)  # that each choice can be
+    piles: dict[Choice, Expr | None] = field(default_factory=dict)  # where its cards are found
 
     def descend(
-        self, scope: Scope, made: tuple[Expr, ...] = (), omitted: frozenset[str] = frozenset()
+        self, scope: Scope, made: tuple[Expr, ...] = (), omitted: frozenset[Local] = frozenset()
     ) -> None:
-        conditions = conditions_by_depth(self.action)[len(made)]
-        with scope.code.when(self.all_hold(scope, [each for each in conditions if each.applies(omitted)])):
+        due = [
+            each for each in self.action.conditions if each.after == len(made) and not each.needs & omitted
+        ]
+        with scope.code.when(self.all_hold(scope, due)):
             if len(made) == len(self.action.choices):
                 self.found(made)
             else:
@@ -63,70 +56,41 @@ class _Lister:
             return build.TRUE
         passed = code.variable(build.TRUE, 0, 1, "flag")
         for index, condition in enumerate(conditions):
-            with scope.unit.collecting(), code.when(build.read(passed) if index else build.TRUE):
-                inner = replace(scope, rule=condition.path)
+            with code.when(build.read(passed) if index else build.TRUE):
+                inner = scope.enter(condition.path)
                 site = code.site(inner.site("condition", condition.place))
                 refusal: list[Statement] = [Assign(passed, build.FALSE), *[Mark(site)] * self.marks]
-                code.branch(read_flag(inner, condition.tree), [], refusal)
-                with code.aside():  # only to check its names: it is worked out when a move is refused
-                    for part in condition.refusal.parts[1::2]:
-                        inner.value(part)
+                code.branch(inner.one(condition.test), [], refusal)
         return build.read(passed)
 
-    def choose(self, scope: Scope, made: tuple[Expr, ...], omitted: frozenset[str]) -> None:
+    def choose(self, scope: Scope, made: tuple[Expr, ...], omitted: frozenset[Local]) -> None:
         choice = self.action.choices[len(made)]
-        if choice.optional and choice.tree.names() & omitted:
-            kind = self.offered[choice.name].kind if choice.name in self.offered else ANY
-        else:
-            things = select(scope, choice.tree)
-            kind = things.kind
-            if kind == ANY:
-                raise wrong_type(choice.tree, things, "something to choose from", "List the choices.")
-            earlier = self.offered.get(choice.name, things)
-            self.offered[choice.name] = max(things, earlier, key=lambda each: each.expr.high)
-            with each_distinct(scope, things) as (each, _):
-                self.descend(scope.bind(choice.name, Plain(kind, each)), (*made, each), omitted)
+        if not (choice.optional and choice.needs & omitted):
+            things = things_of(scope, choice.things)
+            self.piles.setdefault(choice, things.pile if isinstance(things, Members) else None)
+            with each_distinct(scope, things, choice.things) as (each, _):
+                self.highest[choice] = max(each.high, self.highest.get(choice, 0))
+                self.descend(scope.bind(choice.local, Single(each)), (*made, each), omitted)
         if choice.optional:
-            left_out = scope.bind(choice.name, Plain(kind, build.NONE))
-            self.descend(left_out, (*made, build.NONE), omitted | {choice.name})
+            left_out = scope.bind(choice.local, Single(build.NONE))
+            self.descend(left_out, (*made, build.NONE), omitted | {choice.local})
 
 
-def can(scope: Scope, tree: Tree) -> Value:
-    action = find_action(scope, tree.parts[0].text, tree.parts[0].place)
-    scope.whose(tree)
+@reads(Can)
+def _can(scope: Scope, node: Can) -> Value:
+    action = scope.unit.ruleset.actions[node.action]
     result = scope.code.variable(build.FALSE, 0, 1, "flag")
     lister = _Lister(action, lambda _: scope.code.assign(result, build.TRUE), marks=False)
-    lister.descend(replace(scope.enter(f"{action.path}.require", tree.place), rule=action.path))
-    return Plain("flag", build.read(result))
+    lister.descend(scope.enter(action.path, {}))
+    return Single(build.read(result))
 
 
-@dataclass(frozen=True)
-class _Entry:
-    """One action on offer at a point."""
-
-    action: Action
-    verb: int
-    offered: dict[str, Plain]
-
-
-def _list(scope: Scope, action: Action, place: Place) -> _Entry:
-    code = scope.code
-    offers: list[Offer] = []
-
-    def offer(arguments: tuple[Expr, ...]) -> None:
-        offers.append(Offer(NOTHING, arguments, build.ONE))
-        code.emit(offers[-1])
-
+def _list(scope: Scope, action: Action) -> tuple[int, _Lister]:
+    code, verb = scope.code, scope.code.verb(verb_of(scope.unit.ruleset, action))
     code.place = action.place
-    scope.use(action.path)
-    lister = _Lister(action, offer, marks=True)
-    with scope.unit.collecting():
-        lister.descend(replace(scope.enter(f"{action.path}.require", place), rule=action.path))
-    kinds = tuple(things.kind for things in lister.offered.values())
-    verb = code.verb(Verb(action.name, kinds, secret=action.secret))
-    for each in offers:
-        each.verb = verb
-    return _Entry(action, verb, lister.offered)
+    lister = _Lister(action, lambda made: code.emit(Offer(verb, made, build.ONE)), marks=True)
+    lister.descend(scope.enter(action.path, {}))
+    return verb, lister
 
 
 def _same_pile(pile: Expr | None, seat: Var, me: Expr) -> Expr | None:
@@ -145,11 +109,12 @@ class _Performer:
     scope: Scope
     me: Expr
     seat: Var
-    place: Place
     answer: Var | None = None
+    follows_others: bool = False  # who chose at the same time
     reads: list[tuple[Assign, Expr]] = field(
         default_factory=list
     )  # of the choice, each with when it is valid
+    notes: list[tuple[Assign, Expr]] = field(default_factory=list)  # of the state as it was when all chose
 
     def read(self, field: int, low: int, high: int, kind: str, valid: Expr) -> Expr:
         var = Var(low, high, kind=kind)
@@ -157,80 +122,99 @@ class _Performer:
         self.scope.code.emit(self.reads[-1][0])
         return build.read(var)
 
-    def run(self, entries: list[_Entry]) -> None:
-        entries = sorted(entries, key=lambda entry: entry.verb)
-        self.dispatch(self.read(0, entries[0].verb, entries[-1].verb, "number", build.TRUE), entries)
+    def run(self, entries: dict[int, _Lister]) -> None:
+        verbs = sorted(entries)
+        self.dispatch(self.read(0, verbs[0], verbs[-1], "number", build.TRUE), verbs, entries)
 
-    def dispatch(self, verb: Expr, entries: list[_Entry]) -> None:
-        code, half = self.scope.code, len(entries) // 2
+    def dispatch(self, verb: Expr, verbs: list[int], entries: dict[int, _Lister]) -> None:
+        code, half = self.scope.code, len(verbs) // 2
         if not half:
-            self.perform(entries[0], build.equal(verb, build.number(entries[0].verb)))
+            self.perform(entries[verbs[0]], verb, verbs[0])
             return
         with code.aside() as earlier:
-            self.dispatch(verb, entries[:half])
+            self.dispatch(verb, verbs[:half], entries)
         with code.aside() as later:
-            self.dispatch(verb, entries[half:])
-        code.branch(build.less(verb, build.number(entries[half].verb)), earlier, later)
+            self.dispatch(verb, verbs[half:], entries)
+        code.branch(build.less(verb, build.number(verbs[half])), earlier, later)
 
-    def perform(self, entry: _Entry, chosen: Expr) -> None:
-        action, code = entry.action, self.scope.code
-        names: dict[str, Value] = {choice.name: Broken() for choice in action.choices}
-        for index, choice in enumerate(action.choices, 1):
-            if things := entry.offered.get(choice.name):
-                value = self.read(index, -choice.optional, max(things.expr.high, 0), things.kind, chosen)
-                names[choice.name] = Plain(things.kind, value, _same_pile(things.pile, self.seat, self.me))
-        with self.scope.unit.collecting():
-            scope = replace(self.scope.enter(action.path, self.place, names), me=self.me)
-            code.emit(Mark(code.site(scope.site("action", action.place))))
-            for step in action.do:
-                scope.within(step).run(step.tree)
+    def perform(self, lister: _Lister, verb: Expr, number: int) -> None:
+        action, code = lister.action, self.scope.code
+        chosen = build.equal(build.chosen(self.me, 0, verb.low, verb.high), build.number(number))
+        made = {
+            choice: self.read(
+                index, -choice.optional, lister.highest.get(choice, 0), choice.local.type.kind, chosen
+            )
+            for index, choice in enumerate(action.choices, 1)
+        }
+        if self.follows_others:
+            self.find_copies(made, chosen)
+        names: dict[Local, Value] = {
+            choice.local: Single(value, pile=_same_pile(lister.piles.get(choice), self.seat, self.me))
+            for choice, value in made.items()
+        }
+        scope = self.scope.enter(action.path, names).acting(self.me)
+        code.emit(Mark(code.site(scope.site("action", action.place))))
+        run_groups(scope, action.do)
         if self.answer:
-            code.assign(self.answer, build.number(list(self.scope.unit.rules.actions).index(action.name)))
+            code.assign(self.answer, build.number(action.thing.order))
+
+    def find_copies(self, made: dict[Choice, Expr], chosen: Expr) -> None:
+        """A card that an earlier move has taken from its zone stands for the first like it that is left."""
+        code, store = self.scope.code, self.scope.storage[Cards]
+        cards = [choice for choice in made if choice.local.type.kind == "card"]
+        for index, choice in enumerate(made, 1):
+            card = made[choice]
+            if copies := copies_of(self.scope, card, choice.local.type.kind):
+                pile = Var(-1, len(store.zones) - 1)
+                first = store.zone_holding(build.chosen(self.me, index, card.low, card.high))
+                self.notes.append((Assign(pile, first), chosen))
+                was = build.read(pile)
+                there = store.piles.load(build.narrow(was, 0, max(pile.high, 0)))
+                there = code.keep(build.cond(build.is_nothing(was), build.EMPTY, there), "card")
+                others = union_of([build.single(made[each]) for each in cards])
+                spare = code.keep(build.minus(build.inter(there, copies), others), "card")
+                gone = build.and_(build.not_(build.has(there, card)), build.any_(spare))
+                instead = build.narrow(build.first(spare), 0, max(spare.high, 0))
+                made[choice] = code.keep(build.cond(gone, instead, card), "card")
 
 
-def choose(
-    scope: Scope, who: Expr, actions: Sequence[Action], place: Place, answer: Var | None = None
-) -> None:
+def choose(scope: Scope, who: Expr, names: Sequence[str], place: Place, answer: Var | None = None) -> None:
     """Ask one player, or a set of players at once, and carry out their moves in seat order."""
-    code = scope.code
+    code, actions = scope.code, scope.unit.ruleset.actions
     point = new_point(scope, Rest.CHOICE, place)
     point.seats = who if who.is_set else build.single(who)
-    point.seat = Var(0, scope.things.players - 1, kind="player")
+    point.seat = Var(0, scope.storage.players - 1, kind="player")
     with code.aside() as point.offers:
-        entries = [
-            _list(replace(scope, me=build.read(point.seat)), action, place)
-            for action in dict.fromkeys(actions)
-        ]
-    point.verbs = tuple(entry.verb for entry in entries)
+        entries = dict(
+            _list(scope.acting(build.read(point.seat)), actions[name]) for name in dict.fromkeys(names)
+        )
+    point.verbs = tuple(entries)
     rest_at(scope, code.point(point))
     if not who.is_set:
-        _Performer(scope, who, point.seat, place, answer).run(entries)
+        _Performer(scope, who, point.seat, answer).run(entries)
         return
     asked = code.copy(who, "player")
-    performers = [_Performer(scope, build.number(seat), point.seat, place) for seat in range(who.high + 1)]
+    performers = [
+        _Performer(scope, build.number(seat), point.seat, follows_others=seat > 0)
+        for seat in range(who.high + 1)
+    ]
     with code.aside() as moves:
         for performer in performers:
             with code.when(build.has(asked, performer.me)):
                 performer.run(entries)
-    if any(isinstance(statement, Label) for statement in walk(moves)):
-        # One move may pause before the next begins, so all are noted first.
-        for performer in performers:
-            for assign, valid in performer.reads:
-                valid = build.and_(build.has(asked, performer.me), valid)
-                code.assign(assign.var, build.cond(valid, assign.value, build.number(assign.var.low)))
-                assign.value = build.read(assign.var)
+    # One move may pause before the next begins, and then all are noted first.
+    pauses = any(isinstance(statement, Label) for statement in walk(moves))
+    for performer in performers:
+        for assign, valid in [*performer.notes, *(performer.reads if pauses else ())]:
+            valid = build.and_(build.has(asked, performer.me), valid)
+            code.assign(assign.var, build.cond(valid, assign.value, build.number(assign.var.low)))
+            assign.value = build.read(assign.var)
     code.emit(*moves)
 
 
-def ask(scope: Scope, tree: Tree) -> Scope:
-    who, *names = tree.parts
-    actions = []
-    for name in names:
-        with scope.unit.collecting():
-            actions.append(find_action(scope, name.text, name.place))
-    player = scope.code.keep(read_player(scope, who), "player")
-    if len(actions) < len(names):
-        raise SpecError
-    answer = Var(0, len(scope.unit.rules.actions) - 1, kind="action")
-    choose(scope, player, actions, tree.place, answer)
-    return scope.bind("answer", Plain("action", build.read(answer)))
+@does(Ask)
+def _ask(scope: Scope, step: Ask) -> Scope:
+    player = scope.code.keep(scope.one(step.player), "player")
+    answer = Var(0, len(scope.unit.ruleset.actions) - 1, kind="action")
+    choose(scope, player, step.actions, step.at.start, answer)
+    return scope.bind(step.answer, Single(build.read(answer)))

@@ -1,49 +1,134 @@
-"""Cut structured code into blocks wherever play can pause."""
+"""Blocks of code: cutting them wherever play can pause, and the means to rewrite them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
 from ribbit.automaton import build
-from ribbit.automaton.expr import Var
-from ribbit.automaton.machine import Point, Rest
+from ribbit.automaton.expr import NO_VARS, Expr, Var
+from ribbit.automaton.machine import Automaton, Point, Rest, Routine
 from ribbit.automaton.statements import (
     Assign,
     Break,
+    Event,
     Fail,
     ForEach,
     Goto,
     If,
+    Judge,
     Label,
     Loop,
+    Offer,
     Pause,
     Return,
     Statement,
+    Store,
     bodies,
+    operands,
     walk,
 )
 
 Block = list[Statement]
 
 
-def cut_into_blocks(body: Block, count: int, points: list[Point], roots: list[int]) -> list[Block]:
-    """`count` blocks have labels in the body already. Code that cannot be reached from `roots` is dropped."""
+def cut_into_blocks(body: Block, count: int) -> list[Block]:
+    """`count` blocks have labels in the body already."""
     cutter = _Cutter(count)
     cutter.cut(body, cutter.blocks[0], None)
-    blocks = cutter.blocks
+    return cutter.blocks
+
+
+def pruned(automaton: Automaton, roots: Sequence[int]) -> Automaton:
+    """Without the code and the points that cannot be reached from these blocks."""
     reached, pending, paused = set(roots), list(roots), set()
     while pending:
-        for statement in walk(blocks[pending.pop()]):
+        for statement in walk(automaton.blocks[pending.pop()]):
             target = statement.block if isinstance(statement, Goto) else -1
             if isinstance(statement, Pause):
                 paused.add(statement.point)
-                target = points[statement.point].resume
+                target = automaton.points[statement.point].resume
             if target >= 0 and target not in reached:
                 reached.add(target)
                 pending.append(target)
-    for index, point in enumerate(points):
-        if index not in paused and point.resume >= 0:
-            points[index] = Point(Rest.STUCK, point.site, point.phase)
-    # Block numbers stay as they are, so a dropped block is left as a stub.
-    return [block if index in reached else [Pause(0)] for index, block in enumerate(blocks)]
+    # Numbers stay as they are, so what is dropped is left as a stub.
+    points = [
+        point if index in paused or point.resume < 0 else Point(Rest.STUCK, point.site, point.phase)
+        for index, point in enumerate(automaton.points)
+    ]
+    blocks: list[Block] = [
+        block if index in reached else [Pause(0)] for index, block in enumerate(automaton.blocks)
+    ]
+    return replace(automaton, blocks=blocks, points=points)
+
+
+def rewritten(automaton: Automaton, change: Callable[[Block], Block]) -> Automaton:
+    """With a change made to every block, listing and routine."""
+
+    def routine(old: Routine) -> Routine:
+        return replace(old, body=change(old.body))
+
+    return replace(
+        automaton,
+        blocks=[change(block) for block in automaton.blocks],
+        points=[replace(point, offers=change(point.offers)) for point in automaton.points],
+        score=automaton.score and routine(automaton.score),
+        progress=automaton.progress and routine(automaton.progress),
+        routines={name: routine(each) for name, each in automaton.routines.items()},
+    )
+
+
+def all_code(automaton: Automaton) -> list[Block]:
+    routines = (automaton.score, automaton.progress, *automaton.routines.values())
+    listings = (point.offers for point in automaton.points)
+    return [*automaton.blocks, *listings, *(routine.body for routine in routines if routine)]
+
+
+def with_bodies(statement: Statement, change: Callable[[Block], Block]) -> Statement:
+    match statement:
+        case If(test, then, otherwise):
+            return If(test, change(then), change(otherwise))
+        case ForEach(var, over, body):
+            return ForEach(var, over, change(body))
+        case Loop(body):
+            return Loop(change(body))
+        case Judge(key, body):
+            return Judge(key, change(body))
+    return statement
+
+
+def with_operands(statement: Statement, change: Callable[[Expr], Expr]) -> Statement:
+    match statement:
+        case Assign(var, value):
+            return Assign(var, change(value))
+        case Store(base, index, value):
+            return Store(base, change(index), change(value))
+        case If(test, then, otherwise):
+            return If(change(test), then, otherwise)
+        case Event(what, values):
+            return Event(what, tuple(map(change, values)))
+        case Fail(site, values):
+            return Fail(site, tuple(map(change, values)))
+        case ForEach(var, over, body):
+            return ForEach(var, change(over), body)
+        case Offer(verb, args, weight):
+            return Offer(verb, tuple(map(change, args)), change(weight))
+        case Return(value):
+            return Return(change(value))
+    return statement
+
+
+def reads_of(statement: Statement) -> frozenset[Var]:
+    """The temporaries that a statement itself reads."""
+    if isinstance(statement, Assign):
+        return statement.value.reads
+    if isinstance(statement, If):
+        return statement.test.reads
+    return NO_VARS.union(*[expr.reads for expr in operands(statement)])
+
+
+def assigned_in(body: Block) -> set[Var]:
+    return {each.var for each in walk(body) if isinstance(each, Assign)}
 
 
 def tidy(body: Block) -> Block:
@@ -63,9 +148,12 @@ class _Cutter:
         return len(self.blocks) - 1
 
     def pauses(self, statement: Statement) -> bool:
+        """Whether play can come back into it. The end of a game is no such pause."""
+        if isinstance(statement, Judge):
+            return False
         if statement not in self._pauses:
             inner = [self.pauses(each) for body in bodies(statement) for each in body]
-            self._pauses[statement] = isinstance(statement, Pause | Label) or any(inner)
+            self._pauses[statement] = isinstance(statement, Label) or any(inner)
         return self._pauses[statement]
 
     def cut(self, body: Block, out: Block | None, exit_: int | None) -> Block | None:

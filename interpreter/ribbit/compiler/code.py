@@ -1,4 +1,4 @@
-"""Collects statements as they are compiled, with the sites, verbs and points that they name."""
+"""Collects statements as they are lowered, with the sites, verbs and points that they name."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from ribbit import limits
 from ribbit.automaton import build
-from ribbit.automaton.expr import Expr, Op, Var
+from ribbit.automaton.expr import Expr, Var
 from ribbit.automaton.machine import Point, Site, Verb
 from ribbit.automaton.statements import (
     Assign,
@@ -21,39 +21,34 @@ from ribbit.automaton.statements import (
     Store,
     Tick,
 )
-from ribbit.compiler.things import Cells
+from ribbit.compiler.storage import Cells
 from ribbit.errors import Place, SpecError, spec_error
 
-_UNWATCHED_TURNS = 1_000_000  # nested loops that could make more count their steps
-
-
-class TooLarge(Exception):
-    """Ends compiling at once. Other errors are collected, rule by rule."""
-
-    def __init__(self, error: SpecError) -> None:
-        self.error = error
+UNWATCHED_TURNS = 1_000_000  # nested loops that could make more count their turns
 
 
 class Code:
-    def __init__(self) -> None:
+    def __init__(self, place: Place) -> None:
         self.body: list[Statement] = []
         self.sites: list[Site] = []
         self.verbs: list[Verb] = []
         self.points: list[Point] = []
         self.blocks = 1
         self.size = 0
-        self.written: set[int] = set()  # the first slot of each run that a step has stored to
-        self.place: Place | None = None  # of the rule being compiled, for errors of size
+        self.place = place  # of the rule being lowered, for errors of size
+        self.fixed: set[Var] = set()  # those that only name a value
+        self.changing: set[Var] = set()  # those that a step may assign again while a name holds their value
+        self.long_loops: dict[Var, int] = {}  # by the variable of a loop that counts its turns: its site
         self._site_numbers: dict[Site, int] = {}
         self._depth = 0
         self._loops = 0
         self._turns = 1  # the most that the enclosing loops over sets can make
 
     def site(self, site: Site) -> int:
-        if site not in self._site_numbers:
-            self._site_numbers[site] = len(self.sites)
+        number = self._site_numbers.setdefault(site, len(self.sites))
+        if number == len(self.sites):
             self.sites.append(site)
-        return self._site_numbers[site]
+        return number
 
     def verb(self, verb: Verb) -> int:
         if verb not in self.verbs:
@@ -68,17 +63,16 @@ class Code:
         self.blocks += 1
         return self.blocks - 1
 
-    def too_large(self, message: str) -> TooLarge:
+    def too_large(self, message: str) -> SpecError:
         fix = "Simplify the rules: look for definitions, steps or phases that use each other many times over."
-        return TooLarge(spec_error("too-large", message, self.place, fix))
+        return spec_error("too-large", message, self.place, fix)
 
-    def grow(self) -> None:
-        self.size += 1
+    def grow(self, parts: int = 1) -> None:
+        self.size += parts
         if self.size > limits.CODE_SIZE:
             raise self.too_large(f"Written out in full, the rules have more than {limits.CODE_SIZE:,} parts.")
 
     def emit(self, *statements: Statement) -> None:
-        self.grow()
         self.body += statements
 
     @contextmanager
@@ -86,13 +80,11 @@ class Code:
         """Collect what is emitted, rather than adding it."""
         outer, self.body = self.body, []
         self._depth += 1
-        try:
-            if self._depth > limits.STEP_DEPTH:
-                raise self.too_large(f"Written out in full, these rules nest over {limits.STEP_DEPTH} deep.")
-            yield self.body
-        finally:
-            self.body = outer
-            self._depth -= 1
+        if self._depth > limits.STEP_DEPTH:
+            raise self.too_large(f"Written out in full, these rules nest over {limits.STEP_DEPTH} deep.")
+        yield self.body
+        self.body = outer
+        self._depth -= 1
 
     def branch(self, test: Expr, then: list[Statement], otherwise: list[Statement] | None = None) -> None:
         otherwise = otherwise or []
@@ -112,13 +104,11 @@ class Code:
     @contextmanager
     def _loop_body(self) -> Iterator[list[Statement]]:
         self._loops += 1
-        try:
-            if self._loops > limits.LOOP_DEPTH:
-                raise self.too_large(f"Written out in full, loops nest over {limits.LOOP_DEPTH} deep here.")
-            with self.aside() as body:
-                yield body
-        finally:
-            self._loops -= 1
+        if self._loops > limits.LOOP_DEPTH:
+            raise self.too_large(f"Written out in full, loops nest over {limits.LOOP_DEPTH} deep here.")
+        with self.aside() as body:
+            yield body
+        self._loops -= 1
 
     @contextmanager
     def loop(self) -> Iterator[None]:
@@ -130,6 +120,10 @@ class Code:
         message = f"This is still going after {limits.AUTOMATIC_STEPS:,} automatic steps."
         self.emit(Tick(self.site(Site("endless", rule, place, message))))
 
+    def too_much_work(self, place: Place) -> Site:
+        message = f"This is too much work: it takes more than {limits.NESTED_TURNS:,} turns of its loops."
+        return Site("too-large", "", place, message)
+
     def leave_if(self, test: Expr) -> None:
         self.branch(test, [Break()])
 
@@ -137,18 +131,19 @@ class Code:
     def each(self, things: Expr, kind: str) -> Iterator[Expr]:
         var = Var(0, max(things.high, 0), kind=kind)
         outer, self._turns = self._turns, self._turns * (var.high + 1)
-        try:
-            with self._loop_body() as body:
-                if self._turns > _UNWATCHED_TURNS and self.place:
-                    self.tick("", self.place)
-                yield build.read(var)
-        finally:
-            self._turns = outer
+        if self._turns > UNWATCHED_TURNS:
+            self.long_loops[var] = self.site(self.too_much_work(self.place))
+        with self._loop_body() as body:
+            yield build.read(var)
+        self._turns = outer
         if things.high >= 0:
             self.emit(ForEach(var, things, body))
 
     def assign(self, var: Var, value: Expr) -> None:
         self.emit(Assign(var, build.narrow(value, var.low, var.high)))
+
+    def include(self, var: Var, members: Expr) -> None:
+        self.assign(var, build.union(build.read(var), members))
 
     def variable(self, start: Expr, low: int, high: int, kind: str = "number") -> Var:
         var = Var(low, high, start.is_set, kind)
@@ -157,16 +152,18 @@ class Code:
 
     def keep(self, expr: Expr, kind: str = "number") -> Expr:
         """Work a value out now, so that it can be read many times, or after the state has changed."""
-        if expr.op in (Op.CONST, Op.VAR):
-            return expr
-        return self.copy(expr, kind)
+        return expr if expr.var and expr.var not in self.changing else self.copy(expr, kind)
 
     def copy(self, expr: Expr, kind: str = "number") -> Expr:
-        """Like `keep`, but safe even if `expr` reads a variable that is assigned again."""
-        return expr if expr.is_const else build.read(self.variable(expr, expr.low, expr.high, kind))
+        """Like `keep`, but safe even if `expr` reads a variable that lowering itself assigns again."""
+        if expr.is_const:
+            return expr
+        var = Var(expr.low, expr.high, expr.is_set, kind)
+        self.fixed.add(var)
+        self.body.append(Assign(var, expr))
+        return build.read(var)
 
     def store(self, cells: Cells, index: Expr, value: Expr) -> None:
-        self.written.add(cells.base)
         self.emit(Store(cells.base, index, build.narrow(value, cells.slot.low, cells.slot.high)))
 
     def tell(self, what: str, *values: Expr) -> None:

@@ -7,17 +7,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from ribbit.automaton import build
-from ribbit.automaton.expr import NOTHING, Expr, Op, Var
-from ribbit.automaton.statements import Goto, If, Label, Mark, Statement, operands, walk
-from ribbit.compiler import actions, endings
-from ribbit.compiler.convert import read_flag, read_many, read_number, read_one
+from ribbit.automaton.expr import NOTHING, Expr
+from ribbit.automaton.statements import Goto, Label, Mark, Statement
+from ribbit.compiler import actions
+from ribbit.compiler.collections import lowest_first, places
+from ribbit.compiler.components.players import still_in
+from ribbit.compiler.endings import check_endings, declare_endings
 from ribbit.compiler.pauses import get_stuck
 from ribbit.compiler.scope import Scope, Turn
-from ribbit.compiler.selections import Binder, take_next
-from ribbit.errors import nearest, spec_error
-from ribbit.source.nodes import Scalar
-from ribbit.syntax.rules import Action, Flow, Phase, Repeat, Sentence
-from ribbit.syntax.tree import ABSENT, Tree
+from ribbit.compiler.steps import run_groups
+from ribbit.compiler.values import Members, Single, all_of
+from ribbit.typed.expressions import Expression
+from ribbit.typed.rules import Flow, Phase, Rounds, Sentence
 
 
 @dataclass
@@ -28,126 +29,62 @@ class Entrances:
     to_turn: dict[str, int] = field(default_factory=dict)  # of phases that go `by` players
 
 
-class FlowCompiler:
+def phase_site(scope: Scope, phase: Phase) -> int:
+    return scope.code.site(scope.enter(phase.path).site("phase", phase.place))
+
+
+def _is_out(scope: Scope) -> Expr:
+    return build.not_(build.has(still_in(scope), scope.me)) if scope.me else build.FALSE
+
+
+class FlowLowerer:
     def __init__(self, entrances: Entrances | None) -> None:
         self.entrances = entrances
-        self.phase_sites: dict[str, int] = {}
         self._side_blocks: list[Statement] = []
-        self._catch_up: list[
-            Callable[[], None]
-        ] = []  # what an entrance sets, for each loop that it jumps into
-        self._checks: list[If] = []
-        self._unchecked = True  # no ending is judged before the first phase
+        self._catch_up: list[Callable[[], None]] = []  # what an entrance sets, for each loop that it is in
 
     def run(self, scope: Scope) -> None:
-        rules, place = scope.unit.rules, scope.unit.rules.root.keys["flow"].place
-        endings.declare_endings(scope)
-        self._flow(scope, rules.flow)
-        get_stuck(scope, place, "The flow has run out, and no ending holds.")
+        ruleset, scope = scope.unit.ruleset, replace(scope, phase=NOTHING)
+        declare_endings(scope)
+        self._flow(scope, ruleset.flow)
+        get_stuck(scope, ruleset.flow_place, "The flow has run out, and no ending holds.")
         scope.code.emit(*self._side_blocks)
-        self.entrances = None
-        self._check_unused(replace(scope, rule="", me=build.ZERO, phase=NOTHING, turn=Turn()))
-
-    def _check_unused(self, scope: Scope) -> None:
-        """Rules that nothing uses are compiled where play never goes, to find their mistakes."""
-        rules, unit = scope.unit.rules, scope.unit
-        used = set(unit.uses)
-        named = {target for _, target in used}
-        for phase in rules.phases.values():
-            if phase.name not in self.phase_sites:
-                self._flow(scope, (Scalar(phase.name, phase.place),))
-        for action in rules.actions.values():
-            if action.path not in named:
-                actions.choose(scope, build.ZERO, [action], action.place)
-        for rule in (*rules.define.values(), *rules.steps.values()):
-            if rule.path not in named and not rule.parameters:
-                with unit.collecting():
-                    inner = scope.enter(rule.path, rule.place)
-                    inner.run(rule.tree) if rule.tree.kind == "steps" else inner.value(rule.tree)
-        for ending in rules.endings.values():
-            if not ending.when and ending.winner and ending.path not in named:
-                with unit.collecting():
-                    read_many(replace(scope, rule=ending.path), ending.winner, "player")
-        endings.check_endings(scope)
-        unit.uses -= {use for use in unit.uses if not use[0]}
 
     def _flow(self, scope: Scope, flow: Flow) -> None:
         for item in flow:
-            with scope.unit.collecting():
-                if isinstance(item, Repeat):
-                    self._repeat(scope, item)
-                    continue
-                if (phase := scope.unit.rules.phases.get(item.text)) is None:
-                    fix = nearest(item.text, scope.unit.rules.phases, "Declare it under `phases`.")
-                    raise spec_error("unknown-name", f"No phase is called `{item.text}`.", item.place, fix)
-                number = list(scope.unit.rules.phases).index(phase.name)
-                inner = replace(scope.enter(phase.path, item.place), phase=number, turn=None)
-                self._phase(inner, phase) if scope.inside else self._outer_phase(inner, phase)
+            scope.code.grow()
+            if isinstance(item, Rounds):
+                self._rounds(scope, item)
+            else:
+                self._phase(scope.enter(item.path), item)
 
     @contextmanager
     def _inside(self, catch_up: Callable[[], None]) -> Iterator[None]:
         self._catch_up.append(catch_up)
-        try:
-            yield
-        finally:
-            self._catch_up.pop()
+        yield
+        self._catch_up.pop()
 
-    def _repeat(self, scope: Scope, repeat: Repeat) -> None:
-        code, unchecked = scope.code, self._unchecked
-        scope = replace(scope, phase=NOTHING if scope.phase is None else scope.phase)
-        left = None
+    def _rounds(self, scope: Scope, rounds: Rounds) -> None:
+        code, left = scope.code, None
 
         def catch_up() -> None:
-            if left:
-                code.assign(
-                    left, build.greatest(build.sub(read_number(scope, repeat.times), build.ONE), build.ZERO)
-                )
+            if left and rounds.times:
+                code.assign(left, build.greatest(build.sub(scope.one(rounds.times), build.ONE), build.ZERO))
 
-        if repeat.times:
-            times = read_number(scope, repeat.times)
+        if rounds.times:
+            times = scope.one(rounds.times)
             left = code.variable(build.greatest(times, build.ZERO), 0, max(times.high, 0))
         with code.loop(), self._inside(catch_up):
             if left:
                 code.leave_if(build.equal(build.read(left), build.ZERO))
                 code.assign(left, build.sub(build.read(left), build.ONE))
-            self._flow(scope, repeat.flow)
-            if repeat.until:
-                code.leave_if(read_flag(scope, repeat.until))
-            if scope.things.still_in and not left:
-                with code.when(build.is_empty(scope.still_in())):
-                    get_stuck(scope, repeat.place, "Every player is out, and no ending holds.")
-            code.tick(scope.rule, repeat.place)
-        self._unchecked |= unchecked and left is not None
-
-    def _outer_phase(self, scope: Scope, phase: Phase) -> None:
-        """A phase that changes nothing that the endings look at need not judge them again."""
-        code = scope.code
-        code.written, self._checks = set(), []
-        self._phase(scope, phase)
-        with code.aside() as judging:
-            code.tell("", *endings.holding(scope).values())
-        looked_at = [part for step in walk(judging) for expr in operands(step) for part in expr.walk()]
-        dice = [die.shows for die in scope.things.dice.values()]
-        changed = any(
-            part.var in dice or (part.op is Op.LOAD and part.value in code.written) for part in looked_at
-        )
-        rules = scope.unit.rules
-        trees = [
-            *(each.when for each in rules.endings.values()),
-            *(each.tree for each in rules.define.values()),
-        ]
-        if not (
-            changed or self._unchecked or self.entrances or any("phase" in tree.names() for tree in trees)
-        ):
-            for check in self._checks:
-                check.then.clear()
-        self._unchecked &= bool(phase.when)
-
-    def _check_endings(self, scope: Scope) -> None:
-        with scope.code.aside() as check:
-            endings.check_endings(scope)
-        self._checks.append(If(build.TRUE, check))
-        scope.code.emit(self._checks[-1])
+            self._flow(scope, rounds.flow)
+            if rounds.until:
+                code.leave_if(scope.one(rounds.until))
+            if not left and not still_in(scope).is_const:
+                with code.when(build.is_empty(still_in(scope))):
+                    get_stuck(scope, rounds.place, "Every player is out, and no ending holds.")
+            code.tick(scope.rule, rounds.place)
 
     def _entrance(self, scope: Scope, phase: Phase, to_turn: bool = False) -> None:
         code = scope.code
@@ -164,40 +101,34 @@ class FlowCompiler:
         code.emit(Label(target))
 
     def _phase(self, scope: Scope, phase: Phase) -> None:
-        code = scope.code
+        code, number = scope.code, build.number(phase.thing.order)
         code.place = phase.place
-        self.phase_sites[phase.name] = code.site(scope.site("phase", phase.place))
-        when = ABSENT
-        with scope.unit.collecting():
-            _check_keys(scope, phase)
-            when = phase.when
+        site = phase_site(scope, phase)
         self._entrance(scope, phase)
-        with code.when(self._holds(scope, when)):
-            code.emit(Mark(self.phase_sites[phase.name]))
-            code.tell("phase", build.number(scope.phase or 0))
-            with scope.unit.collecting():
-                self._each_player(scope, phase) if phase.by else self._turn(scope, phase)
+        with code.when(scope.one(phase.when) if phase.when else build.TRUE):
+            scope = replace(scope, phase=phase.thing.order, turn=None)
+            code.emit(Mark(site))
+            code.tell("phase", number)
+            if phase.by:
+                self._each_player(scope, phase, phase.by)
+            else:
+                self._turn(scope, phase)
             if phase.then:
-                code.tell("then", build.number(scope.phase or 0))
-            _run(scope, phase.then)
-            self._check_endings(scope)
+                code.tell("then", number)
+                run_groups(scope, phase.then)
+            check_endings(scope)
 
-    def _holds(self, scope: Scope, condition: Tree) -> Expr:
-        with scope.unit.collecting():
-            return read_flag(scope, condition) if condition else build.TRUE
-        return build.TRUE
-
-    def _each_player(self, scope: Scope, phase: Phase) -> None:
-        code, last = scope.code, scope.things.players - 1
-        left = code.variable(read_many(scope, phase.by, "player").expr, 0, last, "player")
+    def _each_player(self, scope: Scope, phase: Phase, by: Expression) -> None:
+        code, last = scope.code, scope.storage.players - 1
+        left = code.variable(scope.set(by), 0, last, "player")
 
         def first() -> Expr:
-            return build.greatest(read_one(scope, phase.first, "player"), build.ZERO)
+            return build.greatest(scope.one(phase.first), build.ZERO) if phase.first else build.ZERO
 
         opener = code.variable(first(), 0, last, "player") if phase.first else None
 
-        def judged_by(key: Sentence) -> tuple[Binder, Tree]:
-            return (lambda player: replace(scope.within(key), me=player)), key.tree
+        def judged_by(key: Sentence) -> Callable[[Single], Expr]:
+            return lambda player: scope.enter(key.path).acting(player.expr).one(key.value)
 
         def catch_up() -> None:
             code.assign(me, build.chosen(build.ZERO, 1, 0, last))
@@ -205,32 +136,36 @@ class FlowCompiler:
             if opener:
                 code.assign(opener, first())
                 before = build.below(build.read(opener))
-                wrapped = build.union(so_far, build.minus(scope.everyone(), before))
+                wrapped = build.union(so_far, build.minus(all_of(last + 1), before))
                 so_far = build.cond(build.has(before, build.read(me)), wrapped, build.minus(so_far, before))
-            code.assign(left, build.minus(read_many(scope, phase.by, "player").expr, so_far))
+            code.assign(left, build.minus(scope.set(by), so_far))
 
         with code.loop():
-            code.assign(left, build.inter(build.read(left), scope.still_in()))
+            code.assign(left, build.inter(build.read(left), still_in(scope)))
             code.leave_if(build.is_empty(build.read(left)))
-            me: Var = take_next(scope, left, [judged_by(key) for key in phase.order], opener)
+            keys = [judged_by(key) for key in phase.order]
+            tied = places(lowest_first(scope, Members(build.read(left)), "player", keys))
+            if opener:  # ties go round the table from there
+                later = code.keep(build.minus(tied, build.below(build.read(opener))), "player")
+                tied = build.cond(build.any_(later), later, tied)
+            me = code.variable(build.first(tied), 0, last, "player")
+            code.assign(left, build.minus(build.read(left), build.single(build.read(me))))
             with self._inside(catch_up):
                 self._entrance(scope, phase, to_turn=True)
                 code.tell("turn", build.read(me))
-                self._turn(replace(scope, me=build.read(me)), phase)
+                self._turn(scope.acting(build.read(me)), phase)
 
     def _turn(self, scope: Scope, phase: Phase) -> None:
         code, turn = scope.code, Turn()
         scope = replace(scope, turn=turn)
         with code.aside() as body, self._inside(lambda: code.assign(turn.again, build.FALSE)):
-            _run(scope, phase.do)
+            run_groups(scope, phase.do)
             if phase.while_:
                 with code.loop():
-                    code.leave_if(
-                        build.not_(build.has(scope.still_in(), scope.me)) if scope.me else build.FALSE
-                    )
-                    code.leave_if(build.not_(self._holds(scope, phase.while_)))
+                    code.leave_if(_is_out(scope))
+                    code.leave_if(build.not_(scope.one(phase.while_)))
                     self._play(scope, phase)
-                    code.tick(scope.rule, phase.while_.place)
+                    code.tick(scope.rule, phase.while_.at.start)
             else:
                 self._play(scope, phase)
         if not turn.may_repeat:
@@ -239,65 +174,21 @@ class FlowCompiler:
         with code.loop():
             code.assign(turn.again, build.FALSE)
             code.emit(*body)
-            code.leave_if(build.not_(build.read(turn.again)))
-            if not phase.actions and not phase.phases:
-                self._check_endings(scope)
+            code.leave_if(build.or_(build.not_(build.read(turn.again)), _is_out(scope)))
+            if not phase.actions:
+                check_endings(scope)
             code.tick(scope.rule, phase.place)
 
     def _play(self, scope: Scope, phase: Phase) -> None:
         code = scope.code
-        on_offer: list[Action] = []
-        for name in phase.actions:
-            with scope.unit.collecting():
-                on_offer.append(actions.find_action(scope, name.text, name.place))
-        if on_offer and phase.together:
-            asked = build.inter(read_many(scope, phase.together, "player").expr, scope.still_in())
+        if phase.actions and phase.together:
+            asked = build.inter(scope.set(phase.together), still_in(scope))
             with code.when(build.any_(asked)):
-                actions.choose(scope, asked, on_offer, phase.place)
-        elif on_offer and scope.me:
+                actions.choose(scope, asked, phase.actions, phase.place)
+        elif phase.actions and scope.me:
             # A player who has gone out during their turn is asked nothing more.
-            with code.when(build.has(scope.still_in(), scope.me)):
-                actions.choose(scope, scope.me, on_offer, phase.place)
-        if on_offer:
-            self._check_endings(scope)
+            with code.when(build.not_(_is_out(scope))):
+                actions.choose(scope, scope.me, phase.actions, phase.place)
+        if phase.actions:
+            check_endings(scope)
         self._flow(scope, phase.phases)
-
-
-def _run(scope: Scope, steps: tuple[Sentence, ...]) -> None:
-    for step in steps:
-        scope.within(step).run(step.tree)
-
-
-def _check_keys(scope: Scope, phase: Phase) -> None:
-    mistakes = [
-        (
-            phase.by and phase.together,
-            "has both `by` and `together`",
-            "Players go in turn or at once: keep one.",
-        ),
-        (phase.order and not phase.by, "has an `order` but no `by`", "Add `by: players`."),
-        (phase.first and not phase.by, "has a `first` but no `by`", "Add `by: players`."),
-        (
-            (phase.by or phase.together) and not scope.me and phase.when.names() & {"me", "my"},
-            "has `me` in its `when`, which is judged once, before anyone's turn",
-            "To leave some players out, write `by: p in players where ...`.",
-        ),
-        (
-            phase.together and not phase.actions,
-            "has `together` but no `actions`",
-            "List what the players choose from.",
-        ),
-        (
-            phase.actions and not (phase.by or phase.together or scope.me),
-            "has `actions`, but nobody to take them",
-            "Add `by: players` or `together: players`.",
-        ),
-        (
-            phase.while_ and not (phase.actions or phase.phases),
-            "has `while`, but no `actions` or `phases` to repeat",
-            "To repeat steps, write `while ...:` inside `do`.",
-        ),
-    ]
-    for found, what, fix in mistakes:
-        if found:
-            raise spec_error("unclear-phase", f"The phase `{phase.name}` {what}.", phase.place, fix)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from ribbit import limits
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr
-from ribbit.automaton.machine import Point, Rest
-from ribbit.automaton.statements import Label, Pause
-from ribbit.compiler import board, repeats
-from ribbit.compiler.scope import Scope
-from ribbit.compiler.values import Plain
+from ribbit.automaton.machine import Point, Rest, Verb
+from ribbit.automaton.statements import Label, Offer, Pause
+from ribbit.compiler.collections import Things, each_distinct, places
+from ribbit.compiler.scope import Scope, Written
 from ribbit.errors import Place, spec_error
+from ribbit.typed.expressions import Expression
+from ribbit.typed.steps import Step
 
 
 def in_the_flow(scope: Scope, place: Place) -> int:
@@ -30,9 +30,8 @@ def new_point(scope: Scope, rest: Rest, place: Place) -> Point:
 
 def rest_at(scope: Scope, point: int) -> None:
     code = scope.code
-    written = set(code.written)  # counting laps afresh changes nothing that a rule can tell
-    board.forget_shared_laps(scope)
-    code.written = written
+    for store in scope.storage.stores.values():
+        store.before_rest(scope)
     code.emit(Pause(point))
     if code.points[point].resume >= 0:
         code.emit(Label(code.points[point].resume))
@@ -43,15 +42,21 @@ def get_stuck(scope: Scope, place: Place, why: str) -> None:
     rest_at(scope, scope.code.point(Point(Rest.STUCK, site)))
 
 
-@contextmanager
-def each_distinct(scope: Scope, things: Plain) -> Iterator[tuple[Expr, Expr]]:
-    """Each member and how many there are like it: copies of a card make one move."""
-    code = scope.code
-    among = code.keep(things.expr, things.kind)
-    with code.each(among, things.kind) as each:
-        if (copies := repeats.copies(scope, Plain(things.kind, each))) is None:
-            yield each, repeats.times(things, each)
-            return
-        alike = code.keep(build.inter(among, copies), "card")
-        with code.when(build.equal(build.first(alike), each)):
-            yield each, build.narrow(build.count(alike), 1, len(scope.things.cards))
+def draw(
+    scope: Scope,
+    verb: str,
+    source: Callable[[], Things],
+    node: Expression,
+    step: Step,
+    lack: str,
+    lacking: Written,
+) -> Expr:
+    """One member, each as likely as the next. `source` lowers `node`, the things that it is drawn from."""
+    code, kind = scope.code, "card" if verb == "deal" else node.type.kind
+    scope.fault(build.is_empty(places(source())), "empty", lacking, lack)
+    point = new_point(scope, Rest.CHANCE, step.at.start)
+    point.verbs = (code.verb(Verb(verb, (kind,), chance=True)),)
+    with code.aside() as point.offers, each_distinct(scope, source(), node) as (each, alike):
+        code.emit(Offer(point.verbs[0], (each,), alike))
+    rest_at(scope, code.point(point))
+    return code.keep(build.chosen(build.ZERO, 1, 0, each.high), kind)

@@ -1,165 +1,178 @@
-"""Compile a game, and later compile questions about it."""
+"""From typed rules to a finished automaton: lowering, then the passes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from ribbit.automaton import build
-from ribbit.automaton.expr import Var
-from ribbit.automaton.machine import POINT, Automaton, Routine
+from ribbit.automaton.expr import Var, members
+from ribbit.automaton.machine import POINT, WINNERS, Automaton, Routine, Site, Slots
 from ribbit.automaton.statements import Return
-from ribbit.compiler import actions, names, operators, selections, steps
-from ribbit.compiler.blocks import cut_into_blocks, tidy
-from ribbit.compiler.code import TooLarge
-from ribbit.compiler.components import declare_components, declare_settings
-from ribbit.compiler.convert import plain, read_flag, read_number
-from ribbit.compiler.flow import Entrances, FlowCompiler
-from ribbit.compiler.liveness import settle, use_slots
-from ribbit.compiler.scope import Scope, Unit
-from ribbit.compiler.things import Things
-from ribbit.compiler.uncalled import check_uncalled
-from ribbit.compiler.values import Plain, Value
-from ribbit.compiler.vocabulary import Setting
-from ribbit.source.nodes import Node
-from ribbit.syntax.rules import Rules
-from ribbit.syntax.tree import Tree
-
-_READERS = {**names.READERS, **operators.READERS, **selections.READERS, "can": actions.can}
-
-
-@dataclass(frozen=True)
-class Question:
-    """Code that works one value out of a state."""
-
-    routine: Routine
-    kind: str
+from ribbit.compiler.actions import verb_of
+from ribbit.compiler.blocks import cut_into_blocks, pruned, tidy
+from ribbit.compiler.code import Code
+from ribbit.compiler.components import KINDS
+from ribbit.compiler.finishing import count_turns, give_slots, use_slots
+from ribbit.compiler.flow import Entrances, FlowLowerer, phase_site
+from ribbit.compiler.passes import NEED_SLOTS, PASSES
+from ribbit.compiler.passes.subject import Subject
+from ribbit.compiler.scope import Saying, Scope, Unit
+from ribbit.compiler.storage import Storage
+from ribbit.compiler.values import Listing, Members, Single
+from ribbit.errors import Place
+from ribbit.typed.components import Position, Value
+from ribbit.typed.expressions import Expression
+from ribbit.typed.rules import Ruleset
+from ribbit.typed.steps import Block
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Program:
-    unit: Unit
+    """An automaton, and what it takes to read its states and events. Nothing changes it."""
+
+    ruleset: Ruleset
     automaton: Automaton
-    player_counts: range
-    options: dict[str, Setting]
+    storage: Storage
+    sayings: tuple[Saying, ...]
     entrances: Entrances | None
-    invariants: dict[str, Routine] = field(default_factory=dict)
-    goals: dict[str, Routine] = field(default_factory=dict)
 
-    @property
-    def things(self) -> Things:
-        return self.unit.things
+    def position(self, slots: Slots) -> Position:
+        storage, points = self.storage, self.automaton.points
+        position = storage.decode(slots)
+        position.winners = storage.things("player", slots[WINNERS])
+        if slots[POINT] < len(points):
+            point, things = points[slots[POINT]], storage.components.things
+            position.phase = things["phase"][point.phase] if point.phase >= 0 else None
+            position.ending = things["ending"][point.ending] if point.ending >= 0 else None
+        return position
 
-    def scope(
-        self, rule: str = "", seat: int | None = None, names: Mapping[str, Value] | None = None
-    ) -> Scope:
-        """Outside the flow. `seat`, from 0, is `me`."""
-        return Scope(self.unit, rule, names or {}, None if seat is None else build.number(seat))
+    def said(self, saying: int, told: Sequence[int]) -> list[Value]:
+        """The values in a message, from those of its event."""
+        values: list[Value] = []
+        found, rest = self.sayings[saying], list(told)
+        for node, form in zip(found.message.values, found.forms, strict=True):
+            items = [rest.pop(0) for _ in form.items] if isinstance(form, Listing) else None
+            number, kind = rest.pop(0), node.type.kind
+            if isinstance(form, Single):
+                values.append(None if number < form.floor else self.storage.one(kind, number))
+            else:
+                values.append(
+                    tuple(self.storage.one(kind, items[at] if items else at) for at in members(number))
+                )
+        return values
 
-    def question(self, scope: Scope, read: Callable[[Scope], Plain]) -> Question:
-        with _reporting(self.unit):
-            self.unit.code.size = 0
-            return _question(scope, read)
+    def guide(self, expression: Expression, of_a_seat: bool = False) -> Routine:
+        """A number that only steers a search. It is no reader, so it sees what a state happens to hold."""
+        ruleset = self.ruleset
+        code = _Unplaced(ruleset.flow_place, self.automaton)
+        with _nesting(code):
+            routine = _routine(Scope(Unit(ruleset, self.storage, code), ""), expression, of_a_seat)
+            alone = replace(
+                self.automaton, blocks=[], points=[], score=None, progress=None, routines={"": routine}
+            )
+            subject = Subject(ruleset, (), self.storage, (), (), code.fixed)
+            for name in ("tabulate", "fold"):
+                alone = PASSES[name](alone, subject)
+            return use_slots(count_turns(alone, code.long_loops)).routines[""]
 
-    def value(self, scope: Scope, tree: Tree) -> Question:
-        return self.question(scope, lambda scope: plain(scope, scope.value(tree), tree))
 
-    def condition(self, scope: Scope, tree: Tree) -> Routine:
-        return self.question(scope, _flag_of(tree)).routine
+class _Unplaced(Code):
+    """Code for a finished automaton. It can add no sites, so whatever goes wrong does so at the last."""
 
-    def steps(self, scope: Scope, tree: Tree) -> Routine:
-        """Steps that set up a position. This is the one kind of routine that writes to the state."""
+    def __init__(self, place: Place, automaton: Automaton) -> None:
+        super().__init__(place)
+        self.points = automaton.points
+        self._site = len(automaton.sites) - 1
 
-        def run(scope: Scope) -> Plain:
-            scope.run(tree)
-            return Plain("flag", build.TRUE)
-
-        return self.question(scope, run).routine
+    def site(self, site: Site) -> int:
+        return self._site
 
 
 @contextmanager
-def _reporting(unit: Unit) -> Iterator[None]:
+def _nesting(code: Code) -> Iterator[None]:
     try:
-        with unit.collecting():
-            yield
-    except TooLarge as stop:
-        unit.problems += stop.error.diagnostics
+        yield
     except RecursionError:
-        unit.problems += unit.code.too_large("These rules nest too deeply.").error.diagnostics
-    unit.raise_problems()
+        raise code.too_large("These rules nest too deeply.") from None
 
 
-def _question(scope: Scope, read: Callable[[Scope], Plain], seat: Var | None = None) -> Question:
+def _routine(scope: Scope, node: Expression | Block, of_a_seat: bool = False) -> Routine:
+    seat = Var(0, scope.storage.players - 1, kind="player") if of_a_seat else None
+    scope, value = scope.acting(build.read(seat) if seat else None), build.TRUE
     with scope.code.aside() as body:
-        value = read(scope)
-        scope.code.emit(Return(value.expr))
-    return Question(Routine(use_slots(tidy(body)), seat, value.expr.is_set), value.kind)
+        if isinstance(node, Block):
+            scope.run(node)
+        else:
+            found = scope.value(node)
+            assert isinstance(found, Single | Members)
+            value = found.expr
+        scope.code.emit(Return(value))
+    return Routine(tidy(body), seat, value.is_set)
 
 
 def compile_rules(
-    rules: Rules,
-    players: int | None = None,
-    options: Mapping[str, Node] | None = None,
-    entrances: bool = False,
+    ruleset: Ruleset,
+    questions: Sequence[Expression] = (),
+    passes: Collection[str] = PASSES,
+    setups: Sequence[Block] | None = None,
 ) -> Program:
-    """With `entrances`, play can begin at any phase, as examples need; the code is a little slower."""
-    unit = Unit(rules, Things(players=1), _READERS, steps.DOERS)
-    scope, code, things = Scope(unit, "flow"), unit.code, unit.things
-    with _reporting(unit):
-        player_counts, settings = declare_settings(replace(scope, rule="options"), players, options or {})
-        declare_components(replace(scope, rule="components"))
-        ways_in = Entrances() if entrances else None
-        flow = FlowCompiler(ways_in)
-        flow.run(scope)
-        if not unit.problems:
-            roots = [0, *ways_in.to_phase.values(), *ways_in.to_turn.values()] if ways_in else [0]
-            blocks = cut_into_blocks(code.body, code.blocks, code.points, roots)
-            settle(things, blocks, code.points)
-        score, progress = (
-            _of_a_seat(replace(scope, rule=name), getattr(rules, name)) for name in ("score", "progress")
-        )
-        invariants, goals = (_conditions(scope, section) for section in ("invariants", "goals"))
-        check_uncalled(scope)
-    things.slots[POINT] = replace(things.slots[POINT], high=len(code.points) + len(code.sites) - 1)
-    automaton = Automaton(
-        things.players,
-        things.slots,
-        tuple(things.initial),
+    """With `setups`, the steps of examples, the state holds all that they can change, and play can begin
+    at any phase. Routines are named by their rule's path, or `questions.0`, `setups.0` and so on.
+    """
+    storage = Storage(ruleset.components, [ruleset, *questions, *(setups or ())], KINDS)
+    unit = Unit(ruleset, storage, Code(ruleset.flow_place))
+    entrances = None if setups is None else Entrances()
+    with _nesting(unit.code):
+        automaton = _lower(unit, questions, setups or (), entrances)
+        roots = [0, *entrances.to_phase.values(), *entrances.to_turn.values()] if entrances else [0]
+        subject = Subject(ruleset, questions, storage, roots, unit.deciding, unit.code.fixed)
+        automaton = _improved(automaton, subject, set(passes) - NEED_SLOTS)
+        automaton = give_slots(count_turns(pruned(automaton, roots), unit.code.long_loops))
+        automaton = use_slots(_improved(automaton, subject, set(passes) & NEED_SLOTS))
+    return Program(ruleset, automaton, storage, tuple(unit.sayings), entrances)
+
+
+def _improved(automaton: Automaton, subject: Subject, names: Collection[str]) -> Automaton:
+    for name, improve in PASSES.items():
+        if name in names:
+            automaton = improve(automaton, subject)
+    return automaton
+
+
+def _lower(
+    unit: Unit, questions: Sequence[Expression], setups: Sequence[Block], entrances: Entrances | None
+) -> Automaton:
+    ruleset, code, storage, scope = unit.ruleset, unit.code, unit.storage, Scope(unit, "flow")
+    FlowLowerer(entrances).run(scope)
+    blocks = cut_into_blocks(code.body, code.blocks)
+    phase_sites = [phase_site(scope, phase) for phase in ruleset.phases.values()]
+    for action in ruleset.actions.values():
+        code.verb(verb_of(ruleset, action))
+    slots = list(storage.slots)
+    slots[POINT] = replace(slots[POINT], high=len(code.points) + len(code.sites) - 1)
+    score = _routine(scope.enter("score"), ruleset.score, True) if ruleset.score else None
+    progress = _routine(scope.enter("progress"), ruleset.progress, True) if ruleset.progress else None
+    routines = {
+        rule.path: _routine(scope.enter(rule.path), rule.value)
+        for rule in (*ruleset.invariants.values(), *ruleset.goals.values())
+    }
+    routines |= {f"questions.{at}": _routine(scope.enter(""), each) for at, each in enumerate(questions)}
+    routines |= {f"setups.{at}": _routine(scope.enter(""), each, True) for at, each in enumerate(setups)}
+    code.site(Site("nothing", "", ruleset.flow_place, "A guide to the search cannot be worked out."))
+    return Automaton(
+        storage.players,
+        slots,
+        storage.encode(ruleset.components.start, [0] * len(slots)),
         blocks,
         code.points,
         code.verbs,
         code.sites,
-        [*rules.phases],
-        [*rules.endings],
-        [flow.phase_sites[name] for name in rules.phases],
+        [*ruleset.phases],
+        [*ruleset.endings],
+        phase_sites,
         score,
         progress,
+        routines,
     )
-    return Program(unit, automaton, player_counts, settings, ways_in, invariants, goals)
-
-
-def default_settings(rules: Rules) -> dict[str, Setting]:
-    scope = Scope(Unit(rules, Things(players=1), _READERS, steps.DOERS), "options")
-    return declare_settings(scope, None, {})[1]
-
-
-def _of_a_seat(scope: Scope, tree: Tree) -> Routine | None:
-    seat = Var(0, scope.things.players - 1, kind="player")
-    if tree:
-        with scope.unit.collecting():
-            scope = replace(scope, me=build.read(seat))
-            return _question(scope, lambda scope: Plain("number", read_number(scope, tree)), seat).routine
-    return None
-
-
-def _conditions(scope: Scope, section: str) -> dict[str, Routine]:
-    routines = {}
-    for rule in getattr(scope.unit.rules, section).values():
-        with scope.unit.collecting():
-            routines[rule.name] = _question(scope.within(rule), _flag_of(rule.tree)).routine
-    return routines
-
-
-def _flag_of(tree: Tree) -> Callable[[Scope], Plain]:
-    return lambda scope: Plain("flag", read_flag(scope, tree))

@@ -1,71 +1,74 @@
-"""Where a sentence is compiled: the names that it sees, who `me` is, and the rule that it belongs to."""
+"""Where a node is lowered: the names that it sees, who `me` is, and the rule that it belongs to."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
-from ribbit import limits
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr, Var
 from ribbit.automaton.machine import Site
+from ribbit.automaton.statements import Statement
 from ribbit.compiler.code import Code
-from ribbit.compiler.things import Things
-from ribbit.compiler.values import Broken, Plain, Value
-from ribbit.errors import Diagnostic, Place, SpecError, spec_error
-from ribbit.syntax.rules import Rules, Sentence
-from ribbit.syntax.tree import Tree
+from ribbit.compiler.storage import Storage
+from ribbit.compiler.values import Members, Single, Value
+from ribbit.errors import Place, spec_error
+from ribbit.typed.expressions import Expression, Local, Message
+from ribbit.typed.rules import Ruleset
+from ribbit.typed.steps import Step
 
 _KEEP_EVERY = 8  # levels of nesting: back ends cannot take expressions of any depth
 
+Written = Expression | Step | Local  # what a fault can point at
+Shape = TypeVar("Shape")
+Reader = TypeVar("Reader", bound=Callable[["Scope", Any], Value])
+Doer = TypeVar("Doer", bound=Callable[["Scope", Any], "Scope | None"])
 
-@dataclass(frozen=True)
-class Declared:
-    section: str
-    place: Place
-    value: Value | None = None  # None where it depends on who asks, or must be written out
+# Nodes nest freely, so each module adds its own to these tables rather than import the others.
+READERS: dict[type, Callable[[Scope, Any], Value]] = {}
+DOERS: dict[type, Callable[[Scope, Any], Scope | None]] = {}
+
+
+def reads(kind: type[Expression]) -> Callable[[Reader], Reader]:
+    """Marks the function that lowers a kind of expression."""
+
+    def register(reader: Reader) -> Reader:
+        READERS[kind] = reader
+        return reader
+
+    return register
+
+
+def does(kind: type[Step]) -> Callable[[Doer], Doer]:
+    """Marks the function that lowers a kind of step. One that gives a name returns the scope that has it."""
+
+    def register(doer: Doer) -> Doer:
+        DOERS[kind] = doer
+        return doer
+
+    return register
 
 
 @dataclass(frozen=True)
 class Saying:
-    """A `say` step: its words, and the type of each value between them."""
+    """A `say` step. Its event has, for each value, a number or a set; or so many items, then their set."""
 
-    words: tuple[str, ...]
-    types: tuple[str, ...]
+    message: Message
+    forms: tuple[Value, ...]
 
 
 @dataclass(eq=False)
 class Unit:
-    """Everything about the one game that is being compiled."""
+    """Everything about the one game that is being lowered."""
 
-    rules: Rules
-    things: Things
-    # Sentences nest freely, so each module gives its part of these tables rather than import the others.
-    readers: Mapping[str, Callable[[Scope, Tree], Value]]
-    doers: Mapping[str, Callable[[Scope, Tree], None]]
-    code: Code = field(default_factory=Code)
-    declared: dict[str, Declared] = field(default_factory=dict)
-    labels: dict[str, Value] = field(
-        default_factory=dict
-    )  # names of cards and spaces; they give way to others
+    ruleset: Ruleset
+    storage: Storage
+    code: Code
     sayings: list[Saying] = field(default_factory=list)
-    uses: set[tuple[str, str]] = field(default_factory=set)  # one rule's path, and that of a thing it names
-    problems: list[Diagnostic] = field(default_factory=list)
+    judging: dict[int, list[Statement]] = field(default_factory=dict)  # by the key of a Judge
+    deciding: list[Expr] = field(default_factory=list)  # all that tells whether any ending holds
     depth: int = 0
-
-    @contextmanager
-    def collecting(self) -> Iterator[None]:
-        """Note an error and go on, so that all are reported at once."""
-        try:
-            yield
-        except SpecError as error:
-            self.problems += [found for found in error.diagnostics if found not in self.problems]
-
-    def raise_problems(self) -> None:
-        problems, self.problems = self.problems, []
-        if problems:
-            raise SpecError(*problems)
 
 
 @dataclass(eq=False)
@@ -80,110 +83,98 @@ class Turn:
 class Scope:
     unit: Unit
     rule: str
-    names: Mapping[str, Value] = field(default_factory=dict)
+    names: Mapping[Local, Value] = field(default_factory=dict)
     me: Expr | None = None
     phase: int | None = None  # None outside the flow, where play cannot pause
     turn: Turn | None = None
-    inside: tuple[str, ...] = ()  # the rules being written out, outermost first
-    expects: str = ""  # phase, action or ending, where a name may be one of those
+    winning: bool = False  # within an ending's winner
 
     @property
     def code(self) -> Code:
         return self.unit.code
 
     @property
-    def things(self) -> Things:
-        return self.unit.things
+    def storage(self) -> Storage:
+        return self.unit.storage
 
-    def value(self, tree: Tree) -> Value:
-        with self._deeper(tree):
-            value = self.unit.readers[tree.kind](self, tree)
-        if isinstance(value, Broken):
-            raise SpecError
-        if (
-            isinstance(value, Plain)
-            and self.unit.depth % _KEEP_EVERY == 0
-            and _deeper_than(value.expr, _KEEP_EVERY)
-        ):
-            return replace(value, expr=self.code.keep(value.expr, value.kind))
+    def value(self, node: Expression) -> Value:
+        """Emits what it takes. The value holds until a step changes the state."""
+        unit = self.unit
+        unit.code.grow()
+        unit.depth += 1
+        value = READERS[type(node)](self, node)
+        unit.depth -= 1
+        if unit.depth % _KEEP_EVERY == 0:
+            return value.changed(self._shallow, node.type.kind)
         return value
 
-    def run(self, tree: Tree) -> None:
-        with self.unit.collecting(), self._deeper(tree):
-            self.unit.doers[tree.kind](self, tree)
+    def _shallow(self, expr: Expr, kind: str) -> Expr:
+        return self.code.keep(expr, kind) if _deeper_than(expr, _KEEP_EVERY) else expr
 
-    @contextmanager
-    def _deeper(self, tree: Tree) -> Iterator[None]:
+    def kept(self, node: Expression) -> Value:
+        """The value as it is now, fit to be given a name."""
+        return self.value(node).changed(self.code.keep, node.type.kind)
+
+    def read(self, node: Expression, shape: type[Shape]) -> Shape:
+        value = self.value(node)
+        assert isinstance(value, shape), (node.at.quote, value)
+        return value
+
+    def read_kept(self, node: Expression, shape: type[Shape]) -> Shape:
+        value = self.kept(node)
+        assert isinstance(value, shape), (node.at.quote, value)
+        return value
+
+    def one(self, node: Expression) -> Expr:
+        return self.read(node, Single).expr
+
+    def set(self, node: Expression) -> Expr:
+        return self.read(node, Members).expr
+
+    def run(self, step: Step) -> Scope:
+        """Returns the scope of the steps after it."""
         self.code.grow()
-        self.unit.depth += 1
-        try:
-            if self.unit.depth > limits.EXPANDED_DEPTH:
-                self.code.place = tree.place
-                raise self.code.too_large(
-                    f"Written out in full, this nests over {limits.EXPANDED_DEPTH} deep."
-                )
-            yield
-        finally:
-            self.unit.depth -= 1
+        return DOERS[type(step)](self, step) or self
 
-    def bind(self, name: str | None, value: Value) -> Scope:
-        return self if name is None else replace(self, names={**self.names, name: value})
+    def bind(self, local: Local, value: Value) -> Scope:
+        names = {**self.names, local: value}
+        return Scope(self.unit, self.rule, names, self.me, self.phase, self.turn, self.winning)
 
-    def within(self, rule: Sentence) -> Scope:
-        """A named part of the present rule."""
-        self.code.place = rule.place
-        return replace(self, rule=rule.path)
+    def enter(self, path: str, names: Mapping[Local, Value] | None = None) -> Scope:
+        """Another rule. Given names, it sees no others."""
+        names = self.names if names is None else names
+        return Scope(self.unit, path, names, self.me, self.phase, self.turn, self.winning)
 
-    def enter(self, path: str, place: Place, names: Mapping[str, Value] | None = None) -> Scope:
-        """Begin to write out another rule, which sees `me` but none of this one's names."""
-        self.use(path)
-        if path in self.inside:
-            raise SpecError(circular([*self.inside[self.inside.index(path) :], path], place))
-        return replace(self, rule=path, names=names or {}, inside=(*self.inside, path), expects="")
-
-    def use(self, path: str) -> None:
-        self.unit.uses.add((self.rule, path))
+    def acting(self, player: Expr | None) -> Scope:
+        return replace(self, me=player)
 
     def site(self, kind: str, place: Place, message: str = "", *types: str) -> Site:
         return Site(kind, self.rule, place, message, types)
 
-    def fault(self, test: Expr, kind: str, tree: Tree, message: str, *values: Plain) -> None:
-        """Stop play if `test` holds. Each {} in the message takes a value, and {it} takes the tree's text."""
+    def fault(self, test: Expr, kind: str, node: Written, message: str, *values: tuple[str, Expr]) -> None:
+        """Stop play if `test` holds. Each {} takes a value, which comes with its kind; {it} quotes `node`."""
         if not test.is_const or test.value:
-            message = message.replace("{it}", f"`{tree.text}`")
-            site = self.site(kind, tree.place, message, *map(type_name, values))
-            self.code.fail_if(test, site, *(value.expr for value in values))
+            message = message.replace("{it}", f"`{node.at.quote}`")
+            types = (f"{kind}s" if expr.is_set else kind for kind, expr in values)
+            site = self.site(kind, node.at.start, message, *types)
+            self.code.fail_if(test, site, *(expr for _, expr in values))
 
-    def whose(self, tree: Tree) -> Expr:
+    def bounded(
+        self, expr: Expr, low: int, high: int, node: Written, message: str, kind: str = "range"
+    ) -> Expr:
+        if low <= expr.low and expr.high <= high:
+            return expr
+        expr = self.code.keep(expr)
+        outside = build.or_(build.less(expr, build.number(low)), build.less(build.number(high), expr))
+        self.fault(outside, kind, node, message, ("number", expr))
+        return build.narrow(expr, low, high)
+
+    def whose(self, node: Expression) -> Expr:
         if self.me is None:
-            fix = "Give the phase `by: players`, or name a player, as in `for p in players`."
-            if self.rule.startswith("endings."):
-                fix = (
-                    "An ending with a `when` is nobody's. Write `some p in players where ...`, "
-                    "or leave out `when` and `finish with` it in a player's turn."
-                )
-            elif self.phase is None:
-                fix = "Name a player, as in `player(1).hand` or `some p in players where ...`."
-            raise spec_error(
-                "no-player", f"No player is acting here, so `{tree.text}` is unclear.", tree.place, fix
-            )
+            message = f"No player is acting here, so `{node.at.quote}` is unclear."
+            raise spec_error("no-player", message, node.at.start, "Name a player, as in `for p in players`.")
         return self.me
-
-    def everyone(self) -> Expr:
-        return build.fixed_set((1 << self.things.players) - 1)
-
-    def still_in(self) -> Expr:
-        return self.things.still_in.load() if self.things.still_in else self.everyone()
-
-
-def circular(paths: list[str], place: Place) -> Diagnostic:
-    fix = "A rule cannot use itself. To repeat something, use `while`, `repeat` or `go again`."
-    return Diagnostic("circular", f"These rules go round in a circle: {' -> '.join(paths)}.", place, fix)
 
 
 def _deeper_than(expr: Expr, depth: int) -> bool:
     return depth < 0 or any(_deeper_than(arg, depth - 1) for arg in expr.args)
-
-
-def type_name(value: Plain) -> str:
-    return f"{value.kind}s" if value.expr.is_set else value.kind

@@ -1,73 +1,62 @@
-"""The things that one game is played with, numbered, and the slots of the state that hold them."""
+"""The components by number, with their slots, for code that still reads a state slot by slot."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
-from ribbit import limits
-from ribbit.automaton import build
-from ribbit.automaton.expr import NOTHING, Expr, Var, members
-from ribbit.automaton.machine import Slot
-from ribbit.errors import Place, spec_error
-
-
-@dataclass(frozen=True)
-class Cells:
-    """A run of like slots, such as one for each player."""
-
-    base: int
-    size: int
-    slot: Slot
-
-    def load(self, index: Expr = build.ZERO) -> Expr:
-        return build.load(self.base, index, self.slot.low, self.slot.high, self.slot.is_set)
+from ribbit.automaton.expr import NOTHING, Var
+from ribbit.automaton.machine import Automaton, Slots
+from ribbit.compiler.components.attributes import Attributes
+from ribbit.compiler.components.cards import Cards
+from ribbit.compiler.components.dice import Dice
+from ribbit.compiler.components.pieces import PieceKinds, Stored
+from ribbit.compiler.components.players import Players
+from ribbit.compiler.components.tracks import Tracks
+from ribbit.compiler.components.variables import Variables
+from ribbit.compiler.storage import Cells, Storage, number_of, set_of
+from ribbit.typed.components import Thing
+from ribbit.typed.expressions import MAYBE, ONE
 
 
 @dataclass(frozen=True)
 class Card:
-    name: str  # copies share one, and so do the like cards of different owners
+    name: str
     kind: str
     owner: int
-    back: str | int  # what shows while it is hidden: a word, or else whose it is
+    back: str | int
 
 
 @dataclass(frozen=True)
 class Space:
     name: str
     track: str
-    number: int  # on a track laid from cards, its column
-    owner: int = NOTHING  # in a lane of one player's
+    number: int
+    owner: int
 
 
 @dataclass(frozen=True)
 class Attribute:
-    """One value for each player, card or space. It is in the state only if some step sets it."""
-
     kind: str
     is_set: bool
     values: tuple[int, ...]
-    cells: Cells | None = None
-    bounds: range | None = None  # of a number that steps can set, if the spec gives them
+    cells: Cells | None
 
 
 @dataclass(frozen=True)
 class Zone:
     name: str
     each: bool
-    seen_by: str  # all, owner or nobody
-    first: int  # its first pile; it has one for each player if `each`
+    seen_by: str
+    first: int
 
 
 @dataclass(frozen=True)
 class Laying:
-    """How cards make a track."""
-
-    pile: int  # holds the cards that have been laid
-    cards: Cells  # by column, from the left
-    spaces: Cells  # the set of spaces that exist so far
-    width: int  # how many spaces a column can have
-    shapes: tuple[int, ...]  # by card: which of them it makes, as a set
+    pile: int
+    cards: Cells
+    spaces: Cells
+    width: int
+    shapes: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -75,56 +64,39 @@ class Track:
     name: str
     ring: bool
     spaces: range
-    ends: int  # a set of spaces
-    holds: int | None  # pieces on one space that is no end; None for any number
-    routes: tuple[tuple[int, ...], ...]  # the spaces in order; one route for each player if it has lanes
-    laps: int | None  # how far distances count; None if they only compare pieces
-    laying: Laying | None = None
+    ends: int
+    holds: int | None
+    routes: tuple[tuple[int, ...], ...]
+    laps: int | None
+    laying: Laying | None
 
     @property
     def mask(self) -> int:
         return (1 << self.spaces.stop) - (1 << self.spaces.start)
 
-    @property
-    def roomy(self) -> int:
-        """The spaces that can hold several pieces."""
-        return self.ends if self.holds == 1 else self.mask
-
 
 @dataclass(frozen=True)
 class Piece:
-    """A kind of piece. One owner's pieces of a kind are alike, so only their spaces are kept."""
-
     name: str
     index: int
     track: Track
     each: bool
-    count: int  # for each owner
-    where: Cells  # by owner: the space of a lone piece, or the set of spaces of several
-    stacks: Cells | None  # by owner and roomy space: how many are there
-    laps: Cells | None  # by owner
+    count: int
+    where: Cells
+    stacks: Cells | None
+    laps: Cells | None
+    stored: Stored
 
     @property
     def owners(self) -> range:
         return range(self.where.size)
 
-    def on(self, slots: tuple[int, ...], owner: int) -> dict[int, int]:
-        """How many of this owner's pieces stand on each space, in a state."""
-        where = slots[self.where.base + owner]
-        if self.count == 1:
-            return {} if where == NOTHING else {where: 1}
-        found = dict.fromkeys(members(where), 1)
-        if self.stacks:
-            roomy = members(self.track.roomy)
-            base = self.stacks.base + owner * len(roomy)
-            found |= {space: slots[base + i] for i, space in enumerate(roomy) if space in found}
-        return found
+    def on(self, slots: Slots, owner: int) -> dict[int, int]:
+        return self.stored.on(slots, owner)
 
 
 @dataclass(frozen=True)
 class Variable:
-    """A counter or a marker."""
-
     name: str
     kind: str
     each: bool
@@ -136,69 +108,105 @@ class Variable:
 class Die:
     name: str
     kind: str
-    weights: dict[int, int]  # by face, or by total of several dice
+    weights: dict[int, int]
     shows: Var
 
 
-@dataclass(eq=False)
 class Things:
-    players: int
-    slots: list[Slot] = field(default_factory=list)
-    initial: list[int] = field(default_factory=list)
-    words: dict[str, int] = field(default_factory=dict)
-    cards: list[Card] = field(default_factory=list)
-    spaces: list[Space] = field(default_factory=list)
-    attributes: dict[tuple[str, str], Attribute] = field(default_factory=dict)  # by owner's kind and name
-    zones: dict[str, Zone] = field(default_factory=dict)
-    tracks: dict[str, Track] = field(default_factory=dict)
-    pieces: dict[str, Piece] = field(default_factory=dict)
-    variables: dict[str, Variable] = field(default_factory=dict)
-    dice: dict[str, Die] = field(default_factory=dict)
-    rule_names: dict[str, list[str]] = field(default_factory=dict)  # for the kinds phase, action and ending
-    # Every zone's cards: one pile for each zone and owner, then one for each track that is laid from cards.
-    piles: Cells = field(default=Cells(0, 0, Slot(0, NOTHING, True)))
-    shown: Cells | None = None  # cards that all have seen since they last moved
-    known: Cells | None = None  # the same for one player, by player
-    still_in: Cells | None = None  # players, if any can be eliminated
-
-    def allot(self, slot: Slot, initial: list[int], place: Place | None = None) -> Cells:
-        if len(self.slots) + len(initial) > limits.SLOTS:
-            message = f"A position of this game would hold more than {limits.SLOTS:,} values."
-            raise spec_error("too-large", message, place, "Use fewer spaces, pieces or counters.")
-        cells = Cells(len(self.slots), len(initial), slot)
-        self.slots += [slot] * len(initial)
-        self.initial += initial
-        return cells
-
-    @cached_property
-    def first_copies(self) -> list[int]:
-        """For each card, the first that is like it. Ask only once all the cards are declared."""
-        first = {card: index for index, card in reversed(list(enumerate(self.cards)))}
-        return [first[card] for card in self.cards]
+    def __init__(self, storage: Storage, automaton: Automaton) -> None:
+        components, cards = storage.components, storage[Cards]
+        self._storage = storage
+        self.players, self.slots, self.initial = storage.players, automaton.slots, automaton.initial
+        self.temporaries = len(automaton.slots) - len(storage.slots)
+        self.words = {word.name: word.order for word in components.things["word"]}
+        self.cards = [
+            Card(each.thing.name, each.kind, number_of(each.owner), each.back or number_of(each.owner))
+            for each in components.cards
+        ]
+        self.first_copies = [card.copies[0].order for card in components.cards]
+        self.spaces = [
+            Space(each.thing.name, each.track, each.number, number_of(each.owner))
+            for each in components.spaces
+        ]
+        self.attributes = {
+            key: Attribute(
+                each.kind,
+                each.shape not in (ONE, MAYBE),
+                tuple(
+                    number_of(value)
+                    if value is None or isinstance(value, int | Thing)
+                    else set_of(
+                        one for one in value if isinstance(one, Thing) or (isinstance(one, int) and one >= 0)
+                    )
+                    for value in each.values
+                ),
+                storage[Attributes].cells.get(each),
+            )
+            for key, each in components.attributes.items()
+        }
+        self.zones = {
+            name: Zone(name, bool(each.axes), each.seen_by, cards.first[each])
+            for name, each in components.zones.items()
+        }
+        self.tracks: dict[str, Track] = {}
+        for name, track in components.tracks.items():
+            laid = storage[Tracks].laid.get(track)
+            width = (len(track.spaces) - len(track.ends)) // (track.columns or 1)
+            self.tracks[name] = Track(
+                name,
+                track.ring,
+                range(track.spaces[0].order, track.spaces[-1].order + 1),
+                set_of(track.ends),
+                track.holds,
+                tuple(tuple(space.order for space in lane) for lane in track.lanes),
+                track.laps,
+                Laying(
+                    cards.first[track],
+                    laid.cards,
+                    laid.spaces,
+                    width,
+                    tuple(each >> track.spaces[bool(track.ends)].order for each in laid.made[0]),
+                )
+                if laid
+                else None,
+            )
+        self.pieces = {
+            piece.name: Piece(
+                piece.name,
+                each.index,
+                self.tracks[piece.track.name],
+                bool(piece.axes),
+                piece.count,
+                each.where,
+                each.stacks,
+                each.laps if each.laps and self.slots[each.laps.base].high else None,
+                each,
+            )
+            for piece, each in storage[PieceKinds].kinds.items()
+        }
+        self.variables = {
+            each.name: Variable(each.name, each.kind, bool(each.axes), each.seen_by, cells)
+            for each, cells in storage[Variables].cells.items()
+        }
+        self.dice = {
+            die.name: Die(die.name, die.kind, {number_of(face): n for face, n in die.weights.items()}, shows)
+            for die, shows in storage[Dice].shows.items()
+        }
+        self.piles, self.shown, self.known = cards.piles, cards.shown, cards.known
+        self.still_in = storage[Players].cells
 
     def size(self, kind: str) -> int:
-        """How many things of this kind there are."""
-        sizes = {"player": self.players, "card": len(self.cards), "space": len(self.spaces), "flag": 2}
-        return len(self.words) if kind == "word" else sizes.get(kind, len(self.rule_names.get(kind, ())))
+        return self._storage.size(kind)
 
     def pile_owner(self, pile: int) -> tuple[Zone | None, int]:
-        """A pile's zone (None for a track's cards) and its owner."""
-        for zone in self.zones.values():
-            if 0 <= pile - zone.first < (self.players if zone.each else 1):
-                return zone, pile - zone.first if zone.each else NOTHING
-        return None, NOTHING
+        zones = self._storage[Cards].zones
+        if not 0 <= pile < len(zones):
+            return None, NOTHING
+        zone, key = zones[pile]
+        return self.zones[zone.name], number_of(zone.owner(key))
 
     def name(self, kind: str, value: int, seat: int = NOTHING) -> str:
-        """A value as moves write it. `seat`, from 0, need not say whose its own cards and spaces are."""
-        if kind == "number":
-            return str(value)
-        if value < 0:
-            return "nothing"
-        if kind in ("card", "space"):
-            thing = self.cards[value] if kind == "card" else self.spaces[value]
-            return thing.name if thing.owner in (NOTHING, seat) else f"{thing.name}@{thing.owner + 1}"
-        if kind == "player":
-            return str(value + 1)
-        if kind == "flag":
-            return "true" if value else "false"
-        return (list(self.words) if kind == "word" else self.rule_names[kind])[value]
+        components = self._storage.components
+        return components.notation(
+            self._storage.one(kind, value), components.seats[seat] if seat >= 0 else None
+        )

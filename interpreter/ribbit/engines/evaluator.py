@@ -99,8 +99,8 @@ class Evaluator:
         value: int = self._routines[routine](state, seat, None, None, [0])
         return value
 
-    def set_up(self, routine: Routine, state: Slots) -> Slots:
+    def set_up(self, routine: Routine, state: Slots, seat: int) -> Slots:
         """Run the steps that make an example's position."""
         slots = list(state)
-        to_function(routine.body, False)(slots, 0, None, None, [0])
+        to_function(routine.body, False, routine.seat)(slots, seat, None, None, [0])
         return tuple(slots)

@@ -15,6 +15,7 @@ from ribbit.automaton.machine import POINT, Choice, Rest, Slots
 from ribbit.automaton.statements import Selection
 from ribbit.engines.evaluator import Failure, Happening
 from ribbit.game.secrets import EVERYONE, among
+from ribbit.typed.components import Thing, Value
 
 if TYPE_CHECKING:
     from ribbit.game.game import Game
@@ -87,7 +88,7 @@ class Eliminated:
 @dataclass(frozen=True, slots=True)
 class Said:
     saying: int
-    values: tuple[int | tuple[int, ...], ...]
+    values: tuple[Value, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -303,8 +304,12 @@ class Transition:
         )
 
     def _said(self, saying: int, *values: int) -> Said:
-        secrets, said = self._secrets, list[int | tuple[int, ...]]()
-        for kind, value in zip(self.game.program.unit.sayings[saying].types, values, strict=True):
-            many = secrets.faces_of(value) if kind == "cards" else tuple(members(max(value, 0)))
-            said.append(many if kind.endswith("s") else secrets.face(kind, value))
+        cards = self.game.ruleset.components.cards
+
+        def face(value: Value) -> Value:
+            if isinstance(value, Thing):
+                return cards[value.order].copies[0] if value.kind == "card" else value
+            return value if value is None or isinstance(value, int) else tuple(map(face, value))
+
+        said = map(face, self.game.program.said(saying, values))
         return Said(saying, tuple(said))

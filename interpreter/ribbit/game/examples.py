@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from ribbit import limits
-from ribbit.compiler.convert import fixed_number, fixed_range
+from ribbit.automaton.machine import Routine
+from ribbit.compiler.passes import FORGETFUL
 from ribbit.engines.evaluator import Failure
 from ribbit.errors import (
     Diagnostic,
@@ -19,17 +21,19 @@ from ribbit.errors import (
     nearest,
     spec_error,
 )
-from ribbit.game.game import Game
+from ribbit.game.game import Game, resolved
 from ribbit.game.reasons import Inspector
 from ribbit.game.refusals import refuse
 from ribbit.game.state import State
 from ribbit.phrases import in_a_row
+from ribbit.resolver import questions
 from ribbit.source import nodes
 from ribbit.source.nodes import Scalar
 from ribbit.source.reader import read_text
 from ribbit.syntax.fields import scalars
 from ribbit.syntax.reading import read_rules
 from ribbit.syntax.rules import Example
+from ribbit.typed.steps import Block
 
 
 @dataclass(frozen=True)
@@ -42,39 +46,67 @@ class ExampleResult:
 
 def run_examples(game: Game) -> list[ExampleResult]:
     """Each runs for the game's number of players if it allows that, and with the spec's own defaults."""
-    stages: dict[tuple[object, ...], Game] = {}
-    results = []
+    results: dict[Example, ExampleResult] = {}
+    alike: dict[tuple[object, ...], list[Example]] = {}  # by players and options
     for example in game.rules.examples.values():
-        players = game.players
-        try:
+        with _reporting(results, example, game.players):
+            wanted = [game.players]
             if example.players:
-                scope = game.program.scope(example.path)
-                wanted = [
-                    n
-                    for n in fixed_range(scope, example.players, 1, limits.PLAYERS)
-                    if n in game.player_counts
-                ]
-                if not wanted:
-                    results.append(ExampleResult(example.name, players, skipped=True))
-                    continue
-                players = players if players in wanted else wanted[0]
+                counts = questions.numbers(game.ruleset, example.players, 1, limits.PLAYERS)
+                wanted = [n for n in counts if n in game.player_counts]
+            if not wanted:
+                results[example] = ExampleResult(example.name, game.players, skipped=True)
+                continue
             options = example.options.entries if example.options else {}
-            key = (
-                players,
-                *((name, *(item.text for item in scalars(node))) for name, node in options.items()),
+            settings = ((name, *(item.text for item in scalars(node))) for name, node in options.items())
+            alike.setdefault((game.players if game.players in wanted else wanted[0], *settings), []).append(
+                example
             )
-            if key not in stages:
-                stages[key] = Game(game.spec, game.rules, players, options, entrances=True)
-            problems = tuple(_Run(stages[key], example).problems())
-        except RibbitError as error:
-            problems = tuple(
-                replace(found, place=found.place or example.place) for found in error.diagnostics
-            )
-        if any(change.place.file != example.place.file for change in game.spec.changes):
-            retire = f"If a variant means to change this, add `{example.name}` to its `retire` list."
-            problems = tuple(replace(problem, fix=problem.fix or retire) for problem in problems)
-        results.append(ExampleResult(example.name, players, problems))
-    return results
+    for (players, *_), examples in alike.items():
+        assert isinstance(players, int)
+        _run_alike(game, players, examples, results)
+    return [_with_advice(game, example, results[example]) for example in game.rules.examples.values()]
+
+
+@contextmanager
+def _reporting(results: dict[Example, ExampleResult], example: Example, players: int) -> Iterator[None]:
+    try:
+        yield
+    except RibbitError as error:
+        problems = tuple(replace(found, place=found.place or example.place) for found in error.diagnostics)
+        results[example] = ExampleResult(example.name, players, problems)
+
+
+def _run_alike(
+    game: Game, players: int, examples: list[Example], results: dict[Example, ExampleResult]
+) -> None:
+    """The rules are compiled once for them all, and so that a state forgets nothing."""
+    ruleset, stage, given = None, None, dict[Example, Block]()
+    for example in examples:
+        with _reporting(results, example, players):
+            options = example.options.entries if example.options else {}
+            ruleset = ruleset or resolved(game.spec, players, options, game.rules)
+            if example.given:
+                given[example] = questions.set_up(ruleset, example.given)
+    for example in examples:
+        if ruleset and example not in results:
+            with _reporting(results, example, players):
+                stage = stage or Game(game.spec, ruleset, (), game.passes - FORGETFUL, [*given.values()])
+                setup = (
+                    stage.automaton.routines[f"setups.{[*given].index(example)}"]
+                    if example in given
+                    else None
+                )
+                results[example] = ExampleResult(
+                    example.name, players, tuple(_Run(stage, example, setup).problems())
+                )
+
+
+def _with_advice(game: Game, example: Example, result: ExampleResult) -> ExampleResult:
+    if all(change.place.file == example.place.file for change in game.spec.changes):
+        return result
+    retire = f"If a variant means to change this, add `{example.name}` to its `retire` list."
+    return replace(result, problems=tuple(replace(each, fix=each.fix or retire) for each in result.problems))
 
 
 def set_up(game: Game, given: Mapping[str, str]) -> State:
@@ -85,9 +117,10 @@ def set_up(game: Game, given: Mapping[str, str]) -> State:
     )
     section = read_text("".join(["examples:\n  set-up:\n", *keys]), "set-up")
     assert isinstance(section, nodes.Mapping)
-    rules = read_rules(game.spec.root.having(*section.pairs()[0]))
-    stage = Game(game.spec, rules, game.players, game.changed_options, entrances=True)
-    return _Run(stage, rules.examples["set-up"]).position()
+    example = read_rules(game.spec.root.having(*section.pairs()[0])).examples["set-up"]
+    steps = [questions.set_up(game.ruleset, example.given)] if example.given else []
+    stage = Game(game.spec, game.ruleset, (), game.passes - FORGETFUL, steps)
+    return _Run(stage, example, stage.automaton.routines.get("setups.0")).position()
 
 
 def _failed(message: str, place: Place, *causes: Diagnostic) -> Diagnostic:
@@ -99,11 +132,14 @@ def _failed(message: str, place: Place, *causes: Diagnostic) -> Diagnostic:
 
 
 class _Run:
-    def __init__(self, game: Game, example: Example) -> None:
-        self.game, self.example = game, example
-        scope = game.program.scope(example.path)
-        self.seat = fixed_number(scope, example.player, 1, game.players) - 1 if example.player else 0
-        self.scope = game.program.scope(example.path, self.seat)
+    def __init__(self, game: Game, example: Example, setup: Routine | None) -> None:
+        self.game, self.example, self.setup = game, example, setup
+        seats = questions.numbers(game.ruleset, example.player, 1, game.players) if example.player else [1]
+        if len(seats) > 1:
+            raise spec_error(
+                "wrong-type", "An example has one `player`.", example.player.place, "Name one seat."
+            )
+        self.seat = seats[0] - 1
 
     def problems(self) -> Iterator[Diagnostic]:
         example, place = self.example, self.example.place
@@ -138,8 +174,8 @@ class _Run:
                 else entrances.to_phase[name]
             )
         try:
-            if example.given:
-                slots = game.evaluator.set_up(game.program.steps(self.scope, example.given), slots)
+            if self.setup:
+                slots = game.evaluator.set_up(self.setup, slots, self.seat)
             return game.state_of(game.evaluator.run_from(block, slots, {0: (0, self.seat)}))
         except Failure as failure:
             raise RuleFault(game.fault(failure)) from None
@@ -160,11 +196,11 @@ class _Run:
                 yield _failed(
                     f"{prefix} `{cause}` should refuse `{move.text}`.", move.place, *error.diagnostics
                 )
-        inspector = Inspector(self.game, state.slots)
+        inspector = Inspector(state, self.seat + 1)
         for tree in example.then:
-            self.game.program.condition(self.scope, tree)  # it must be a condition, not just any value
-            if not inspector.value(self.scope, tree).value:
-                yield _failed(f"{prefix} {inspector.why_not(self.scope, tree)}.", tree.place)
+            condition = questions.condition(self.game.ruleset, tree, me=True)
+            if not inspector.value(condition):
+                yield _failed(f"{prefix} {inspector.why_not(condition)}.", tree.place)
         result = f"it ends in `{outcome.ending}`, won by {list(outcome.winners)}" if outcome else "it goes on"
         if example.ending and (not outcome or outcome.ending != example.ending.text):
             yield _failed(

@@ -9,12 +9,13 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ribbit.automaton.machine import Choice, Slots
-from ribbit.compiler.program import compile_rules, default_settings
-from ribbit.compiler.vocabulary import Setting
+from ribbit.automaton.machine import Choice, Routine, Slots
+from ribbit.compiler.passes import PASSES
+from ribbit.compiler.program import compile_rules
+from ribbit.compiler.things import Things
 from ribbit.engines.evaluator import Evaluator, Failure, Happening
 from ribbit.engines.interface import Engine, Step
-from ribbit.errors import Diagnostic, Place, RuleFault, SpecError
+from ribbit.errors import Diagnostic, Place, RuleFault, SpecError, nearest, spec_error
 from ribbit.game import arguments, words
 from ribbit.game.graph import Graph
 from ribbit.game.move import Move, write_move
@@ -22,17 +23,20 @@ from ribbit.game.observe import Trail
 from ribbit.game.secrets import Secrets
 from ribbit.game.state import State
 from ribbit.phrases import counted
-from ribbit.resolver.rules import resolve
+from ribbit.resolver import questions
+from ribbit.resolver.rules import default_settings, resolve
 from ribbit.source import nodes
 from ribbit.source.blame import blamed
-from ribbit.source.spec import Spec, read_spec
+from ribbit.source.spec import Spec, read_spec, spec_from
 from ribbit.source.writer import fingerprint
 from ribbit.syntax.fields import text
-from ribbit.syntax.parser import parse_expression
-from ribbit.syntax.reading import read_rules
+from ribbit.syntax.reading import read_in_part
 from ribbit.syntax.rules import Rules
 from ribbit.syntax.tree import Tree
+from ribbit.typed.components import Position, Setting
+from ribbit.typed.expressions import Expression
 from ribbit.typed.rules import Ruleset
+from ribbit.typed.steps import Block
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -50,40 +54,89 @@ def load(
     spec = read_spec(
         arguments.path("game", game), [arguments.path("variants", name) for name in names if name is not None]
     )
-    return Game(spec, read_rules(spec.root), players, options or {})
+    return Game(spec, resolved(spec, players, options or {}))
+
+
+def load_text(text: str, players: int | None = None, options: Mapping[str, object] | None = None) -> Game:
+    """A spec that is in no file."""
+    arguments.require("text", text, str)
+    arguments.require("options", options, Mapping, optional=True)
+    spec = spec_from(text)
+    return Game(spec, resolved(spec, players, options or {}))
+
+
+def resolved(
+    spec: Spec, players: int | None, options: Mapping[str, object], rules: Rules | None = None
+) -> Ruleset:
+    """Typed rules that can be played, or else all the spec's errors. `rules` saves parsing it again."""
+    players = arguments.integer("players", players, "bad-players")
+    settings = {str(name): _node(name, value) for name, value in options.items()}
+    ruleset = resolve(rules or read_in_part(spec.root), players, settings)
+    if ruleset.problems:
+        raise SpecError(*blamed(spec.changes, ruleset.problems, options))
+    return ruleset
 
 
 class Game:
+    """Never changes once it is made, so threads can share it. All that it keeps besides are caches."""
+
     def __init__(
         self,
         spec: Spec,
-        rules: Rules,
-        players: int | None,
-        options: Mapping[str, object],
-        entrances: bool = False,
+        ruleset: Ruleset,
+        asked: Sequence[Expression] = (),
+        passes: Iterable[str] = PASSES,
+        setups: Sequence[Block] | None = None,
     ) -> None:
-        players = arguments.integer("players", players, "bad-players")
-        self.spec, self.rules = spec, rules
-        settings = {str(name): _node(name, value) for name, value in options.items()}
+        """With `setups`, the `given` of some examples, play can begin at any phase."""
+        self.spec, self.ruleset, self.rules = spec, ruleset, ruleset.written
+        self.asked, self.passes = tuple(asked), frozenset(passes)
         try:
-            self.program = compile_rules(rules, players, settings, entrances)
+            self.program = compile_rules(ruleset, self.asked, self.passes, setups)
         except SpecError as error:
-            raise SpecError(*blamed(spec.changes, error.diagnostics, options)) from None
-        self._settings = settings
-        self.automaton, self.things = self.program.automaton, self.program.things
+            raise SpecError(*blamed(spec.changes, error.diagnostics, ())) from None
+        self.automaton = self.program.automaton
+        self.things = Things(self.program.storage, self.automaton)
         self.evaluator = Evaluator(self.automaton)
         self.name: str = spec.game  # a bundled name, or a path
         self.title: str = text(spec.root, "game")
         self.variants: tuple[str, ...] = spec.variants
         self.players: int = self.automaton.players
-        self.player_counts: range = self.program.player_counts
+        self.player_counts: range = ruleset.player_counts
+        routines = self.automaton.routines
+        self.invariants = MappingProxyType(
+            {name: routines[each.path] for name, each in ruleset.invariants.items()}
+        )
+        self.goals = MappingProxyType({name: routines[each.path] for name, each in ruleset.goals.items()})
+        self.questions: tuple[Routine, ...] = tuple(routines[f"questions.{at}"] for at in range(len(asked)))
+        self.progress = self.automaton.progress
         self._moves: list[dict[Choice, Move]] = [{} for _ in range(self.players)]
         self._engines: dict[str | None, Engine] = {}
 
     @property
     def options(self) -> Mapping[str, Setting]:
         """Read-only, and its lists are copies: the rules were compiled with these values."""
-        return MappingProxyType({name: copy(value) for name, value in self.program.options.items()})
+        return MappingProxyType({name: copy(value) for name, value in self.ruleset.options.items()})
+
+    def asking(self, sentences: Iterable[str | Expression]) -> Game:
+        """The same game with these as its `questions`, and with states that hold all that they read."""
+        asked = [
+            questions.routine(self.ruleset, self.parse(each, "question")) if isinstance(each, str) else each
+            for each in sentences
+        ]
+        return Game(self.spec, self.ruleset, asked, self.passes)
+
+    def with_passes(self, names: Iterable[str]) -> Game:
+        """The same game, compiled with only these of the compiler's passes."""
+        names = list(names)
+        for name in names:
+            if name not in PASSES:
+                fix = nearest(name, PASSES, f"They are: {', '.join(PASSES)}.")
+                raise spec_error("bad-argument", f"No pass is called `{name}`.", None, fix)
+        return Game(self.spec, self.ruleset, self.asked, names)
+
+    def position_of(self, slots: Slots) -> Position:
+        return self.program.position(slots)
 
     def initial_state(self) -> State:
         """Where play first rests: at a choice, or at chance if set-up deals or rolls."""
@@ -105,26 +158,28 @@ class Game:
         """Which rule names which, by their paths, such as `actions.bid` -> `zones.hand`."""
         import networkx as nx
 
-        return nx.DiGraph(sorted(use for use in self.program.unit.uses if use[0]))
+        return nx.DiGraph(sorted(use for use in self.ruleset.uses if use[0]))
 
     def start(self, events: list[Happening] | None = None) -> State:
         try:
             slots = self.evaluator.start(None, events)
         except Failure as failure:
             raise RuleFault(self.fault(failure)) from None
-        return State(self, slots, Trail(None, (), slots) if self.secrets.any else None)
+        return State(self, slots, Trail(None, (), slots) if self.keeps_trails else None)
 
     def state_of(self, slots: Slots, trail: Trail | None = None) -> State:
         """Without a trail, its seats remember nothing of how play got there."""
         return State(self, slots, trail)
 
     @cached_property
-    def ruleset(self) -> Ruleset:
-        return resolve(self.rules, self.players, self._settings)
-
-    @cached_property
     def secrets(self) -> Secrets:
         return Secrets(self.ruleset, self.automaton, self.things)
+
+    @cached_property
+    def keeps_trails(self) -> bool:
+        """Whether the way to a state can tell more than its slots: what seats saw, a die, or laps."""
+        components = self.ruleset.components
+        return bool(self.secrets.any or components.dice or components.start.entry_laps)
 
     def move_of(self, seat: int, choice: Choice) -> Move:
         """`seat` is from 0, and 0 for chance."""
@@ -144,12 +199,8 @@ class Game:
     def with_settings(self, players: int | None = None, options: Mapping[str, object] | None = None) -> Game:
         """The same rules, for another number of players or with some options changed."""
         arguments.require("options", options, Mapping, optional=True)
-        return Game(
-            self.spec,
-            self.rules,
-            self.players if players is None else players,
-            {**self.options, **(options or {})},
-        )
+        players, options = self.players if players is None else players, {**self.options, **(options or {})}
+        return Game(self.spec, resolved(self.spec, players, options, self.rules), (), self.passes)
 
     def engine(self, name: str | None = None) -> Engine:
         from ribbit.engines.choose import choose_engine
@@ -161,9 +212,7 @@ class Game:
     def parse(self, expression: str, origin: str = "expression") -> Tree:
         """An expression that was typed rather than read from a file."""
         arguments.require(origin, expression, str)
-        line = " ".join(expression.splitlines())
-        place = Place(origin, 1, 1, line)
-        return parse_expression(nodes.Scalar(line, place, lambda offset: Place(origin, 1, offset + 1, line)))
+        return questions.parse(expression, origin)
 
     def fault(self, failure: Failure) -> Diagnostic:
         return words.fault(self.things, self.automaton.sites[failure.site], failure.values)
@@ -181,7 +230,8 @@ class Game:
 
     @cached_property
     def _identity(self) -> tuple[object, ...]:
-        return self.fingerprint, self.players, repr(self.options), self.program.entrances is None
+        compiled = self.program.entrances is None, self.passes, *(each.at.quote for each in self.asked)
+        return self.fingerprint, self.players, repr(self.options), compiled
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Game) and self._identity == other._identity)
@@ -190,10 +240,26 @@ class Game:
         return hash(self._identity)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return load, (self.name, self.players, self.variants, dict(self.options))
+        settings = self.name, self.players, self.variants, dict(self.options)
+        if self.spec.text is None and not self.asked and self.passes == PASSES.keys():
+            return load, settings
+        return _made_again, (*settings, self.spec.text, [each.at.quote for each in self.asked], self.passes)
 
     def __repr__(self) -> str:
         return f"<Game {self.title}, {counted(self.players, 'player')}>"
+
+
+def _made_again(
+    name: str,
+    players: int,
+    variants: Sequence[str],
+    options: Mapping[str, object],
+    text: str | None,
+    asked: Sequence[str],
+    passes: Iterable[str],
+) -> Game:
+    game = load(name, players, variants, options) if text is None else load_text(text, players, options)
+    return game.asking(asked).with_passes(passes)
 
 
 def _node(name: str, value: object, inside: bool = False) -> nodes.Node:

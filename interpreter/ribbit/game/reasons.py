@@ -1,144 +1,234 @@
-"""Work out expressions in one state, and find why a condition does not hold there."""
+"""Work out expressions in one state, and find why a condition does not hold there.
+
+The reference interpreter does the working out, so nothing is compiled while a game is played.
+"""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import itertools
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from ribbit.automaton import build
-from ribbit.automaton.expr import NOTHING, members
-from ribbit.automaton.machine import Slots
-from ribbit.compiler import board, selections
-from ribbit.compiler.convert import plain
-from ribbit.compiler.scope import Scope
-from ribbit.compiler.values import Pieces, Plain, Value
-from ribbit.engines.evaluator import Failure
-from ribbit.errors import RuleFault, SpecError
-from ribbit.game.words import say
-from ribbit.syntax.tree import Tree
+from ribbit.compiler.passes import FORGETFUL
+from ribbit.compiler.storage import hides
+from ribbit.errors import Place, RuleFault
+from ribbit.game import words
+from ribbit.reference.expressions import Context, Fault, evaluate
+from ribbit.reference.play import CHANCE, Play
+from ribbit.typed import expressions as typed
+from ribbit.typed.components import Position, Thing, Variable, Zone
+from ribbit.typed.expressions import Expression, Local, Message, Node
 
 if TYPE_CHECKING:
-    from ribbit.game.game import Game
+    from ribbit.game.state import State
 
-
-@dataclass(frozen=True)
-class Answer:
-    kind: str
-    is_set: bool
-    value: int
-    secret: bool  # the one who asks may not know it
-
-    @property
-    def type_name(self) -> str:
-        return f"{self.kind}s" if self.is_set else self.kind
-
-    @property
-    def known(self) -> Plain:
-        return Plain(self.kind, build.fixed_set(self.value) if self.is_set else build.number(self.value))
+_TESTS = (
+    *(typed.And, typed.Or, typed.Not, typed.Compare, typed.Equal),
+    *(typed.IsEmpty, typed.Contains, typed.SameMembers, typed.AllCalled),
+)
+_CONVERSIONS = (typed.Something, typed.Only, typed.Representative, typed.Gather, typed.Names, typed.Lookup)
+_TELLABLE = (typed.ONE, typed.MAYBE, typed.SET, typed.ORDERED, typed.LIST, typed.COPIES, typed.KIND)
 
 
 @dataclass(frozen=True)
 class Reason:
     """The smallest clause that is to blame, and the values in it."""
 
-    clause: Tree
+    clause: str
+    place: Place
     values: tuple[tuple[str, str], ...]  # as written, and what it came to
 
     def __str__(self) -> str:
         values = " and ".join(f"{text} is {value}" for text, value in self.values)
-        return f"`{self.clause.text}` is false{f': {values}' if values else ''}"
+        return f"`{self.clause}` is false{f': {values}' if values else ''}"
+
+
+class _Recall:
+    """A state's position, with what the passes made it forget, if the moves that led to it are known."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.kept = state, state.position
+
+    def position(self, node: Node) -> Position:
+        if self.state.game.passes.isdisjoint(FORGETFUL):
+            return self.kept
+        return self.whole if any(map(self.may_be_forgotten, self.read_by(node))) else self.kept
+
+    def read_by(self, node: Node) -> Iterator[Node]:
+        for part in node.walk():
+            yield part
+            if isinstance(part, typed.Can):
+                action = self.state.game.ruleset.actions[part.action]
+                for asked in (
+                    *(each.things for each in action.choices),
+                    *(each.test for each in action.conditions),
+                ):
+                    yield from self.read_by(asked)
+
+    def may_be_forgotten(self, node: Node) -> bool:
+        if isinstance(node, typed.Rolled):
+            return not self.kept.dice[node.die.name]
+        return isinstance(node, typed.Distance) and bool(self.kept.entry_laps)
+
+    @cached_property
+    def whole(self) -> Position:
+        game, trails = self.state.game, [*self.state.trail.so_far()][::-1] if self.state.trail else []
+        if not trails or trails[0].public is not None:
+            return self.kept
+        play = Play(game.ruleset)
+        for before, after in itertools.pairwise(trails):
+            texts = [move.text for move in game.moves_of(game.state_of(before.slots), tuple(after.step))]
+            if play.status == CHANCE and texts[0] not in dict(play.chances()):
+                return self.kept  # a bot's guess at the way here need not be a whole game
+            if any(text not in play.moves(player) for player, text in zip(play.to_move, texts, strict=False)):
+                return self.kept
+            play.play(*texts)
+        found = play.position
+        return replace(self.kept, dice=found.dice, laps=found.laps, entry_laps=found.entry_laps)
 
 
 class Inspector:
-    """`viewer`, from 0, is kept from secrets; with None, all is seen."""
+    """`seat`, from 1, is `me`. If it `keeps_secrets`, nothing that it words tells that seat one."""
 
-    def __init__(self, game: Game, slots: Slots, viewer: int | None = None) -> None:
-        self.game, self.slots, self.viewer = game, slots, viewer
+    def __init__(self, state: State, seat: int | None = None, keeps_secrets: bool = False) -> None:
+        self.ruleset, self.components = state.game.ruleset, state.game.ruleset.components
+        self.me = None if seat is None else self.components.seats[seat - 1]
+        self._viewer, self._keeps_secrets = self.me if keeps_secrets else None, keeps_secrets
+        self._recall = _Recall(state)
+        self._names: dict[Local, Any] = {}
 
-    def ask(self, scope: Scope, read: Callable[[Scope], Plain]) -> Answer:
-        question = self.game.program.question(scope, read)
+    def naming(self, local: Local, value: object) -> Inspector:
+        return self._seeing(self.me, {**self._names, local: value})
+
+    def _seeing(self, me: Thing | None, names: dict[Local, Any]) -> Inspector:
+        other = copy(self)
+        other.me, other._names = me, names
+        return other
+
+    def value(self, node: Expression) -> Any:
+        """As `typed.expressions` has it for the node's shape."""
+        position = self._recall.position(node)
         try:
-            value = self.game.evaluator.run(question.routine, self.slots)
-        except Failure as failure:
-            raise RuleFault(self.game.fault(failure)) from None
-        secret = self.viewer is not None and self.game.secrets.told_by(question.routine, self.viewer)
-        return Answer(question.kind, question.routine.is_set, value, secret)
-
-    def value(self, scope: Scope, tree: Tree) -> Answer:
-        """Pieces are answered by their spaces."""
-
-        def read(scope: Scope) -> Plain:
-            value = scope.value(tree)
-            return (
-                Plain("space", board.spaces_of(value))
-                if isinstance(value, Pieces)
-                else plain(scope, value, tree)
+            return evaluate(
+                node, Context(self.components, position, self.ruleset.actions, self.me, self._names)
             )
+        except Fault as fault:
+            raise RuleFault(words.explained(fault)) from None
 
-        return self.ask(scope, read)
+    def words(self, node: Expression) -> str:
+        return "?" if self.is_secret(node) else words.spoken(self.components, self.value(node), self._viewer)
 
-    def words(self, answer: Answer) -> str:
-        viewer = NOTHING if self.viewer is None else self.viewer
-        return "?" if answer.secret else say(self.game.things, answer.type_name, answer.value, viewer)
-
-    def message(self, scope: Scope, message: Tree) -> str:
+    def message(self, message: Message) -> str:
         """A text with its {expressions} filled in."""
-        parts = [part.source.text[part.start : part.end] for part in message.parts]
-        for index in range(1, len(parts), 2):
+        values = []
+        for node in message.values:
             try:
-                parts[index] = self.words(self.value(scope, message.parts[index]))
+                values.append(self.words(node))
             except RuleFault:
-                parts[index] = "nothing"
-        return " ".join("".join(parts).split())
+                values.append("nothing")
+        parts = itertools.zip_longest(message.words, values, fillvalue="")
+        return " ".join("".join(itertools.chain(*parts)).split())
 
-    def why_not(self, scope: Scope, tree: Tree) -> Reason:
+    # ---- Secrets
+
+    def is_secret(self, node: Expression) -> bool:
+        """Whether its value could tell the seat a secret. The size of a zone is none."""
+        return self._keeps_secrets and self._tells(node, False)
+
+    def _tells(self, node: Node, only_size: bool) -> bool:
+        match node:
+            case typed.ZoneOf(zone=family, keys=keys) | typed.ValueOf(variable=family, keys=keys):
+                return any(self._tells(key, False) for key in keys) or (
+                    not only_size and self._hides(family, keys)
+                )
+            case typed.Count() | typed.IsEmpty():
+                return self._tells(node.things, _are_zones(node.things))
+            case typed.As():
+                return self._tells(node.player, False) or self._seeing(
+                    self._known(node.player), self._names
+                )._tells(node.value, False)
+            case typed.Use(definition=rule):
+                if any(self._tells(each, False) for each in node.arguments):
+                    return True
+                given = zip(rule.parameters, map(self._known, node.arguments), strict=True)
+                names = {local: value for local, value in given if value is not None}
+                return self._seeing(self.me, names)._tells(rule.body, False)
+            case typed.Can():
+                action, inner = self.ruleset.actions[node.action], self._seeing(self.me, {})
+                asked = (
+                    *(each.things for each in action.choices),
+                    *(each.test for each in action.conditions),
+                )
+                return any(inner._tells(each, False) for each in asked)
+        return any(self._tells(part, only_size) for part in node.parts())
+
+    def _hides(self, family: Zone | Variable, keys: tuple[Expression, ...]) -> bool:
+        return family.seen_by != "all" and hides(
+            family.seen_by, self._known(keys[0]) if family.owned else None, self._viewer
+        )
+
+    def _known(self, node: Expression) -> Any:
+        """Its value; or None if that depends on a name which a loop around it has yet to give."""
+        with contextlib.suppress(KeyError, RuleFault):
+            return self.value(node)
+        return None
+
+    # ---- Reasons
+
+    def why_not(self, node: Expression) -> Reason:
         """For a condition that is false. Which part of a secret is to blame would itself be a secret."""
-        with contextlib.suppress(SpecError, RuleFault):
-            if not self.value(scope, tree).secret and (reason := self._narrow(scope, tree)):
+        with contextlib.suppress(RuleFault):
+            if not self.is_secret(node) and (reason := self._narrow(node)):
                 return reason
-        values = dict(self._values(scope, tree))
-        return Reason(tree, () if tree.text in values else tuple(values.items()))
+        values = dict(self._values(node))
+        return Reason(node.at.quote, node.at.start, () if node.at.quote in values else tuple(values.items()))
 
-    def _narrow(self, scope: Scope, tree: Tree) -> Reason | None:
-        if tree.kind == "and_":
-            return next(
-                self.why_not(scope, each) for each in tree.clauses() if not self.value(scope, each).value
-            )
-        if tree.kind == "all_":
-            failing = self.ask(scope, lambda scope: selections.exceptions(scope, tree))
-            name, first = (
-                tree.parts[0].bound_name() or "",
-                Answer(failing.kind, False, members(failing.value)[0], False),
-            )
-            inner = self.why_not(scope.bind(name, first.known), tree.parts[1])
-            return Reason(inner.clause, tuple({name: self.words(first), **dict(inner.values)}.items()))
-        name = tree.parts[0].text if tree.kind == "call" else tree.text
-        rule = scope.unit.rules.define.get(name)
-        if rule is None or name in scope.names:
-            return None
-        arguments = tree.parts[1].parts if tree.kind == "call" else ()
-        names: dict[str, Value] = {
-            parameter: self.ask(scope, _plain_of(argument)).known
-            for parameter, argument in zip(rule.parameters, arguments, strict=True)
-        }
-        return self.why_not(scope.enter(rule.path, tree.place, names), rule.tree)
+    def _narrow(self, node: Expression) -> Reason | None:
+        match node:
+            case typed.And():
+                return next(self.why_not(each) for each in node.clauses if not self.value(each))
+            case typed.IsEmpty(things=typed.Filter(test=typed.Not() as broken) as exceptions) if (
+                exceptions.at is node.at
+            ):  # `all x in A have ...`
+                first = self.value(exceptions)[0]
+                inner = self.naming(exceptions.local, first).why_not(broken.value)
+                named = {exceptions.local.name: words.spoken(self.components, first, self._viewer)}
+                return replace(inner, values=tuple({**named, **dict(inner.values)}.items()))
+            case typed.Use(definition=rule):
+                names = dict(zip(rule.parameters, map(self.value, node.arguments), strict=True))
+                return self._seeing(self.me, names).why_not(rule.body)
+        return None
 
-    def _values(self, scope: Scope, tree: Tree) -> list[tuple[str, str]]:
+    def _values(self, node: Expression) -> Iterator[tuple[str, str]]:
         """The values that a condition compares, but for those that are plain from its text."""
-        if tree.kind in ("and_", "or_", "not_", "empty", "not_empty") or (
-            tree.kind == "binary" and tree.parts[1].kind == "comparator"
+        parts = [part for part in node.parts() if isinstance(part, Expression)]
+        searches = isinstance(node, typed.IsEmpty) and isinstance(node.things, typed.Filter | typed.Best)
+        if isinstance(node, _TESTS) and not searches:
+            if isinstance(both := parts[0], typed.Sift) and both.at.quote == node.at.quote:  # `Guard in hand`
+                parts = [both.things, both.others]
+            for part in sorted(parts, key=lambda part: (part.at.start.line, part.at.start.column)):
+                yield from self._values(part)
+        elif isinstance(node, _CONVERSIONS) and len(parts) == 1 and parts[0].at.quote == node.at.quote:
+            yield from self._values(parts[0])
+        elif (
+            node.type.shape in _TELLABLE and not _is_plain(node) and not searches and not self.is_secret(node)
         ):
-            sides = [part for part in tree.parts if part.kind != "comparator"]
-            return [value for side in sides for value in self._values(scope, side)]
-        with contextlib.suppress(SpecError, RuleFault):
-            answer = self.value(scope, tree)
-            words = self.words(answer)
-            if not answer.secret and tree.kind not in ("number", "span", "collection") and words != tree.text:
-                return [(tree.text, words)]
-        return []
+            with contextlib.suppress(RuleFault):
+                if (said := self.words(node)) != node.at.quote:
+                    yield node.at.quote, said
 
 
-def _plain_of(tree: Tree) -> Callable[[Scope], Plain]:
-    return lambda scope: plain(scope, scope.value(tree), tree)
+def _are_zones(node: Expression) -> bool:
+    """Zones share no card, so the size of several together tells no more than their own sizes do."""
+    return isinstance(node, typed.CardsIn) or (
+        isinstance(node, typed.Gather) and all(map(_are_zones, node.items))
+    )
+
+
+def _is_plain(node: Expression) -> bool:
+    written_out = isinstance(node, typed.Gather | typed.Constant) and node.at.quote.startswith("[")
+    return written_out or (isinstance(node, typed.Constant) and node.type.kind == "card")

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ribbit.automaton import build
-from ribbit.automaton.expr import members
-from ribbit.compiler.actions import conditions_by_depth
-from ribbit.compiler.scope import Scope
-from ribbit.compiler.selections import select
-from ribbit.compiler.values import Plain
 from ribbit.errors import Diagnostic, IllegalMove, InvalidMove, MoveError, nearest
 from ribbit.game.move import LEFT_OUT
 from ribbit.game.reasons import Inspector
-from ribbit.syntax.rules import Action, Choosing, Condition
+from ribbit.syntax import rules as written
+from ribbit.typed.components import One
+from ribbit.typed.expressions import Local
+from ribbit.typed.rules import Action, Choice, Condition
 
 if TYPE_CHECKING:
     from ribbit.game.state import State
@@ -56,10 +52,10 @@ def refuse(state: State, seat: int | None, text: str) -> Refusal:
     if action.name not in on_offer:
         message = f"`{action.name}` is not an action of this part of the game."
         return Refusal(IllegalMove(Diagnostic("illegal-move", message, None, offer)))
-    return _Judge(state, seat - 1, action, text).judge(words)
+    return _Judge(state, seat, game.ruleset.actions[action.name], text).judge(words)
 
 
-def form_of(action: Action) -> str:
+def form_of(action: written.Action) -> str:
     """How an action's moves are written, such as `bid CARD [BONUS]`."""
     choices = (f"[{each.name.upper()}]" if each.optional else each.name.upper() for each in action.choices)
     return " ".join([action.name, *choices])
@@ -69,84 +65,60 @@ class _Judge:
     """Goes through an action as listing its moves does, with the choices that were typed."""
 
     def __init__(self, state: State, seat: int, action: Action, text: str) -> None:
-        self.game, self.seat, self.action, self.text = state.game, seat, action, text
-        self.inspector = Inspector(state.game, state.slots, seat)
-        self.scope = state.game.program.scope(action.path, seat)
-        self.omitted: set[str] = set()
+        self.action, self.written, self.text = action, state.game.rules.actions[action.name], text
+        self.components = state.game.ruleset.components
+        self.inspector = Inspector(state, seat, keeps_secrets=True)
+        self.omitted: set[Local] = set()
+        self.form = f"It is written: {form_of(self.written)}"
 
     def judge(self, words: list[str]) -> Refusal:
-        choices, form = self.action.choices, f"It is written: {form_of(self.action)}"
+        choices = self.action.choices
         if len(words) > len(choices):
-            return _invalid(f"`{self.text}` has too many words.", form)
-        for depth, conditions in enumerate(conditions_by_depth(self.action)):
-            for condition in conditions:
-                if refusal := self.test(condition):
+            return _invalid(f"`{self.text}` has too many words.", self.form)
+        words = [*words, *[LEFT_OUT] * len(choices)]
+        for made in range(len(choices) + 1):
+            for condition in self.action.conditions:
+                if condition.after == made and (refusal := self.test(condition)):
                     return refusal
-            if depth < len(choices) and (
-                refusal := self.choose(choices[depth], [*words, *[LEFT_OUT] * len(choices)][depth])
-            ):
+            if made < len(choices) and (refusal := self.choose(choices[made], words[made])):
                 return refusal
-        return _invalid(f"`{self.text}` is not one of the legal moves.", form)
+        return _invalid(f"`{self.text}` is not one of the legal moves.", self.form)
 
     def test(self, condition: Condition) -> Refusal | None:
-        if not condition.applies(self.omitted) or self.inspector.value(self.scope, condition.tree).value:
+        if condition.needs & self.omitted or self.inspector.value(condition.test):
             return None
-        said = (
-            f": {self.inspector.message(self.scope, condition.refusal).rstrip('.')}"
-            if condition.refusal
-            else ""
-        )
-        reason = self.inspector.why_not(self.scope, condition.tree)
-        why = f"It fails the condition `{condition.name}`, as {reason}."
-        rule = condition.text or condition.ruling or self.action.text or self.action.ruling
+        said = f": {self.inspector.message(condition.refusal).rstrip('.')}" if condition.refusal else ""
+        why = f"It fails the condition `{condition.name}`, as {self.inspector.why_not(condition.test)}."
+        own = next((each for each in self.written.conditions if each.name == condition.name), self.written)
+        rule = own.text or own.ruling or self.written.text or self.written.ruling
         found = Diagnostic(
-            "illegal-move", f"`{self.text}` is not allowed{said}. {why}", condition.tree.place, rule
+            "illegal-move", f"`{self.text}` is not allowed{said}. {why}", condition.test.at.start, rule
         )
         return Refusal(IllegalMove(found), condition.name)
 
-    def choose(self, choice: Choosing, word: str) -> Refusal | None:
-        things = self.game.things
-        if choice.optional and (word == LEFT_OUT or choice.tree.names() & self.omitted):
-            verb = next(
-                each
-                for each in self.game.automaton.verbs
-                if each.name == self.action.name and not each.chance
-            )
-            self.scope = self.scope.bind(
-                choice.name, Plain(verb.kinds[self.action.choices.index(choice)], build.NONE)
-            )
-            self.omitted.add(choice.name)
+    def choose(self, choice: Choice, word: str) -> Refusal | None:
+        name, kind = choice.local.name, choice.local.type.kind
+        if choice.optional and (word == LEFT_OUT or choice.needs & self.omitted):
+            self.inspector = self.inspector.naming(choice.local, None)
+            self.omitted.add(choice.local)
             return None
-        among = self.inspector.ask(self.scope, _choices_of(choice))
-        allowed = {things.name(among.kind, each, self.seat): each for each in reversed(members(among.value))}
+        allowed: dict[str, One] = {}
+        for each in sorted(self.inspector.value(choice.things)):
+            allowed.setdefault(self.components.notation(each, self.inspector.me), each)
         folded = {name.casefold(): each for name, each in allowed.items()}
         if (value := allowed.get(word, folded.get(word.casefold()))) is not None:
-            self.scope = self.scope.bind(choice.name, Plain(among.kind, build.number(value)))
+            self.inspector = self.inspector.naming(choice.local, value)
             return None
-        listed = (
-            ""
-            if among.secret
-            else f" It can be: {_some([*reversed(allowed)])}."
-            if allowed
-            else " There is none."
-        )
+        secret = self.inspector.is_secret(choice.things)
+        listed = "" if secret else f" It can be: {_some([*allowed])}." if allowed else " There is none."
         if word == LEFT_OUT:
-            return _invalid(
-                f"`{self.text}` lacks its {choice.name.upper()}.{listed}",
-                f"It is written: {form_of(self.action)}",
-            )
-        everything = [things.name(among.kind, each, self.seat) for each in range(things.size(among.kind))]
-        if not (
-            word.isdecimal() if among.kind == "number" else word.casefold() in map(str.casefold, everything)
-        ):
-            return _invalid(
-                f"No {among.kind} is called `{word}`.{listed}",
-                nearest(word, everything if among.secret else allowed),
-            )
-        message = f"`{self.text}` is not allowed: {word} does not fit `{choice.tree.text}`.{listed}"
-        found = Diagnostic("illegal-move", message, choice.tree.place, self.action.text or self.action.ruling)
-        return Refusal(IllegalMove(found), choice.name)
-
-
-def _choices_of(choice: Choosing) -> Callable[[Scope], Plain]:
-    return lambda scope: select(scope, choice.tree)
+            return _invalid(f"`{self.text}` lacks its {name.upper()}.{listed}", self.form)
+        things: list[One] = [False, True] if kind == "flag" else [*self.components.things.get(kind, ())]
+        everything = [self.components.notation(each, self.inspector.me) for each in things]
+        if not (word.isdecimal() if kind == "number" else word.casefold() in map(str.casefold, everything)):
+            fix = nearest(word, everything if secret else allowed)
+            return _invalid(f"No {kind} is called `{word}`.{listed}", fix)
+        tree = next(each.tree for each in self.written.choices if each.name == name)
+        message = f"`{self.text}` is not allowed: {word} does not fit `{tree.text}`.{listed}"
+        found = Diagnostic("illegal-move", message, tree.place, self.written.text or self.written.ruling)
+        return Refusal(IllegalMove(found), name)

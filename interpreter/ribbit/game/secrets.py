@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 
-from ribbit.automaton.expr import NOTHING, Expr, Op, mask_of, members
-from ribbit.automaton.machine import Automaton, Choice, Rest, Routine, Slots
-from ribbit.automaton.statements import operands, walk
+from ribbit.automaton.expr import NOTHING, mask_of, members
+from ribbit.automaton.machine import Automaton, Choice, Rest, Slots
 from ribbit.compiler.things import Things
 from ribbit.game.secret_flow import Hiding, SecretFlow
 from ribbit.game.secret_reads import Private, SecretReads
@@ -90,18 +88,6 @@ class Secrets:
         """Their slots."""
         return [slot for slot, seats in self.value_seen_by.items() if not among(viewer, seats)]
 
-    def told_by(self, routine: Routine, viewer: int) -> bool:
-        """Whether a routine's answer could tell the viewer a secret. The size of a pile is none."""
-        secret = {*(self.piles[pile] for pile in self.hidden_piles(viewer)), *self.hidden_values(viewer)}
-        loads = (
-            load for step in walk(routine.body) for expr in operands(step) for load in _telling_loads(expr)
-        )
-        return any(
-            load.value + index in secret
-            for load in loads
-            for index in range(load.args[0].low, load.args[0].high + 1)
-        )
-
     def faces_of(self, cards: int) -> tuple[int, ...]:
         found = members(cards)
         return tuple(sorted([self.faces[card] for card in found]) if self.has_copies else found)
@@ -161,13 +147,3 @@ class Secrets:
             stuck_at = point.site if point.rest is Rest.STUCK else None
             found.append(first.setdefault((point.rest, point.phase, point.ending, names, stuck_at), index))
         return found
-
-
-def _telling_loads(expr: Expr, only_size: bool = False) -> Iterator[Expr]:
-    if expr.op is Op.LOAD and not only_size:
-        yield expr
-    for arg in expr.args:
-        sized = expr.op in (Op.COUNT, Op.ANY) or (only_size and expr.op is Op.UNION)
-        # Piles share no card, so the size of their union tells no more than their own sizes do.
-        sized &= expr.op is not Op.UNION or all(each.op in (Op.LOAD, Op.UNION) for each in expr.args)
-        yield from _telling_loads(arg, sized)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from ribbit.automaton.expr import NOTHING, members
-from ribbit.automaton.machine import POINT, WINNERS, Choice, Point, Rest, Slots
+from ribbit.automaton.machine import POINT, WINNERS, Choice, Point, Rest, Routine, Slots
 from ribbit.engines.evaluator import Failure, Happening
 from ribbit.errors import AmbiguousMove, Diagnostic, IllegalMove, RuleFault, spec_error
 from ribbit.game import words
@@ -18,6 +18,8 @@ from ribbit.game.reasons import Inspector
 from ribbit.game.refusals import refuse
 from ribbit.game.view import View
 from ribbit.game.words import Data
+from ribbit.resolver import questions
+from ribbit.typed.components import Position
 
 if TYPE_CHECKING:
     from ribbit.game.game import Game
@@ -38,7 +40,7 @@ class State:
     def __init__(self, game: Game, slots: Slots, trail: Trail | None = None) -> None:
         self.game = game
         self.slots = slots
-        self.trail = trail  # in a game with secrets: what its seats remember comes from this. Not compared.
+        self.trail = trail  # how it was reached, where that tells more than its slots. Not compared.
         self._seats: list[int] | None = None
         self._moves: dict[int, list[tuple[Choice, int]]] = {}
 
@@ -46,6 +48,11 @@ class State:
     def point(self) -> Point | None:
         """None if the rules broke down on the way here, as only a graph's states can have."""
         return self.game.evaluator.point(self.slots)
+
+    @property
+    def position(self) -> Position:
+        """Where everything is. A die that nothing will read is as if unrolled, and laps may be shifted."""
+        return self.game.position_of(self.slots)
 
     @property
     def to_move(self) -> tuple[int, ...]:
@@ -120,9 +127,16 @@ class State:
         """Any expression of the spec's language, with every secret in sight. `seat` is `me`."""
         if seat is not None:
             self._check_seat(seat)
-        scope = self.game.program.scope(seat=None if seat is None else seat - 1)
-        answer = Inspector(self.game, self.slots).value(scope, self.game.parse(expression))
-        return words.data(self.game.things, answer.type_name, answer.value)
+        game = self.game
+        question = questions.value(game.ruleset, game.parse(expression), me=seat is not None)
+        return words.plain(game.ruleset.components, Inspector(self, seat).value(question))
+
+    def answer(self, routine: Routine, seat: int | None = None) -> int:
+        """What one of the game's compiled routines, such as a question, comes to here."""
+        try:
+            return self.game.evaluator.run(routine, self.slots, (seat or 1) - 1)
+        except Failure as failure:
+            raise RuleFault(self.game.fault(failure)) from None
 
     def read(self, *moves: Move | str) -> list[Move]:
         """The legal moves that these stand for, one for each seat that is asked."""
@@ -147,7 +161,7 @@ class State:
             slots = self.game.evaluator.step(self.slots, choices, None, events)
         except Failure as failure:
             raise RuleFault(self.game.fault(failure)) from None
-        if not self.game.secrets.any:
+        if not self.game.keeps_trails:
             return State(self.game, slots)
         return State(
             self.game, slots, Trail(self.trail or Trail(None, (), self.slots, 0), tuple(choices), slots)

@@ -6,6 +6,8 @@ from ribbit.automaton.expr import NOTHING, members
 from ribbit.automaton.machine import Site
 from ribbit.compiler.things import Things
 from ribbit.errors import Diagnostic
+from ribbit.reference.faults import Fault
+from ribbit.typed.components import Components, Thing, Value
 
 Data = bool | int | str | None | frozenset["Data"]
 
@@ -20,6 +22,7 @@ _FIXES = {
     "clash": "Give one of the endings `beats: [the other]`.",
     "endless": "Make sure that something in this loop brings it nearer to its end.",
     "too-many": "Split the choice into smaller ones.",
+    "too-large": "This is one of Ribbit's limits, and no mistake in the rules.",
     "stuck": "Add an ending for this case.",
 }
 
@@ -35,12 +38,34 @@ def say(things: Things, type_name: str, value: int, seat: int = NOTHING) -> str:
 
 
 def data(things: Things, type_name: str, value: int, seat: int = NOTHING) -> Data:
-    """The same as plain data: seats and numbers are ints, other things are names, and nothing is None."""
     if type_name.endswith("s"):
         return frozenset(data(things, type_name[:-1], member, seat) for member in members(value))
     if type_name in ("number", "flag"):
         return value if type_name == "number" else bool(value)
     return None if value < 0 else value + 1 if type_name == "player" else things.name(type_name, value, seat)
+
+
+def spoken(components: Components, value: Value, seat: Thing | None = None) -> str:
+    """A value in a message. `seat` is whose cards need no owner."""
+    if isinstance(value, Thing) and value.kind == "player":
+        return f"seat {value}"
+    if value is None or isinstance(value, int | Thing):
+        return components.notation(value, seat)
+    return f"[{', '.join(spoken(components, each, seat) for each in value)}]" if value else "none"
+
+
+def plain(components: Components, value: Value, seat: Thing | None = None) -> Data:
+    """The same as plain data: seats and numbers are ints, other things are names, and nothing is None."""
+    if isinstance(value, Thing):
+        return value.order + 1 if value.kind == "player" else components.notation(value, seat)
+    if value is None or isinstance(value, int):
+        return value
+    return frozenset(plain(components, each, seat) for each in value)
+
+
+def explained(fault: Fault) -> Diagnostic:
+    """One that the reference interpreter met."""
+    return Diagnostic(fault.kind, fault.message, fault.place, _FIXES.get(fault.kind, ""))
 
 
 def fault(things: Things, site: Site, values: tuple[int, ...] = ()) -> Diagnostic:

@@ -13,6 +13,7 @@ from ribbit.game.reasons import Inspector
 from ribbit.repl import rulebook
 from ribbit.repl.commands import Command
 from ribbit.repl.session import Session
+from ribbit.resolver import questions
 from ribbit.table.match import Match
 from ribbit.table.timeline import Timeline
 
@@ -44,11 +45,10 @@ def _evaluate(session: Session, expression: str) -> None:
     match = session.match
     game, tree = match.game, match.game.parse(_needed(expression, "eval count(players)"))
     seat = match.asked or match.timeline.passages[-1].turn or 1
-    scope, inspector = game.program.scope(seat=seat - 1), Inspector(game, match.state.slots)
-    answer = inspector.value(scope, tree)
-    said = inspector.words(answer)
-    if answer.type_name == "flag" and not answer.value:
-        said += f", as {inspector.why_not(scope, tree)}"
+    question, inspector = questions.value(game.ruleset, tree, me=True), Inspector(match.state, seat)
+    said = inspector.words(question)
+    if inspector.value(question) is False:
+        said += f", as {inspector.why_not(question)}"
     session.screen.say(said)
 
 

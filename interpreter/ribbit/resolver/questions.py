@@ -17,7 +17,7 @@ from ribbit.source.nodes import Scalar
 from ribbit.syntax import rules as written
 from ribbit.syntax.parser import parse_expression
 from ribbit.syntax.tree import Tree
-from ribbit.typed.expressions import Expression
+from ribbit.typed.expressions import MAYBE, ONE, Expression
 from ribbit.typed.rules import Measure, Ruleset
 from ribbit.typed.steps import Block
 
@@ -42,6 +42,14 @@ def condition(ruleset: Ruleset, tree: Tree, me: bool = False) -> Expression:
 
 def number(ruleset: Ruleset, tree: Tree, me: bool = False) -> Expression:
     return _resolve(ruleset, tree, me, lambda scope: scope.read(tree, to.number))
+
+
+def routine(ruleset: Ruleset, tree: Tree) -> Expression:
+    """ONE value or a MAYBE, as an engine can work it out in every state."""
+    found = value(ruleset, tree)
+    if found.type.shape not in (ONE, MAYBE):
+        raise to.wrong_type(found, "one value", "Count it, or ask whether it `is empty`.")
+    return found
 
 
 def numbers(ruleset: Ruleset, tree: Tree, low: int, high: int) -> range:

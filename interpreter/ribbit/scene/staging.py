@@ -10,12 +10,12 @@ from functools import lru_cache
 from ribbit.automaton.expr import NOTHING, members
 from ribbit.automaton.machine import Slots
 from ribbit.compiler import things as kit
-from ribbit.compiler.tracks import column_letter
 from ribbit.errors import Diagnostic, Place, RibbitError, SpecError, plain, spec_error
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 from ribbit.game.state import State
 from ribbit.game.view import View
+from ribbit.resolver.tracks import column_letter
 from ribbit.scene import layout
 from ribbit.scene.layout import Spot
 from ribbit.scene.looks import SEAT_COLOURS, looks_of

@@ -18,14 +18,13 @@ from ribbit.bots import Bot, NamedBot, make_bot
 from ribbit.engines.choose import AutomaticEngine
 from ribbit.engines.interface import Tally
 from ribbit.errors import Diagnostic, install, spec_error
-from ribbit.game.game import Game
+from ribbit.game.game import Game, resolved
 from ribbit.simulation.batches import Workers, WorkersLost
 from ribbit.simulation.series import Series
 from ribbit.source.nodes import Mapping
 from ribbit.source.reader import read_text
 from ribbit.source.spec import Spec
 from ribbit.source.writer import write_spec
-from ribbit.syntax.reading import read_rules
 
 PATIENCE = 15.0  # seconds, for the scheduler to answer and for a worker to join an empty cluster
 _LOOK_EVERY = 0.5  # seconds
@@ -68,7 +67,8 @@ class Parcel:
 def _game(spec: str, players: int, options: str) -> Game:
     root = read_text(spec, "merged spec")
     assert isinstance(root, Mapping)
-    return Game(Spec(root, "", (), (), ()), read_rules(root), players, json.loads(options))
+    merged = Spec(root, "", (), (), ())
+    return Game(merged, resolved(merged, players, json.loads(options)))
 
 
 _bot = lru_cache(_KEPT)(make_bot)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ribbit.errors import spec_error
@@ -23,14 +23,24 @@ class Spec:
     files: tuple[Path, ...]  # all that were read
     notes: tuple[Note, ...]  # of each variant in use, then each part
     changes: tuple[Change, ...] = ()  # that the variants made
+    text: str | None = None  # if it is in no file
 
 
 def read_spec(
     game: str | Path, variants: Sequence[str | Path] = (), unsaved: dict[Path, str] | None = None
 ) -> Spec:
     """`game` may also be a variant, which then brings its base. `unsaved` texts stand in for their files."""
-    shelf = Shelf(unsaved)
-    chains = [shelf.lineage(find_game(game))]
+    return _merged(Shelf(unsaved), find_game(game), variants)
+
+
+def spec_from(text: str) -> Spec:
+    """Of a text that is in no file. Other files are looked for from the working folder."""
+    path = Path("game.yaml").absolute()
+    return replace(_merged(Shelf({path: text}), path, ()), text=text)
+
+
+def _merged(shelf: Shelf, path: Path, variants: Sequence[str | Path]) -> Spec:
+    chains = [shelf.lineage(path)]
     base = chains[0][0]
     chains += [_variant_of(base, shelf.lineage(find_variant(name, base.path))) for name in variants]
     bases = {variant: set(chain[1:depth]) for chain in chains for depth, variant in enumerate(chain) if depth}

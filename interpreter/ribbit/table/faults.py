@@ -27,12 +27,12 @@ def breakdown(passage: Passage) -> Diagnostic | None:
 
 def broken_invariants(state: State, with_values: bool) -> dict[str, Diagnostic]:
     game, broken = state.game, {}
-    for name, routine in game.program.invariants.items():
+    for name, routine in game.invariants.items():
         rule = game.rules.invariants[name]
         try:
             if game.evaluator.run(routine, state.slots):
                 continue
-            reason = Inspector(game, state.slots).why_not(game.program.scope(rule.path), rule.tree)
+            reason = Inspector(state).why_not(game.ruleset.invariants[name].value)
             why = f"{reason}."
         except Failure as failure:
             why = game.fault(failure).message

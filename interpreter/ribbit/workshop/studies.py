@@ -19,7 +19,7 @@ from ribbit.comparison import compare
 from ribbit.display.results import sheet_of
 from ribbit.display.results.sheet import Table
 from ribbit.errors import Diagnostic, RibbitError, SpecError
-from ribbit.game.game import Game
+from ribbit.game.game import Game, resolved
 from ribbit.game.record import Record
 from ribbit.phrases import for_players
 from ribbit.resolver.rules import resolve
@@ -28,7 +28,7 @@ from ribbit.source.library import find_game
 from ribbit.source.nodes import Mapping, text_of
 from ribbit.source.reader import read_text
 from ribbit.source.spec import Spec, read_spec
-from ribbit.syntax.reading import read_in_part, read_rules
+from ribbit.syntax.reading import read_in_part
 
 _GLANCE = 1.0  # seconds of search before the first faults are shown
 _SOLVED = 600_000  # states; a larger game is sampled, so that a comparison comes soon
@@ -49,7 +49,7 @@ def _spec(source: Source) -> Spec:
 @lru_cache(maxsize=2)
 def game_of(source: Source, players: int | None = None) -> Game:
     spec = _spec(source)
-    return Game(spec, read_rules(spec.root), players, {})
+    return Game(spec, resolved(spec, players, {}))
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,7 @@ def measure(
     game = game_of(source, players)
     try:
         spec = _base(source) or _spec(replace(source, text=opened))
-        before = Game(spec, read_rules(spec.root), None, {})
+        before = Game(spec, resolved(spec, None, {}))
     except RibbitError as error:
         raise SpecError(
             Diagnostic("bad-argument", "The rules to compare with have errors."), *error.diagnostics

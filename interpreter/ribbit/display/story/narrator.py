@@ -16,7 +16,7 @@ from ribbit.game.secrets import EVERYONE
 from ribbit.phrases import capital, in_a_row, seats_named
 from ribbit.scene.looks import looks_of
 from ribbit.syntax import fields
-from ribbit.typed.components import Key, Thing
+from ribbit.typed.components import Key, Thing, Value
 from ribbit.typed.expressions import ValueOf
 
 _LINES_OF_A_LOOP = 12  # of automatic steps that never stop
@@ -276,14 +276,19 @@ class Narrator:
         )
 
     def _say(self, said: events.Said) -> None:
-        saying = self.game.program.unit.sayings[said.saying]
-        values = [self._in_words(kind, value) for kind, value in zip(saying.types, said.values, strict=True)]
+        saying = self.game.program.sayings[said.saying].message
+        values = [
+            self._in_words(node.type.kind, value)
+            for node, value in zip(saying.values, said.values, strict=True)
+        ]
         text = " ".join("".join(a + b for a, b in zip(saying.words, [*values, ""], strict=False)).split())
         self._add(capital(text) + "." * text[-1:].isalnum())
 
-    def _in_words(self, kind: str, value: int | tuple[int, ...]) -> str:
-        if isinstance(value, int):
-            return "nobody" if kind == "player" and value == NOTHING else words.say(self.things, kind, value)
-        if kind == "players":
-            return seats_named([seat + 1 for seat in value]) if value else "nobody"
-        return in_a_row([words.say(self.things, kind[:-1], each) for each in value]) if value else "nothing"
+    def _in_words(self, kind: str, value: Value) -> str:
+        if value is None or value == ():
+            return "nobody" if kind == "player" else "nothing"
+        if isinstance(value, int | Thing):
+            return words.spoken(self.game.ruleset.components, value)
+        if kind == "player":
+            return seats_named([each.order + 1 for each in value if isinstance(each, Thing)])
+        return in_a_row([self._in_words(kind, each) for each in value])

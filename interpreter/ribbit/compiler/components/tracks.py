@@ -1,0 +1,231 @@
+"""Tracks. Only one that is laid from cards is in the state."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ribbit.automaton import build
+from ribbit.automaton.expr import NOTHING, Expr, members
+from ribbit.automaton.machine import Slot, Slots
+from ribbit.compiler.collections import as_members, copies_of
+from ribbit.compiler.components.players import neighbour
+from ribbit.compiler.scope import Scope, reads
+from ribbit.compiler.storage import Cells, Storage, Store, set_of
+from ribbit.compiler.values import Members, Route, Run, Single, Value, union_of
+from ribbit.typed import expressions as typed
+from ribbit.typed.components import Position, Track
+from ribbit.typed.steps import Step
+
+
+@dataclass(frozen=True)
+class Laying:
+    cards: Cells  # by column, from the left
+    spaces: Cells  # the set of spaces that exist so far
+    made: tuple[tuple[int, ...], ...]  # by column and card: the set of spaces that it makes there
+    # Spaces are numbered by column and word, but come in the order in which their card lists them. By card
+    # and space, from the track's first: the space whose number has its place in that order; and the reverse.
+    ranks: tuple[list[int], list[int]] | None  # None if every card lists them by number
+
+
+class Tracks(Store):
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage)
+        self.laid: dict[Track, Laying] = {}
+        for track in self.components.tracks.values():
+            if track.columns:
+                first = min(column for column, _ in track.made)
+                made = tuple(
+                    tuple(set_of(track.made.get((column, card.thing), ())) for card in self.components.cards)
+                    for column in range(first, first + track.columns)
+                )
+                cards = storage.allot(storage.one_of("card"), track.columns, track.place)
+                spaces = storage.allot(Slot(0, track.spaces[-1].order, True, "space"), 1, track.place)
+                self.laid[track] = Laying(cards, spaces, made, _ranks(track, len(self.components.cards)))
+
+    def decode(self, slots: Slots, position: Position) -> None:
+        for track, laying in self.laid.items():
+            cards = (slots[slot] for slot in laying.cards.slots)
+            position.laid[track.name] = tuple(
+                self.components.cards[card].thing for card in cards if card >= 0
+            )
+
+    def encode(self, position: Position, slots: list[int]) -> None:
+        for track, laying in self.laid.items():
+            cards = [card.order for card in position.laid.get(track.name, ())]
+            slots[laying.cards.base : laying.cards.base + track.columns] = [
+                *cards,
+                *[NOTHING] * track.columns,
+            ][: track.columns]
+            made = (column[card] for column, card in zip(laying.made, cards, strict=False))
+            slots[laying.spaces.base] = set_of(track.ends) + sum(made)
+
+
+def _ranks(track: Track, cards: int) -> tuple[list[int], list[int]] | None:
+    if all(list(spaces) == sorted(spaces) for spaces in track.made.values()):
+        return None
+    first, size = track.spaces[0].order, len(track.spaces)
+    ranked, unranked = ([space.order for space in track.spaces] * cards for _ in range(2))
+    for (_, card), spaces in track.made.items():
+        for space, rank in zip(spaces, sorted(spaces), strict=True):
+            ranked[card.order * size + space.order - first] = rank.order
+            unranked[card.order * size + rank.order - first] = space.order
+    return ranked, unranked
+
+
+def ranked(scope: Scope, track: Track, space: Expr, back: bool = False) -> Expr:
+    """The laid space that would be in the place of this one, if all went by their numbers; or the reverse."""
+    laying = scope.storage[Tracks].laid.get(track)
+    if not laying or not laying.ranks:
+        return space
+    first, last = track.spaces[0].order, track.spaces[-1].order
+    space = scope.code.keep(space, "space")
+    within = build.narrow(space, first, last)
+    card = build.greatest(laying.cards.load(_column_of(scope, laying, within)), build.ZERO)
+    at = build.add(build.mul(card, build.number(len(track.spaces))), build.sub(within, build.number(first)))
+    found = build.cond(
+        build.has(build.fixed_set(mask(track)), space), build.look_up(laying.ranks[back], at), space
+    )
+    return scope.code.keep(found, "space")
+
+
+def _column_of(scope: Scope, laying: Laying, space: Expr) -> Expr:
+    """From 0; 0 too for a space that no card makes."""
+    columns = [0] * scope.storage.size("space")
+    for column, spaces in enumerate(_column_masks(laying)):
+        for each in members(spaces):
+            columns[each] = column
+    return build.look_up(columns, space)
+
+
+def mask(track: Track) -> int:
+    return set_of(track.spaces)
+
+
+def spaces_on(scope: Scope, route: Route) -> Expr:
+    track = route.track
+    if laying := scope.storage[Tracks].laid.get(track):
+        return laying.spaces.load()
+    if route.owner is None or len(track.lanes) == 1:
+        return build.fixed_set(mask(track))
+    return build.look_up([set_of(lane) for lane in track.lanes], route.owner, True)
+
+
+def space_at(track: Track, lane: Expr, step: Expr) -> Expr:
+    """The space so many steps from the beginning of a lane."""
+    length = len(track.lanes[0])
+    index = build.add(build.mul(lane, build.number(length)), build.narrow(step, 0, length - 1))
+    return build.look_up([space.order for lane in track.lanes for space in lane], index)
+
+
+def step_of(track: Track, space: Expr) -> Expr:
+    """How many steps a space is from the beginning of its lane, whether or not they are all laid."""
+    steps = {space.order: step for lane in track.lanes for step, space in enumerate(lane)}
+    space = build.narrow(space, track.spaces[0].order, track.spaces[-1].order)
+    return build.look_up([steps.get(each, 0) for each in range(track.spaces[-1].order + 1)], space)
+
+
+def lay(scope: Scope, track: Track, card: Expr, column: Expr, step: Step) -> None:
+    code, laying = scope.code, scope.storage[Tracks].laid[track]
+    no_room = build.at_most(build.number(track.columns), column)
+    scope.fault(no_room, "full", step, f"`{track.name}` already has all its {track.columns} cards.")
+    column = build.narrow(column, 0, track.columns - 1)
+    index = build.add(build.mul(column, build.number(scope.storage.size("card"))), card)
+    made = build.look_up([spaces for by_card in laying.made for spaces in by_card], index, True)
+    code.store(laying.cards, column, card)
+    code.store(laying.spaces, build.ZERO, build.union(laying.spaces.load(), made))
+
+
+def _column_masks(laying: Laying) -> list[int]:
+    """By column: all the spaces that it could have."""
+    masks = []
+    for by_card in laying.made:
+        masks.append(0)
+        for spaces in by_card:
+            masks[-1] |= spaces
+    return masks
+
+
+@reads(typed.TrackOf)
+def _track_of(scope: Scope, node: typed.TrackOf) -> Value:
+    return Route(node.track, scope.one(node.player) if node.player else None)
+
+
+@reads(typed.SpacesOn)
+def _spaces_on(scope: Scope, node: typed.SpacesOn) -> Value:
+    route = scope.read(node.track, Route)
+    spaces, laying = spaces_on(scope, route), scope.storage[Tracks].laid.get(route.track)
+    if node.type.shape != typed.ORDERED or not (laying and laying.ranks):
+        return Members(spaces)
+    items = tuple(
+        ranked(scope, route.track, build.number(each.order), back=True) for each in route.track.spaces
+    )
+    return Members(spaces, order=(Run(spaces, items),))
+
+
+@reads(typed.NumberedSpace)
+def _numbered_space(scope: Scope, node: typed.NumberedSpace) -> Value:
+    route = scope.read(node.track, Route)
+    track, length = route.track, len(route.track.lanes[0])
+    first = scope.storage.components.spaces[track.spaces[0].order].number
+    step = build.sub(scope.one(node.number), build.number(first))
+    step = step if step.low >= 0 and step.high < length else scope.code.keep(step)
+    inside = build.and_(build.at_most(build.ZERO, step), build.less(step, build.number(length)))
+    lane = build.ZERO if len(track.lanes) == 1 else route.owner or scope.whose(node)
+    return Single(build.cond(inside, space_at(track, lane, step), build.NONE))
+
+
+@reads(typed.NextSpace)
+def _next_space(scope: Scope, node: typed.NextSpace) -> Value:
+    storage, space = scope.storage, scope.one(node.space)
+    spaces, laid = storage.components.spaces, storage[Tracks].laid
+    # By who is acting, and by space.
+    rows = [[NOTHING] * len(spaces) for _ in range(storage.players)]
+    for track in storage.components.tracks.values():
+        for index, lane in enumerate(() if track in laid else track.lanes):
+            way = [each.order for each in (lane if node.onward else lane[::-1])]
+            for here, there in zip(way, [*way[1:], way[0] if track.ring else NOTHING], strict=True):
+                forks = len(track.lanes) > 1 and spaces[here].owner is None
+                for row in [rows[index]] if forks else rows:
+                    row[here] = there
+    if laid or len({tuple(row[space.low : space.high + 1]) for row in rows}) > 1:
+        space = scope.code.keep(space, "space")
+    if scope.me is None or all(row == rows[0] for row in rows):
+        found = build.look_up(rows[0], space)
+    else:
+        at = build.add(build.mul(scope.me, build.number(len(spaces))), space)
+        found = build.look_up([there for row in rows for there in row], at)
+    for track, laying in laid.items():
+        after = neighbour(
+            scope, laying.spaces.load(), ranked(scope, track, space), "space", node.onward, track.ring
+        )
+        found = build.cond(
+            build.has(laying.spaces.load(), space), ranked(scope, track, after, back=True), found
+        )
+    return Single(found)
+
+
+@reads(typed.CardUnder)
+def _card_under(scope: Scope, node: typed.CardUnder) -> Value:
+    space, card = scope.one(node.space), build.NONE
+    space = scope.code.keep(space, "space") if space.args else space
+    for laying in scope.storage[Tracks].laid.values():
+        on_a_card = build.inter(laying.spaces.load(), build.fixed_set(sum(_column_masks(laying))))
+        card = build.cond(
+            build.has(on_a_card, space), laying.cards.load(_column_of(scope, laying, space)), card
+        )
+    return Single(card)
+
+
+@reads(typed.SpacesMadeBy)
+def _spaces_made_by(scope: Scope, node: typed.SpacesMadeBy) -> Value:
+    cards = scope.code.keep(as_members(scope, scope.value(node.cards), node.cards).expr, "card")
+    found = []
+    for laying in scope.storage[Tracks].laid.values():
+        columns = []
+        for column, spaces in enumerate(_column_masks(laying)):
+            card = laying.cards.load(build.number(column))
+            copies = copies_of(scope, card, "card")
+            named = build.any_(build.inter(cards, copies)) if copies else build.has(cards, card)
+            columns.append(build.cond(named, build.fixed_set(spaces), build.EMPTY))
+        found.append(build.inter(union_of(columns), laying.spaces.load()))
+    return Members(union_of(found))
