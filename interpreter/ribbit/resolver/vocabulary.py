@@ -344,7 +344,11 @@ def declare_options(scope: Scope, given: Mapping[str, Node]) -> dict[str, Settin
             ]
             at = extent_of(key)
             if isinstance(default, Sequence):
-                declare(scope, name, key.place, "options", constant(value, at))
+                # Whether `+` keeps repeats must not depend on what the option is set to.
+                shape = LIST if value.kind in ("number", "word") else value.type.shape
+                declare(
+                    scope, name, key.place, "options", e.Constant(Type(value.kind, shape), at, value.values)
+                )
                 settings[name] = plain
             else:
                 one = constant(value.values[0], at)
