@@ -7,11 +7,13 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from ribbit.phrases import capital
 from ribbit.scene.model import Board, Box, Cell, Column, Look, Piece, Scene
 from ribbit.web import figures
-from ribbit.web.figures import INK, blend, emblem, ink_on, pointable, rgb_of, text
+from ribbit.web.figures import INK, Colours, blend, emblem, ink_on, pointable, rgb_of, text
 from ribbit.web.markup import Child, Node, el
 from ribbit.web.pointing import NO_MARKS, Marks
 
@@ -26,12 +28,29 @@ _TALLEST_POINT = 5  # pieces; the top one bears the number of the rest
 Spot = tuple[Piece, int, float, float, float]  # a piece, how many it stands for, its centre and its size
 
 
+class _Style(NamedTuple):
+    """What a cell takes from its board."""
+
+    look: Look
+    shape: str
+    colours: Colours
+
+
 def board_figure(board: Board, scene: Scene, marks: Marks = NO_MARKS, narrow: bool = False) -> Node:
     """With `narrow`, a long board is folded or stood on end."""
+    ids = [each.id for cell in board.cells for each in (cell, *cell.pieces)]
+    ids += [column.card.id for column in board.columns if column.card]
+    return _board(board, figures.seat_colours(scene), marks.among(ids), narrow)
+
+
+# Most seats see one board, and a move leaves most of its cells as they were.
+@lru_cache(maxsize=16)
+def _board(board: Board, colours: Colours, marks: Marks, narrow: bool) -> Node:
     board = _with_tall_cards(board)
     board = _for_a_phone(board) if narrow and board.width > _NARROW else board
     width, height = board.width * _CELL + 2 * _MARGIN, board.height * _CELL + 2 * _MARGIN
     ground = rgb_of(board.look.colour, _GROUND)
+    style = _Style(board.look, board.shape, colours)
     is_round = board.shape == "ring" and any(cell.box.x % 1 for cell in board.cells)
     cells = {cell.id: cell for cell in board.cells}
     frame = {"x": 4 - _MARGIN, "y": 4 - _MARGIN, "width": width - 8, "height": height - 8}
@@ -46,8 +65,8 @@ def board_figure(board: Board, scene: Scene, marks: Marks = NO_MARKS, narrow: bo
             **frame,
         ),
         el("g", *_direction(board, ground), aria_hidden="true"),
-        el("g", *(_column(column, scene, marks, ground) for column in board.columns)),
-        el("g", *(_cell(cell, board, scene, marks) for cell in board.cells)),
+        el("g", *(_column(column, colours, marks, ground) for column in board.columns)),
+        el("g", *(_cell(cell, style, marks.among([cell.id])) for cell in board.cells)),
         el("g.rb-over", *_arrows(cells), aria_hidden="true"),
         el("g", *(piece for cell in board.cells for piece in _pieces(cell, marks))),
         el("g.rb-over", *(note for cell in board.cells for note in _beneath(cell)), aria_hidden="true"),
@@ -120,14 +139,14 @@ def _direction(board: Board, ground: str) -> Iterator[Node]:
         yield el("path.rb-way", d=path, stroke=pale, transform=f"rotate({turn} {x:.0f} {y:.0f})")
 
 
-def _column(column: Column, scene: Scene, marks: Marks, ground: str) -> Node:
+def _column(column: Column, colours: Colours, marks: Marks, ground: str) -> Node:
     place = f"translate({column.box.x * _CELL + 4:.0f} {column.box.y * _CELL + 1:.0f}) scale(.92)"
     if not (card := column.card):
         edge = blend(ground, "#ffffff", 0.3)
         return el("rect.rb-line", transform=place, width=100, height=140, rx=10, stroke=edge)
     label = f"Column {column.label}: {figures.card_words(card)}"
     return el(
-        "g.rb-spot", *figures.card_figure(card, scene), transform=place, **pointable(card.id, label, marks)
+        "g.rb-spot", *figures.card_figure(card, colours), transform=place, **pointable(card.id, label, marks)
     )
 
 
@@ -157,7 +176,7 @@ def _words(cell: Cell) -> str:
     return "; ".join([capital(f"{whose}space {cell.look.title}"), *facts])
 
 
-def _outline(cell: Cell, board: Board, style: str, fill: str | None) -> Node:
+def _outline(cell: Cell, board: _Style, style: str, fill: str | None) -> Node:
     width, height = cell.box.width * _CELL, cell.box.height * _CELL
     shape = cell.look if cell.look.icon else board.look
     if shape.icon and width == height:
@@ -169,9 +188,10 @@ def _outline(cell: Cell, board: Board, style: str, fill: str | None) -> Node:
     return el(f"rect.{style}", x=4, y=4, width=width - 8, height=height - 8, rx=corner, fill=fill)
 
 
-def _cell(cell: Cell, board: Board, scene: Scene, marks: Marks) -> Node:
+@lru_cache(maxsize=1024)
+def _cell(cell: Cell, board: _Style, marks: Marks) -> Node:
     width, height, looks = cell.box.width * _CELL, cell.box.height * _CELL, _looks(cell)
-    owner = scene.seats[cell.owner - 1].colour if cell.owner else None
+    owner = board.colours[cell.owner - 1] if cell.owner else None
     colour = next(filter(None, [*(look.colour for look in looks), cell.look.colour]), None)
     if colour:
         fill = blend(colour.rgb, "#ffffff", 0.5 if looks and (looks[0].icon or looks[0].symbol) else 0.3)
@@ -195,7 +215,7 @@ def _cell(cell: Cell, board: Board, scene: Scene, marks: Marks) -> Node:
     )
 
 
-def _markings(cell: Cell, board: Board, looks: Sequence[Look], ink: str) -> Iterator[Node]:
+def _markings(cell: Cell, board: _Style, looks: Sequence[Look], ink: str) -> Iterator[Node]:
     width, height = cell.box.width * _CELL, cell.box.height * _CELL
     name = cell.look.symbol or cell.look.title
     if cell.shape in ("point-up", "point-down"):

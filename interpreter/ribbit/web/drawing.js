@@ -1,10 +1,17 @@
 // Builds elements from a tree of [tag, attributes, ...children], and tells the server what was clicked.
-import { h, nextTick } from "vue";
+import { h, nextTick, withMemo } from "vue";
 
 const NARROW = 560; // pixels
 const SLIDE = { duration: 420, easing: "cubic-bezier(.3, 0, .2, 1)" };
 
-const build = (node) => (typeof node === "string" ? node : h(node[0], node[1], node.slice(2).map(build)));
+// A space or a card that is as it was last time is passed over.
+function build(node, old, kept) {
+  if (typeof node === "string") return node;
+  const [tag, attributes, ...children] = node;
+  const make = () => h(tag, attributes, children.map((child) => build(child, old, kept)));
+  if (!attributes["data-do"]?.startsWith("at:")) return make();
+  return (kept[attributes.key] = withMemo([JSON.stringify(node)], make, old, attributes.key));
+}
 
 // For each kind of thing in each place: how many there are, and the last of them.
 function survey() {
@@ -55,12 +62,17 @@ function aroundChange() {
 addEventListener("keydown", () => (byKeyboard = true), true);
 addEventListener("pointerdown", () => (byKeyboard = false), true);
 
+const drawn = new WeakMap(); // for each drawing, what can be pointed at in it
+
 export default {
   props: { tree: String, measures: Boolean },
   emits: ["act"],
   render() {
     const { onClick, onKeydown, onSubmit, onChange } = this;
-    return h("div", { onClick, onKeydown, onSubmit, onChange }, [build(JSON.parse(this.tree))]);
+    const old = drawn.get(this.$) ?? {};
+    drawn.set(this.$, {});
+    const tree = build(JSON.parse(this.tree), old, drawn.get(this.$));
+    return h("div", { onClick, onKeydown, onSubmit, onChange }, [tree]);
   },
   beforeUpdate: aroundChange,
   updated() {

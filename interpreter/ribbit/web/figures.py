@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from ribbit.phrases import capital
 from ribbit.scene.model import Card, Colour, Feature, Id, Look, Piece, Scene, Value
@@ -12,6 +13,13 @@ from ribbit.web.pointing import AT, Marks
 INK, PAPER, PLAIN = "#20262b", "#fffdf6", "#7d8791"
 CARD_WIDTH, CARD_HEIGHT = 100, 140
 _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}  # squares of a three by three grid
+
+
+Colours = tuple[Colour, ...]  # of the seats
+
+
+def seat_colours(scene: Scene) -> Colours:
+    return tuple(seat.colour for seat in scene.seats)
 
 
 def blend(rgb: str, other: str, share: float) -> str:
@@ -96,9 +104,10 @@ def piece_words(piece: Piece) -> str:
     return f"{whose}{piece.look.title}{badges}"
 
 
-def card_figure(card: Card, scene: Scene) -> list[Child]:
+@lru_cache(maxsize=512)
+def card_figure(card: Card, colours: Colours) -> list[Child]:
     """In a box of CARD_WIDTH by CARD_HEIGHT."""
-    owner = scene.seats[card.owner - 1].colour if card.owner else None
+    owner = colours[card.owner - 1] if card.owner else None
     if not card.look:
         fill = rgb_of((card.back and card.back.colour) or owner, "#38507a")
         lattice = "M50 22 82 70 50 118 18 70ZM50 42 69 70 50 98 31 70Z"
@@ -152,6 +161,7 @@ def _in_a_row(looks: Sequence[Look], y: float) -> Iterator[Node]:
         yield emblem(look, 50 + (index - (len(looks) - 1) / 2) * size, y, size * 0.94)
 
 
+@lru_cache(maxsize=256)
 def piece_figure(piece: Piece, count: int) -> list[Child]:
     """Round the origin, 100 across. It bears its seat's number, so that colour is never all there is."""
     fill = rgb_of(piece.colour, "#e9e2d0")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,6 +19,9 @@ class Marks:
 
     open: frozenset[Id] = frozenset()  # can be chosen now
     chosen: frozenset[Id] = frozenset()
+
+    def among(self, ids: Collection[Id]) -> Marks:
+        return Marks(self.open.intersection(ids), self.chosen.intersection(ids))
 
 
 NO_MARKS = Marks()

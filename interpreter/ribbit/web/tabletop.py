@@ -149,7 +149,7 @@ def _zone(zone: Zone, scene: Scene, marks: Marks, whose: str = "") -> Node:
 def _card(card: Card, zone: Zone, scene: Scene, marks: Marks, count: int) -> Node:
     label = figures.card_words(card) + (f", {count} of them" if count > 1 else "")
     box = f"0 0 {figures.CARD_WIDTH} {figures.CARD_HEIGHT}"
-    face = el("svg", *figures.card_figure(card, scene), viewBox=box, aria_hidden="true")
+    face = el("svg", *figures.card_figure(card, figures.seat_colours(scene)), viewBox=box, aria_hidden="true")
     thing = f"card/{card.look.name}/{card.owner or ''}" if card.look else "card"
     return el(
         f"div.rb-card.{'rb-pile' * (count > 1)}.{'rb-back' * (not card.look)}",
