@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 
 def plain(text: str) -> str:
     """Text that a terminal can only show: control and direction characters are spelt out."""
+    if text.isprintable():
+        return text
     return "".join(
         ascii(char)[1:-1] if char != "\n" and unicodedata.category(char) in _UNSAFE else char for char in text
     )

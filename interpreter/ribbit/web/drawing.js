@@ -62,16 +62,17 @@ function aroundChange() {
 addEventListener("keydown", () => (byKeyboard = true), true);
 addEventListener("pointerdown", () => (byKeyboard = false), true);
 
-const drawn = new WeakMap(); // for each drawing, what can be pointed at in it
+const drawn = new WeakMap(); // for each drawing, its last tree and the parts of it
 
 export default {
   props: { tree: String, measures: Boolean },
   emits: ["act"],
   render() {
     const { onClick, onKeydown, onSubmit, onChange } = this;
-    const old = drawn.get(this.$) ?? {};
-    drawn.set(this.$, {});
-    const tree = build(JSON.parse(this.tree), old, drawn.get(this.$));
+    if (!drawn.has(this.$)) drawn.set(this.$, { parts: {} });
+    const last = drawn.get(this.$);
+    const make = () => build(JSON.parse(this.tree), last.parts, (last.parts = {}));
+    const tree = withMemo([this.tree], make, last, "whole");
     return h("div", { onClick, onKeydown, onSubmit, onChange }, [tree]);
   },
   beforeUpdate: aroundChange,

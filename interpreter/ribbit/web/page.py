@@ -41,18 +41,20 @@ def regions(visit: Visit) -> dict[str, str]:
         room.scene(seat) if replayed is None else room.kept(("replay", replayed), lambda: _replayed(visit))
     )
 
-    def shared(name: str, draw: Callable[[Scene], Node], *more: object) -> str:
-        return room.kept((name, seat, replayed, *more), lambda: written(scene and draw(scene)))
-
     marks = marks if replayed is None else NO_MARKS
+    public = room.scene(None) if replayed is None else None
+    same_boards = bool(scene and public and scene.boards == public.boards)
+
+    def part(name: str, draw: Callable[[Scene], Node], is_public: bool = False) -> str:
+        key = name, None if is_public else seat, replayed, marks, name == "boards" and visit.narrow
+        return room.kept(key, lambda: written(scene and draw(scene)))
+
     return {
         "header": written(_header(visit)),
-        "seats": shared("seats", lambda scene: tabletop.seats(scene, marks, _seat_notes(visit)), marks),
-        "boards": shared(
-            "boards", lambda scene: tabletop.boards(scene, marks, visit.narrow), marks, visit.narrow
-        ),
-        "own": shared("own", lambda scene: tabletop.own(scene, marks), marks),
-        "middle": shared("middle", lambda scene: tabletop.middle(scene, marks), marks),
+        "seats": part("seats", lambda scene: tabletop.seats(scene, marks, _seat_notes(visit))),
+        "boards": part("boards", lambda scene: tabletop.boards(scene, marks, visit.narrow), same_boards),
+        "own": part("own", lambda scene: tabletop.own(scene, marks)),
+        "middle": part("middle", lambda scene: tabletop.middle(scene, marks)),
         "story": room.kept(("story", seat, replayed), lambda: written(_recent_story(visit))),
         "entry": written(_entry(visit)),
         "prompt": written(_prompt(visit, scene)),
@@ -174,7 +176,8 @@ def _prompt(visit: Visit, scene: Scene | None) -> Node:
     unsaved += f" {room.match.unsaved}." if unsaved and visit.hosting else ""
     reports = [_report(warning, "warning") for warning in room.warnings]
     return el(
-        f"section.rb-prompt.{'rb-yours' * visit.is_asked}.{'rb-cover' * bool(visit.covered_for)}",
+        f"section.rb-prompt.{'rb-yours' * visit.is_asked}.{'rb-cover' * bool(visit.covered_for)}"
+        f".{'rb-end' * (room.ended and visit.replayed is None)}",
         *reports,
         room.fault and _report(room.fault, "fault"),
         el("div.rb-said", *map(_said, filter(None, [unsaved, room.notice, *visit.said])), role="alert"),
