@@ -2,7 +2,7 @@ import pytest
 
 import ribbit
 from repl.sitting import SPIES, passages_of
-from ribbit.game.refusals import form_of, refuse
+from ribbit.game.refusals import refuse
 
 DEALS = [f"deal {card}" for card in ["PMYK", "PVLY", "PMSL", "PSVK", "1V", "2SY", "NK", "3MV", "8YK"]]
 
@@ -61,4 +61,4 @@ def test_a_refusal_is_the_same_whatever_the_secrets_are(write):
 
 
 def test_the_form_of_a_move(state):
-    assert form_of(state.game.rules.actions["back"]) == "back HERE THERE [CARD]"
+    assert state.game.rules.actions["back"].form == "back HERE THERE [CARD]"

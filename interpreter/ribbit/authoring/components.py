@@ -35,7 +35,12 @@ def _given(node: Node, key: str, phrase: str) -> str:
 
 
 def _each(node: Node) -> str:
-    return "one for each player" if field(node, "each") else ""
+    return f"one for each {_family(node)}" if field(node, "each") else ""
+
+
+def _family(node: Node) -> str:
+    axes = [each.text for each in scalars(field(node, "each"))]
+    return " and each ".join(axis if axis == "player" else f"of {code(axis)}" for axis in axes)
 
 
 def _attributes(node: Node) -> list[str]:
@@ -43,13 +48,14 @@ def _attributes(node: Node) -> list[str]:
 
 
 def _track(game: Game, name: str, node: Node) -> list[str]:
-    track, ends = game.things.tracks[name], [end.text for end in scalars(field(node, "ends"))]
+    track, ends = game.ruleset.components.tracks[name], [end.text for end in scalars(field(node, "ends"))]
     shape = "a ring" if track.ring else "a line"
     size = (
-        f"{shape} laid from {track.laying.cards.size} cards, each with a space for every "
-        + code(text(node, "spaces"))
-        if track.laying
-        else f"{shape} of {len(track.routes[0]) - len(ends)} spaces"
+        f"{shape} laid from {track.columns} cards, each with a space for every " + code(text(node, "spaces"))
+        if track.columns
+        else f"a grid of {track.width} columns and {len(track.spaces) // track.width} rows"
+        if track.width
+        else f"{shape} of {len(track.lanes[0]) - len(ends)} spaces"
     )
     return [
         size,
@@ -61,14 +67,21 @@ def _track(game: Game, name: str, node: Node) -> list[str]:
     ]
 
 
+def _route(game: Game, name: str, node: Node) -> list[str]:
+    legs = ", then ".join(code(leg.text) for leg in scalars(field(node, "through")))
+    return [_each(node), f"through {legs}", "and round again" * game.ruleset.components.routes[name].ring]
+
+
 def _piece(game: Game, name: str, node: Node) -> list[str]:
-    piece = game.things.pieces[name]
-    count = f"{piece.count}{' for each player' * piece.each}"
-    return [count, f"on {code(piece.track.name)}", _given(node, "start", "starting at {}")]
+    piece = game.ruleset.components.pieces[name]
+    count = f"{piece.count} for each {_family(node)}" if piece.axes else str(piece.count)
+    stacking = "stacking and carrying those above" if piece.heights else ""
+    return [count, f"on {code(piece.track.name)}", stacking, _given(node, "start", "starting at {}")]
 
 
 def _cards(game: Game, name: str, node: Node) -> list[str]:
-    count = sum(card.kind == name and card.owner <= 0 for card in game.things.cards)
+    components = game.ruleset.components
+    count = sum(card.kind == name and card.owner in (None, components.seats[0]) for card in components.cards)
     return [
         f"{counted(count, 'card')}{' for each player' * bool(field(node, 'each'))}",
         *_attributes(node),
@@ -92,7 +105,13 @@ def _card_table(root: Node) -> str:
 
 
 def _zone(game: Game, name: str, node: Node) -> list[str]:
-    return [_each(node), _SEEN_BY[game.things.zones[name].seen_by], _given(node, "start", "starting with {}")]
+    zone = game.ruleset.components.zones[name]
+    return [
+        _each(node),
+        "kept in order" * zone.ordered,
+        _SEEN_BY[zone.seen_by],
+        _given(node, "start", "starting with {}"),
+    ]
 
 
 def _die(game: Game, name: str, node: Node) -> list[str]:
@@ -100,10 +119,10 @@ def _die(game: Game, name: str, node: Node) -> list[str]:
 
 
 def _variable(game: Game, name: str, node: Node) -> list[str]:
-    variable = game.things.variables[name]
-    slot, kind = variable.cells.slot, variable.kind
+    variable = game.ruleset.components.variables[name]
+    bounds, kind = variable.bounds, variable.kind
     return [
-        f"from {slot.low} to {slot.high}" if kind == "number" else _HELD.get(kind, f"names a {kind}"),
+        f"from {bounds[0]} to {bounds[-1]}" if bounds else _HELD.get(kind, f"names a {kind}"),
         _each(node),
         _SEEN_BY[variable.seen_by] if variable.seen_by != "all" else "",
         _given(node, "start", "starting at {}"),
@@ -122,6 +141,7 @@ def _called(root: Node, name: str, escape: Callable[[str], str] = str) -> str:
 _DESCRIBERS: dict[str, Callable[[Game, str, Node], list[str]]] = {
     "seats": _listed,
     "tracks": _track,
+    "routes": _route,
     "pieces": _piece,
     "cards": _cards,
     "zones": _zone,

@@ -33,6 +33,8 @@ def phase(rule: Phase) -> Iterator[str]:
         + _if(rule.first, ", starting with {}")
         + f", lowest first by {order}" * bool(order)
         + "." * bool(rule.by),
+        _if(rule.next, "After each turn comes that of {}."),
+        _if(rule.until, "The turns go on until {}."),
         _if(rule.together, "Taken at once by {}."),
     )
     yield from _steps(rule.do)
@@ -46,17 +48,18 @@ def phase(rule: Phase) -> Iterator[str]:
 
 
 def action(rule: Action) -> Iterator[str]:
-    choices = [f"[{each.name.upper()}]" if each.optional else each.name.upper() for each in rule.choices]
-    yield f"### {code(' '.join([rule.name, *choices]))}"
+    yield f"### {code(rule.form)}"
     yield from in_blocks(rule.text, rule.ruling)
     yield bullets(
         [
             *(
-                f"{'You may choose' if each.optional else 'Choose'} {code(each.tree.text)}."
+                f"{'You may choose' if each.optional > each.if_any else 'Choose'} {code(each.tree.text)}"
+                + f"{', if there is any' * each.if_any}."
                 for each in rule.choices
             ),
             *(
-                f"Condition {code(each.name)}: {code(each.tree.text)}.{in_line(each.text, each.ruling)}"
+                f"Condition {code(each.name)}: {code(each.tree.text)}{', if possible' * each.soft}."
+                + in_line(each.text, each.ruling)
                 for each in rule.conditions
             ),
             *["The other players do not see what you choose."] * (rule.secret and not rule.wholly_secret),

@@ -1,12 +1,11 @@
-"""What can be told from the rules alone. The compiler has refused unknown names, wrong types and circles."""
+"""What can be told from the rules alone. The resolver has refused unknown names, wrong types and circles."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from ribbit.automaton.machine import POINT, Rest
-from ribbit.checks import stories
+from ribbit.checks import intent, stories
 from ribbit.checks.phases import START, ahead_of, listed, within
 from ribbit.checks.results import Check, Finding, merged
 from ribbit.checks.ways import Way
@@ -15,15 +14,17 @@ from ribbit.engines.walker import Walker
 from ribbit.errors import Diagnostic, Place
 from ribbit.game.game import Game
 from ribbit.phrases import counted
-from ribbit.source.nodes import Mapping, Node, Scalar
+from ribbit.source.nodes import Scalar
 from ribbit.source.reader import read_file
-from ribbit.syntax.fields import entries, field, items
+from ribbit.source.schema import bare
+from ribbit.syntax.fields import entries, field
 from ribbit.syntax.rules import Repeat
 
 _NOUNS = {
     "options": "option",
     "seats": "attribute of seats",
     "tracks": "track",
+    "routes": "route",
     "pieces": "piece",
     "cards": "kind of card",
     "zones": "zone",
@@ -33,34 +34,33 @@ _NOUNS = {
     "define": "definition",
     "steps": "list of steps",
 }
-_NO_RULES = ("text", "ruling", "credits", "examples", "display", "game")
-_WORD = re.compile(r"\w+(?:-[^\W\d]\w*)*")
 _SET_UP_STEPS = 2_000
 
 
 def names_used(game: Game) -> Check:
-    findings = tuple(
-        Finding(Diagnostic("unused", message, place, "Use it, or take it out."), rule, fault=False)
-        for rule, place, message in _unused(game)
-    )
-    if findings:
-        return Check("names-used", "refuted", f"no rule uses {counted(len(findings), 'name')}", findings)
+    parts = {file.place.file for file in map(read_file, game.spec.files[1:]) if field(file, "part")}
+    unused = [
+        (rule, Diagnostic("unused", message, place, "Use it, or take it out."))
+        for rule, place, message in _unused(game, parts)
+    ]
+    notes = [*unused, *intent.notes(game.ruleset, parts)]
+    if findings := tuple(Finding(note, rule, fault=False) for rule, note in notes):
+        summary = f"no rule uses {counted(len(unused), 'name')}"
+        doubtful = f"{counted(len(notes), 'name')} may not mean what was intended"
+        return Check("names-used", "refuted", summary if notes == unused else doubtful, findings)
     return Check("names-used", "proved", "every name is known, of the right type and in use")
 
 
-def _unused(game: Game) -> Iterator[tuple[str, Place, str]]:
+def _unused(game: Game, parts: set[str]) -> Iterator[tuple[str, Place, str]]:
     """A part is shared between games, so it may well hold more than this one needs."""
-    root, rules = game.spec.root, game.rules
-    parts = {file.place.file for file in map(read_file, game.spec.files[1:]) if field(file, "part")}
-    spoken = {word for key, node in root.entries.items() if key not in _NO_RULES for word in _words(node)}
+    root, rules, uses = game.spec.root, game.rules, game.ruleset.uses
+    used = {path for _, path in uses} | {rule for rule, _ in uses if rule.startswith("zones.")}
     for section, noun in _NOUNS.items():
         for key, node in entries(root, section):
-            name = key.text.partition("(")[0].strip()
-            spellings = {name, f"{name}s", f"{name}es", f"{name[:-1]}ies"} if section == "pieces" else {name}
-            if section == "cards":
-                spellings |= {card.name for card in game.things.cards if card.kind == name}
+            name = bare(key.text)
             on_the_table = section in ("cards", "pieces", "zones") and field(node, "start")
-            if not (spellings & spoken or on_the_table or key.place.file in parts):
+            path = f"{'attributes' if section == 'seats' else section}.{name}"
+            if not (path in used or on_the_table or key.place.file in parts):
                 yield f"{section}.{name}", key.place, f"No rule uses the {noun} `{name}`."
     offered = {name.text for phase in rules.phases.values() for name in phase.actions}
     offered |= {name.text for tree in rules.walk() if tree.kind == "ask" for name in tree.parts[1:]}
@@ -75,17 +75,6 @@ def _unused(game: Game) -> Iterator[tuple[str, Place, str]]:
     for phase in rules.phases.values():
         if phase.name not in in_flow:
             yield phase.path, phase.place, f"The phase `{phase.name}` is not in the flow."
-
-
-def _words(node: Node) -> Iterator[str]:
-    if isinstance(node, Scalar):
-        yield from _WORD.findall(node.text)
-    elif isinstance(node, Mapping):
-        for key, value in node.entries.items():
-            yield from () if key in ("text", "ruling") else _words(value)
-    else:
-        for item in items(node):
-            yield from _words(item)
 
 
 def flow(games: Sequence[Game]) -> Check:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from ribbit.errors import Diagnostic, IllegalMove, InvalidMove, MoveError, nearest
 from ribbit.game.move import LEFT_OUT
 from ribbit.game.reasons import Inspector
-from ribbit.syntax import rules as written
 from ribbit.typed.components import One
 from ribbit.typed.expressions import Local
 from ribbit.typed.rules import Action, Choice, Condition
@@ -55,12 +54,6 @@ def refuse(state: State, seat: int | None, text: str) -> Refusal:
     return _Judge(state, seat, game.ruleset.actions[action.name], text).judge(words)
 
 
-def form_of(action: written.Action) -> str:
-    """How an action's moves are written, such as `bid CARD [BONUS]`."""
-    choices = (f"[{each.name.upper()}]" if each.optional else each.name.upper() for each in action.choices)
-    return " ".join([action.name, *choices])
-
-
 class _Judge:
     """Goes through an action as listing its moves does, with the choices that were typed."""
 
@@ -69,7 +62,7 @@ class _Judge:
         self.components = state.game.ruleset.components
         self.inspector = Inspector(state, seat, keeps_secrets=True)
         self.omitted: set[Local] = set()
-        self.form = f"It is written: {form_of(self.written)}"
+        self.form = f"It is written: {self.written.form}"
 
     def judge(self, words: list[str]) -> Refusal:
         choices = self.action.choices

@@ -8,7 +8,6 @@ from ribbit.display.board.looks import Looks
 from ribbit.display.console import safe
 from ribbit.errors import nearest, spec_error
 from ribbit.game.game import Game
-from ribbit.game.refusals import form_of
 from ribbit.repl.screen import Screen
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.schema import bare
@@ -32,7 +31,7 @@ def introduce(screen: Screen, game: Game) -> None:
 
 def describe_action(screen: Screen, game: Game, name: str) -> None:
     action = game.rules.actions[name]
-    screen.define(form_of(action), _one_line(action.text or action.ruling))
+    screen.define(action.form, _one_line(action.text or action.ruling))
 
 
 def outline(screen: Screen, game: Game) -> None:

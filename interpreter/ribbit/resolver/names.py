@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import cast
 
 from ribbit.errors import Place, SpecError, nearest, spec_error
 from ribbit.resolver import board, geometry, selections
@@ -104,6 +105,9 @@ def _name(scope: Scope, tree: Tree) -> Expression:
             raise board.say_which(family, at, named[-1] if named else "p")
         return replace(declared.value, at=at)
     if name in resolver.labels:
+        if isinstance(label := resolver.labels[name], e.Constant) and label.type.shape == COPIES:
+            for card in cast(tuple[Thing, ...], label.value):
+                scope.use(f"cards.{scope.components.cards[card.order].kind}")
         return replace(resolver.labels[name], at=at)
     if piece := piece_called(scope, name):
         scope.use(f"pieces.{piece.name}")

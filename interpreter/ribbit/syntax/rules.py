@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ribbit.errors import Diagnostic, Place
@@ -33,12 +33,6 @@ class Condition(Rule):
     refusal: Tree  # a message, if it has one
     soft: bool = False  # `if possible`
 
-    def applies(self, omitted: Set[str]) -> bool:
-        """One about a choice that was left out does not, unless it asks whether that is `nothing`."""
-        sides = ([part.text for part in tree.parts] for tree in self.tree.walk() if tree.kind == "binary")
-        asked = {name for both in sides if "nothing" in both for name in both}
-        return not (self.tree.names() & omitted) - asked
-
 
 @dataclass(frozen=True, eq=False)
 class Choosing:
@@ -56,6 +50,12 @@ class Action(Rule):
     do: tuple[Sentence, ...]
     secret: bool
     wholly_secret: bool = False  # its name too
+
+    @property
+    def form(self) -> str:
+        """How its moves are written, such as `bid CARD [BONUS]`."""
+        words = ((each.name.upper() + "..." * each.several, each.optional) for each in self.choices)
+        return " ".join([self.name, *(f"[{word}]" if optional else word for word, optional in words)])
 
 
 @dataclass(frozen=True, eq=False)
