@@ -33,7 +33,7 @@ from ribbit.syntax.fields import text
 from ribbit.syntax.reading import read_in_part
 from ribbit.syntax.rules import Rules
 from ribbit.syntax.tree import Tree
-from ribbit.typed.components import Position, Setting
+from ribbit.typed.components import One, Position, Setting
 from ribbit.typed.expressions import Expression
 from ribbit.typed.rules import Ruleset
 from ribbit.typed.steps import Block
@@ -188,6 +188,12 @@ class Game:
             verb = self.automaton.verbs[choice[0]]
             move = self._moves[seat][choice] = write_move(self.things, verb, choice, seat)
         return move
+
+    def arguments_of(self, move: Move) -> list[One]:
+        """What a move names; None for a choice that is left out."""
+        kinds, one = self.automaton.verbs[move.choice[0]].kinds, self.program.storage.one
+        named = zip(kinds, move.choice[1:], strict=False)
+        return [None if number < 0 and move.seat else one(kind, number) for kind, number in named]
 
     def moves_of(self, state: State, step: Step) -> list[Move]:
         """An engine's step, as moves."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ribbit.automaton.expr import NOTHING, members
@@ -12,6 +13,7 @@ from ribbit.automaton.machine import POINT, WINNERS, Choice, Point, Rest, Routin
 from ribbit.engines.evaluator import Failure, Happening
 from ribbit.errors import AmbiguousMove, Diagnostic, IllegalMove, RuleFault, spec_error
 from ribbit.game import words
+from ribbit.game.events import Rolled, Transition
 from ribbit.game.move import Move, split_joint
 from ribbit.game.observe import Trail
 from ribbit.game.reasons import Inspector
@@ -19,10 +21,12 @@ from ribbit.game.refusals import refuse
 from ribbit.game.view import View
 from ribbit.game.words import Data
 from ribbit.resolver import questions
-from ribbit.typed.components import Position
+from ribbit.typed.components import One, Position
 
 if TYPE_CHECKING:
     from ribbit.game.game import Game
+
+_LATELY = 20  # moves
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,19 @@ class State:
     def position(self) -> Position:
         """Where everything is. A die that nothing will read is as if unrolled, and laps may be shifted."""
         return self.game.position_of(self.slots)
+
+    @property
+    def rolls(self) -> dict[str, One]:
+        """What each die showed when it was last rolled, if that was lately. All have seen it."""
+        game, found = self.game, dict[str, One]()
+        dice = list(game.ruleset.components.dice.values())
+        for trail in islice(self.trail.so_far(), _LATELY) if self.trail and dice else ():
+            if trail.before and len(found) < len(dice) and game.automaton.verbs[trail.step[0][0]].chance:
+                for fact in (event.fact for event in Transition(game, trail.before.slots, trail.step).events):
+                    if isinstance(fact, Rolled):
+                        die = dice[fact.die]
+                        found.setdefault(die.name, game.program.storage.one(die.kind, fact.value))
+        return found
 
     @property
     def to_move(self) -> tuple[int, ...]:

@@ -15,7 +15,8 @@ from ribbit.game.move import Move
 from ribbit.game.observe import picture, recall
 from ribbit.game.secrets import SPECTATOR
 from ribbit.game.words import Data, data
-from ribbit.typed.components import Key
+from ribbit.typed import components as typed
+from ribbit.typed.components import Key, Position
 
 if TYPE_CHECKING:
     from ribbit.game.state import Outcome, State
@@ -47,6 +48,31 @@ class View:
     def moves(self) -> list[Move]:
         """This seat's legal moves."""
         return list(self._moves)
+
+    @cached_property
+    def position(self) -> Position:
+        """A hidden value is None. A hidden card has the order -1, and the name of its back or its owner."""
+        position, cards = self.game.position_of(self.slots), self.game.ruleset.components.cards
+
+        def seen(card: typed.Thing) -> typed.Thing:
+            if not self.hidden >> card.order & 1:
+                return card
+            return typed.Thing("card", -1, cards[card.order].back or str(cards[card.order].owner or ""))
+
+        if self.hidden:
+            position.zones = {at: tuple(sorted(map(seen, held))) for at, held in position.zones.items()}
+            position.orders = {
+                at: tuple(card and seen(card) for card in held) for at, held in position.orders.items()
+            }
+        for slot in self.blanks:
+            if variable := self.game.secrets.variables.get(slot):
+                position.values[variable] = None
+        return position
+
+    @cached_property
+    def exposed(self) -> frozenset[typed.Thing]:
+        """The cards in hidden zones that all know."""
+        return frozenset(self.game.ruleset.components.things["card"][card] for card in members(self.public))
 
     @property
     def players(self) -> tuple[int, ...]:

@@ -67,6 +67,12 @@ def path(spots: Sequence[Spot]) -> Boxes:
     return boxes
 
 
+def grid(spots: Sequence[Spot], width: int) -> Boxes:
+    """Row by row from the bottom left."""
+    top = len(spots) // width - 1
+    return {spot: Box(index % width, top - index // width) for index, spot in enumerate(spots)}
+
+
 def lanes(spots: Sequence[Spot]) -> Boxes:
     """A row for each player's own spaces, and one in the middle for those that all share."""
     rows: list[int | None] = [*sorted({spot.owner for spot in spots if spot.owner})]

@@ -173,7 +173,8 @@ class Counter:
 class Die:
     id: Id
     look: Look
-    value: Value | None  # None unless the rules still need the last roll
+    value: Value | None  # its last roll, if that is known
+    needed: bool = False  # whether the rules will yet read it
 
 
 @dataclass(frozen=True, slots=True)

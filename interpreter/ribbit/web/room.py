@@ -163,7 +163,7 @@ class Room:
     def scene(self, viewer: int | None) -> Scene | None:
         def stage() -> Scene | None:
             with contextlib.suppress(RuleFault):
-                return scene_of(self.match.timeline.view(viewer))
+                return scene_of(self.match.timeline.view(viewer), rolls=self.match.state.rolls)
             with contextlib.suppress(RuleFault):  # it may be only this seat's moves that cannot be listed
                 return scene_of(self.match.timeline.view(None))
             return None

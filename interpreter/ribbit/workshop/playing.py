@@ -196,7 +196,7 @@ class _Table:
         viewer, scene = asked or next(people, None), None
         with contextlib.suppress(RuleFault):
             scene = whole_scene(self.state)
-            own = scene_of(self.state.view(viewer), offers=bool(asked))
+            own = scene_of(self.state.view(viewer), bool(asked), self.state.rolls)
             scene = replace(scene, offers=own.offers) if sitting.secrets else own
         pointer = self._pointer(scene)
         faults = [] if self.misfit else self._faults()

@@ -43,7 +43,7 @@ class Holdings:
         dice = [
             Text.assemble((f"{capital(die.look.title)}:", "bold"), " ", marks.value(die.value))
             for die in scene.dice
-            if die.value
+            if die.value and die.needed
         ]
         yield from flow(dice, self.width, "  ")
 
