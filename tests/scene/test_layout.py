@@ -86,3 +86,9 @@ def test_a_variant_can_add_hints_to_a_track_that_has_a_layout(write):
     variant = write("ribbit: 1\nvariant: named\nof: ur\nadd: {display.board: {name: Royal road}}\n")
     (board,) = scene_of(ribbit.load(variant).initial_state().view(1)).boards
     assert (board.look.title, board.shape) == ("Royal road", "layout")
+
+
+def test_check_warns_of_a_layout_that_is_passed_over(laid_out, cli):
+    assert (
+        "warning[bad-layout]: The layout leaves out 4." in cli("check", laid_out("1..3").name, "--static").out
+    )

@@ -31,3 +31,9 @@ def test_a_scene_keeps_secrets_and_offers_each_legal_move_by_things_in_it(name):
         for pick in (pick for offer in scene.offers for choice in offer.choices for pick in choice.picks):
             assert set(pick.targets) <= set(ids(scene))
             assert pick.targets or pick.value.kind not in ("space", "player")
+
+
+def test_a_die_goes_on_showing_a_roll_that_the_rules_have_done_with():
+    state = ribbit.load("pig").initial_state().apply("roll").apply("roll 5")
+    (die,) = scene_of(state.view(2), rolls=state.rolls).dice
+    assert (die.value.number, die.needed) == (5, False)

@@ -23,11 +23,13 @@ from ribbit.cli.searching import show
 from ribbit.cli.watching import watch
 from ribbit.display import findings
 from ribbit.display.console import safe
+from ribbit.display.diagnostics import render
 from ribbit.display.findings_data import report_data, sweep_data
 from ribbit.display.progress import progress_bar
 from ribbit.errors import spec_error
 from ribbit.game.record import Record
 from ribbit.phrases import counted
+from ribbit.scene.staging import layout_faults
 
 
 def check(
@@ -103,6 +105,8 @@ def check(
             )
         try:
             if not as_json:
+                unused = dict.fromkeys(fault for each in games for fault in layout_faults(each))
+                show([render(fault, "warning") for fault in unused])
                 show([title, Text(), *findings.show_report(report, searching.page_width(), example)])
         finally:  # a reader that has gone, as `head` does, must not cost the files
             saved = _save(report, out) if out else []

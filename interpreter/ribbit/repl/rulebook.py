@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ribbit.display.board.looks import Looks
 from ribbit.display.console import safe
 from ribbit.errors import nearest, spec_error
 from ribbit.game.game import Game
 from ribbit.repl.screen import Screen
+from ribbit.scene.furniture import furniture_of
+from ribbit.scene.model import Card
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.schema import bare
 from ribbit.source.writer import write_spec
@@ -56,10 +57,12 @@ def rule_names(game: Game) -> list[str]:
 def show_rule(screen: Screen, game: Game, name: str) -> None:
     """Every rule or card of that name, or the rule at a path such as `actions.bid`."""
     wanted, found = name.casefold(), False
-    for card in {each.name: index for index, each in enumerate(game.things.cards)}.values():
-        if game.things.cards[card].name.casefold() == wanted:
+    for called, card in {
+        each.look.name: each for each in furniture_of(game.ruleset).faces if each.look
+    }.items():
+        if called.casefold() == wanted:
             found = True
-            screen.say(_card(game, card), hanging=2)
+            screen.say(_card(card), hanging=2)
     for keys, node in _rules(game):
         path = ".".join(bare(key.text) for key in keys)
         if wanted in (path.casefold(), bare(keys[-1].text).casefold()):
@@ -97,17 +100,14 @@ def _rules(game: Game) -> Iterator[tuple[list[Scalar], Node]]:
                     yield [section, key, Scalar(part, key.place), inner], rule
 
 
-def _card(game: Game, card: int) -> str:
-    looks, face, facts = Looks(game), game.things.cards[card], []
-    for (whose, name), attribute in game.things.attributes.items():
-        if whose == "card" and name != "owner":
-            values = looks.value(attribute.kind, attribute.values[card], attribute.is_set).plain.split()
-            if values and values != ["nothing"]:
-                named = (
-                    f"{each} ({looks.title(each)})" if looks.hint(each, "name") else each for each in values
-                )
-                facts.append(f"{name} {' '.join(named)}")
-    return f"{face.name}: {'; '.join([looks.hint(face.name, 'name') or looks.title(face.kind), *facts])}"
+def _card(card: Card) -> str:
+    assert card.look and card.kind
+    facts = [card.look.title if card.look.titled else card.kind.title]
+    for feature in card.features:
+        looks = (value.look for value in feature.values)
+        values = [f"{each.name} ({each.title})" if each.titled else each.name for each in looks]
+        facts.append(" ".join([feature.look.name, *values]))
+    return f"{card.look.name}: {'; '.join(filter(None, [*facts, card.text]))}"
 
 
 def _section(screen: Screen, title: str, entries: list[tuple[str, str]]) -> None:
