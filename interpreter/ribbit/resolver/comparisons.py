@@ -10,7 +10,7 @@ from ribbit.resolver.scope import Scope
 from ribbit.resolver.selections import emptiness
 from ribbit.syntax.tree import Tree
 from ribbit.typed import expressions as e
-from ribbit.typed.components import One, Value
+from ribbit.typed.components import One, Track, Value
 from ribbit.typed.expressions import (
     ANY,
     COPIES,
@@ -20,6 +20,7 @@ from ribbit.typed.expressions import (
     NAMES,
     NUMBER,
     RANGE,
+    TRACK,
     Expression,
     Extent,
     Type,
@@ -86,8 +87,22 @@ def _contains(scope: Scope, among: Expression, sought: Expression, at: Extent) -
     return e.Not(FLAG, at, e.IsEmpty(FLAG, at, named))
 
 
+def _is_one_space(value: Expression) -> bool:
+    """A track or a lane such as `my.yard`, of which any and all are the same."""
+    track = value.type.of
+    return (
+        value.type.shape == TRACK
+        and isinstance(track, Track)
+        and len(track.lanes[0]) == 1
+        and not (value.type.several or track.changing or track.columns)
+    )
+
+
 def _holds(scope: Scope, left: Expression, right: Expression, tree: Tree) -> Expression:
-    sought, among = alike(scope, left, right, tree)[:: -1 if tree.parts[1].text == "has" else 1]
+    way = -1 if tree.parts[1].text == "has" else 1
+    sought, among = alike(scope, left, right, tree)[::way]
+    if _is_one_space((left, right)[::way][0]):
+        sought = to.something(scope, sought)
     if not to.is_single(sought) and sought.type.shape not in (COPIES, KIND):
         to.several(scope, among)
         message = f"`{sought.at.quote}` is a collection, so this could mean any of it, or all."
