@@ -59,8 +59,9 @@ def _unused(game: Game, parts: set[str]) -> Iterator[tuple[str, Place, str]]:
         for key, node in entries(root, section):
             name = bare(key.text)
             on_the_table = section in ("cards", "pieces", "zones") and field(node, "start")
+            a_seats_colour = section == "seats" and name in ("colour", "color")  # the table shows it
             path = f"{'attributes' if section == 'seats' else section}.{name}"
-            if not (path in used or on_the_table or key.place.file in parts):
+            if not (path in used or on_the_table or a_seats_colour or key.place.file in parts):
                 yield f"{section}.{name}", key.place, f"No rule uses the {noun} `{name}`."
     offered = {name.text for phase in rules.phases.values() for name in phase.actions}
     offered |= {name.text for tree in rules.walk() if tree.kind == "ask" for name in tree.parts[1:]}
