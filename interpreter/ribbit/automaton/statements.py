@@ -48,6 +48,16 @@ class Loop:
 
 
 @dataclass(eq=False, slots=True)
+class Trial:
+    """Run the body on a copy of the slots, with a count of automatic steps of its own, and then drop both.
+
+    What it assigns to temporaries stays, and so does a Fail. It has no other way out, and no Event or Mark.
+    """
+
+    body: list[Statement]
+
+
+@dataclass(eq=False, slots=True)
 class Break:
     """Leave the innermost ForEach or Loop."""
 
@@ -140,6 +150,7 @@ Statement = (
     | If
     | ForEach
     | Loop
+    | Trial
     | Break
     | Tick
     | Fail
@@ -157,7 +168,7 @@ Statement = (
 def bodies(statement: Statement) -> tuple[list[Statement], ...]:
     if isinstance(statement, If):
         return statement.then, statement.otherwise
-    return (statement.body,) if isinstance(statement, (ForEach, Loop, Judge)) else ()
+    return (statement.body,) if isinstance(statement, (ForEach, Loop, Trial, Judge)) else ()
 
 
 def operands(statement: Statement) -> tuple[Expr, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ribbit.automaton import build
@@ -35,6 +35,7 @@ class _Lister:
     action: Action
     found: Callable[[tuple[Expr, ...]], None]
     marks: bool
+    soft: Mapping[Condition, Expr] = field(default_factory=dict)  # each with whether it binds just now
     highest: dict[Choice, int] = field(default_factory=dict)  # that each choice can be
     piles: dict[Choice, Expr | None] = field(default_factory=dict)  # where its cards are found
 
@@ -42,7 +43,9 @@ class _Lister:
         self, scope: Scope, made: tuple[Expr, ...] = (), omitted: frozenset[Local] = frozenset()
     ) -> None:
         due = [
-            each for each in self.action.conditions if each.after == len(made) and not each.needs & omitted
+            each
+            for each in self.action.conditions
+            if each.after == len(made) and not each.needs & omitted and (not each.soft or each in self.soft)
         ]
         with scope.code.when(self.all_hold(scope, due)):
             if len(made) == len(self.action.choices):
@@ -56,7 +59,8 @@ class _Lister:
             return build.TRUE
         passed = code.variable(build.TRUE, 0, 1, "flag")
         for index, condition in enumerate(conditions):
-            with code.when(build.read(passed) if index else build.TRUE):
+            binds = self.soft.get(condition, build.TRUE)
+            with code.when(build.and_(build.read(passed), binds) if index else binds):
                 inner = scope.enter(condition.path)
                 site = code.site(inner.site("condition", condition.place))
                 refusal: list[Statement] = [Assign(passed, build.FALSE), *[Mark(site)] * self.marks]
@@ -78,17 +82,24 @@ class _Lister:
 
 @reads(Can)
 def _can(scope: Scope, node: Can) -> Value:
-    action = scope.unit.ruleset.actions[node.action]
+    return Single(_any_move(scope, scope.unit.ruleset.actions[node.action], {}))
+
+
+def _any_move(scope: Scope, action: Action, soft: Mapping[Condition, Expr]) -> Expr:
     result = scope.code.variable(build.FALSE, 0, 1, "flag")
-    lister = _Lister(action, lambda _: scope.code.assign(result, build.TRUE), marks=False)
+    lister = _Lister(action, lambda _: scope.code.assign(result, build.TRUE), False, soft)
     lister.descend(scope.enter(action.path, {}))
-    return Single(build.read(result))
+    return build.read(result)
 
 
 def _list(scope: Scope, action: Action) -> tuple[int, _Lister]:
     code, verb = scope.code, scope.code.verb(verb_of(scope.unit.ruleset, action))
     code.place = action.place
-    lister = _Lister(action, lambda made: code.emit(Offer(verb, made, build.ONE)), marks=True)
+    soft: dict[Condition, Expr] = {}
+    for condition in action.conditions:
+        if condition.soft:  # it binds if some move meets it, along with those before it that bind
+            soft[condition] = _any_move(scope, action, {**soft, condition: build.TRUE})
+    lister = _Lister(action, lambda made: code.emit(Offer(verb, made, build.ONE)), True, soft)
     lister.descend(scope.enter(action.path, {}))
     return verb, lister
 

@@ -24,6 +24,7 @@ from ribbit.automaton.statements import (
     Return,
     Statement,
     Store,
+    Trial,
     bodies,
     operands,
     walk,
@@ -92,6 +93,8 @@ def with_bodies(statement: Statement, change: Callable[[Block], Block]) -> State
             return ForEach(var, over, change(body))
         case Loop(body):
             return Loop(change(body))
+        case Trial(body):
+            return Trial(change(body))
         case Judge(key, body):
             return Judge(key, change(body))
     return statement
@@ -185,6 +188,8 @@ class _Cutter:
                     out.append(Loop(inner))
                     return out if _breaks(inner) else None
                 out += [ForEach(statement.var, statement.over, inner)] if inner else []
+            case Trial():
+                out.append(Trial(tidy(statement.body)))
             case Break() if exit_ is not None:
                 out.append(Goto(exit_))
             case _:

@@ -36,6 +36,7 @@ class Code:
         self.blocks = 1
         self.size = 0
         self.place = place  # of the rule being lowered, for errors of size
+        self.trying = False  # within a Trial
         self.fixed: set[Var] = set()  # those that only name a value
         self.changing: set[Var] = set()  # those that a step may assign again while a name holds their value
         self.long_loops: dict[Var, int] = {}  # by the variable of a loop that counts its turns: its site
@@ -167,7 +168,8 @@ class Code:
         self.emit(Store(cells.base, index, build.narrow(value, cells.slot.low, cells.slot.high)))
 
     def tell(self, what: str, *values: Expr) -> None:
-        self.emit(Event(what, values))
+        if not self.trying:
+            self.emit(Event(what, values))
 
     def fail_if(self, test: Expr, site: Site, *values: Expr) -> None:
         if not test.is_const or test.value:

@@ -109,6 +109,12 @@ def _something(scope: Scope, node: typed.Something) -> Value:
     return something(scope, scope.read(node.value, Single), node)
 
 
+@reads(typed.Checked)
+def _checked(scope: Scope, node: typed.Checked) -> Value:
+    scope.fault(build.not_(scope.one(node.test)), node.fault, node, node.message)
+    return scope.value(node.value)
+
+
 @reads(typed.Lookup)
 def _lookup(scope: Scope, node: typed.Lookup) -> Value:
     value = scope.read(node.value, Single)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from ribbit.automaton import build
-from ribbit.automaton.expr import NOTHING, Expr
+from ribbit.automaton.expr import NOTHING, Expr, Var
 from ribbit.automaton.statements import Goto, Label, Mark, Statement
 from ribbit.compiler import actions
 from ribbit.compiler.collections import lowest_first, places
@@ -33,8 +33,17 @@ def phase_site(scope: Scope, phase: Phase) -> int:
     return scope.code.site(scope.enter(phase.path).site("phase", phase.place))
 
 
-def _is_out(scope: Scope) -> Expr:
-    return build.not_(build.has(still_in(scope), scope.me)) if scope.me else build.FALSE
+def _is_out(scope: Scope, phase: Phase) -> Expr:
+    """Whether this is the turn of a player who is out."""
+    if scope.me is None or phase.together:
+        return build.FALSE
+    return build.not_(build.has(still_in(scope), scope.me))
+
+
+def _round_from(scope: Scope, players: Expr, first: Expr) -> Expr:
+    """The first of some players, going round the table from a seat."""
+    later = scope.code.keep(build.minus(players, build.below(first)), "player")
+    return build.first(build.cond(build.any_(later), later, players))
 
 
 class FlowLowerer:
@@ -138,22 +147,40 @@ class FlowLowerer:
                 before = build.below(build.read(opener))
                 wrapped = build.union(so_far, build.minus(all_of(last + 1), before))
                 so_far = build.cond(build.has(before, build.read(me)), wrapped, build.minus(so_far, before))
-            code.assign(left, build.minus(scope.set(by), so_far))
+            code.assign(left, scope.set(by) if phase.next else build.minus(scope.set(by), so_far))
 
-        with code.loop():
+        def anyone_left() -> Expr:
             code.assign(left, build.inter(build.read(left), still_in(scope)))
-            code.leave_if(build.is_empty(build.read(left)))
+            return build.any_(build.read(left))
+
+        def find_who_is_due() -> None:
             keys = [judged_by(key) for key in phase.order]
             tied = places(lowest_first(scope, Members(build.read(left)), "player", keys))
-            if opener:  # ties go round the table from there
-                later = code.keep(build.minus(tied, build.below(build.read(opener))), "player")
-                tied = build.cond(build.any_(later), later, tied)
-            me = code.variable(build.first(tied), 0, last, "player")
-            code.assign(left, build.minus(build.read(left), build.single(build.read(me))))
+            code.assign(me, _round_from(scope, tied, build.read(opener)) if opener else build.first(tied))
+
+        def take_a_turn() -> None:
             with self._inside(catch_up):
                 self._entrance(scope, phase, to_turn=True)
                 code.tell("turn", build.read(me))
                 self._turn(scope.acting(build.read(me)), phase)
+
+        me = Var(0, last, kind="player")
+        if not phase.next:
+            with code.loop():
+                code.leave_if(build.not_(anyone_left()))
+                find_who_is_due()
+                code.assign(left, build.minus(build.read(left), build.single(build.read(me))))
+                take_a_turn()
+            return
+        with code.when(anyone_left()):
+            find_who_is_due()
+            with code.loop():
+                code.tick(scope.rule, phase.place)
+                take_a_turn()
+                check_endings(scope)
+                named = code.keep(scope.acting(build.read(me)).one(phase.next), "player")
+                code.leave_if(build.or_(build.is_nothing(named), build.not_(anyone_left())))
+                code.assign(me, _round_from(scope, build.read(left), named))
 
     def _turn(self, scope: Scope, phase: Phase) -> None:
         code, turn = scope.code, Turn()
@@ -162,7 +189,7 @@ class FlowLowerer:
             run_groups(scope, phase.do)
             if phase.while_:
                 with code.loop():
-                    code.leave_if(_is_out(scope))
+                    code.leave_if(_is_out(scope, phase))
                     code.leave_if(build.not_(scope.one(phase.while_)))
                     self._play(scope, phase)
                     code.tick(scope.rule, phase.while_.at.start)
@@ -174,7 +201,7 @@ class FlowLowerer:
         with code.loop():
             code.assign(turn.again, build.FALSE)
             code.emit(*body)
-            code.leave_if(build.or_(build.not_(build.read(turn.again)), _is_out(scope)))
+            code.leave_if(build.or_(build.not_(build.read(turn.again)), _is_out(scope, phase)))
             if not phase.actions:
                 check_endings(scope)
             code.tick(scope.rule, phase.place)
@@ -187,7 +214,7 @@ class FlowLowerer:
                 actions.choose(scope, asked, phase.actions, phase.place)
         elif phase.actions and scope.me:
             # A player who has gone out during their turn is asked nothing more.
-            with code.when(build.not_(_is_out(scope))):
+            with code.when(build.not_(_is_out(scope, phase))):
                 actions.choose(scope, scope.me, phase.actions, phase.place)
         if phase.actions:
             check_endings(scope)

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from ribbit.automaton.expr import NO_VARS, Var
 from ribbit.automaton.machine import Automaton, Point, Rest, Routine
-from ribbit.automaton.statements import Assign, Break, Fail, ForEach, Goto, If, Judge, Loop, Pause, Return
+from ribbit.automaton.statements import (
+    Assign,
+    Break,
+    Fail,
+    ForEach,
+    Goto,
+    If,
+    Judge,
+    Loop,
+    Pause,
+    Return,
+    Trial,
+)
 from ribbit.compiler.blocks import Block, reads_of
 
 Vars = frozenset[Var]
@@ -54,6 +66,8 @@ class Liveness:
                     live = self._before(statement.body, NO_VARS, live)
                 case Judge():
                     live = self._before(statement.body, live, after_loop)
+                case Trial():  # what has a slot is put back afterwards
+                    live = self._before(statement.body, live, after_loop) | {var for var in live if var.slot}
                 case Break():
                     live = after_loop
                 case Goto(block):

@@ -68,6 +68,7 @@ class Unit:
     sayings: list[Saying] = field(default_factory=list)
     judging: dict[int, list[Statement]] = field(default_factory=dict)  # by the key of a Judge
     deciding: list[Expr] = field(default_factory=list)  # all that tells whether any ending holds
+    working: dict[Local, Var] = field(default_factory=dict)  # the names whose values steps change
     depth: int = 0
 
 

@@ -5,20 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ribbit import limits
 from ribbit.automaton import build
-from ribbit.automaton.expr import Expr
-from ribbit.automaton.statements import Mark
+from ribbit.automaton.expr import NOTHING, Expr, Var
+from ribbit.automaton.statements import Mark, Trial
 from ribbit.compiler import collections
 from ribbit.compiler.components.attributes import set_attribute
 from ribbit.compiler.components.dice import set_die
 from ribbit.compiler.components.variables import set_variable
 from ribbit.compiler.expressions import arguments
 from ribbit.compiler.pauses import draw
-from ribbit.compiler.scope import Saying, Scope, does
+from ribbit.compiler.scope import Saying, Scope, does, reads
 from ribbit.compiler.values import Listing, Members, Single, Value, exactly
 from ribbit.errors import Place, spec_error
 from ribbit.typed import steps as typed
-from ribbit.typed.expressions import AttributeOf, Expression, ValueOf
+from ribbit.typed.expressions import MAYBE, SET, AttributeOf, Expression, ValueOf
+
+_NOT_TRIED = (typed.Say, typed.GoAgain, typed.CheckEndings, typed.Finish)  # by a look ahead
 
 
 def run_groups(scope: Scope, groups: Sequence[typed.Group]) -> None:
@@ -30,7 +33,20 @@ def run_groups(scope: Scope, groups: Sequence[typed.Group]) -> None:
 @does(typed.Block)
 def _block(scope: Scope, block: typed.Block) -> None:
     for step in block.steps:
-        scope = scope.run(step)
+        if not (scope.code.trying and isinstance(step, _NOT_TRIED)):
+            scope = scope.run(step)
+
+
+@reads(typed.Afterwards)
+def _afterwards(scope: Scope, node: typed.Afterwards) -> Value:
+    code, result = scope.code, Var(0, 1, kind="flag")
+    outer, code.trying = code.trying, True
+    with code.aside() as body:
+        run_groups(scope, node.do)
+        code.assign(result, scope.one(node.value))
+    code.trying = outer
+    code.emit(Trial(body))
+    return Single(build.read(result))
 
 
 @does(typed.Do)
@@ -41,7 +57,32 @@ def _do(scope: Scope, step: typed.Do) -> None:
 
 @does(typed.Let)
 def _let(scope: Scope, step: typed.Let) -> Scope:
-    return scope.bind(step.local, scope.kept(step.value))
+    if not step.local.changes:
+        return scope.bind(step.local, scope.kept(step.value))
+    kind, shape = step.local.type[:2]
+    slot = scope.storage.set_of(kind) if shape == SET else scope.storage.one_of(kind)
+    var, floor = Var(slot.low, slot.high, slot.is_set, kind), 0
+    if kind == "number" and shape == SET:
+        var.high = limits.THINGS - 1
+    elif kind == "number":
+        var.low, var.high, floor = -limits.NUMBER - (shape == MAYBE), limits.NUMBER, -limits.NUMBER
+    elif shape == MAYBE:
+        var.low = NOTHING
+    scope.code.changing.add(var)
+    value = Members(build.read(var)) if shape == SET else Single(build.read(var), floor)
+    _assign(scope, var, value, step.value)
+    scope.unit.working[step.local] = var
+    return scope.bind(step.local, value)
+
+
+@does(typed.Change)
+def _change(scope: Scope, step: typed.Change) -> None:
+    _assign(scope, scope.unit.working[step.local], scope.names[step.local], step.value)
+
+
+def _assign(scope: Scope, var: Var, form: Value, node: Expression) -> None:
+    new = scope.read(node, Single).on_floor(form.floor) if isinstance(form, Single) else scope.set(node)
+    scope.code.assign(var, new)
 
 
 @does(typed.Pick)
@@ -64,7 +105,8 @@ def _set(scope: Scope, step: typed.Set) -> None:
 
 
 def _branch(scope: Scope, body: typed.Block, heading: Place) -> None:
-    scope.code.emit(Mark(scope.code.site(scope.site("branch", heading))))
+    if not scope.code.trying:
+        scope.code.emit(Mark(scope.code.site(scope.site("branch", heading))))
     scope.run(body)
 
 

@@ -47,11 +47,6 @@ def set_of(values: Iterable[One]) -> int:
     return mask_of(map(number_of, values))
 
 
-def hides(seen_by: str, owner: Thing | None, viewer: Thing | None) -> bool:
-    """A viewer of None is a spectator."""
-    return seen_by == "nobody" or (seen_by == "owner" and (viewer is None or owner != viewer))
-
-
 class Store:
     """All the components of one kind. It takes its slots when it is made, and never changes afterwards."""
 
@@ -66,13 +61,9 @@ class Store:
     def encode(self, position: Position, slots: list[int]) -> None:
         raise NotImplementedError
 
-    def hidden_slots(self, viewer: Thing | None) -> Iterable[int]:
-        """Those whose whole value is kept from a player, or from a spectator."""
-        return ()
-
-    def hidden_cards(self, slots: Slots, viewer: Thing | None) -> int:
-        """The set of cards of which the viewer sees only the backs."""
-        return 0
+    def occupied(self) -> Expr:
+        """The set of spaces on which something of this kind stands."""
+        return build.EMPTY
 
     def before_rest(self, scope: Scope) -> None:
         """Emit what must be done wherever play rests."""
@@ -146,15 +137,6 @@ class Storage:
         for store in self.stores.values():
             store.encode(position, slots)
         return tuple(slots)
-
-    def hidden_slots(self, viewer: Thing | None) -> list[int]:
-        return [slot for store in self.stores.values() for slot in store.hidden_slots(viewer)]
-
-    def hidden_cards(self, slots: Slots, viewer: Thing | None) -> int:
-        cards = 0
-        for store in self.stores.values():
-            cards |= store.hidden_cards(slots, viewer)
-        return cards
 
 
 def check_room(slots: int, place: Place | None = None) -> None:

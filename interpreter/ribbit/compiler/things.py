@@ -149,10 +149,11 @@ class Things:
             for name, each in components.zones.items()
         }
         self.tracks: dict[str, Track] = {}
-        for name, track in components.tracks.items():
+        routes: dict[str, Track] = {}
+        for name, track in (components.tracks | components.routes).items():
             laid = storage[Tracks].laid.get(track)
             width = (len(track.spaces) - len(track.ends)) // (track.columns or 1)
-            self.tracks[name] = Track(
+            (routes if name in components.routes else self.tracks)[name] = Track(
                 name,
                 track.ring,
                 range(track.spaces[0].order, track.spaces[-1].order + 1),
@@ -174,7 +175,7 @@ class Things:
             piece.name: Piece(
                 piece.name,
                 each.index,
-                self.tracks[piece.track.name],
+                (self.tracks | routes)[piece.track.name],
                 bool(piece.axes),
                 piece.count,
                 each.where,
@@ -192,7 +193,8 @@ class Things:
             die.name: Die(die.name, die.kind, {number_of(face): n for face, n in die.weights.items()}, shows)
             for die, shows in storage[Dice].shows.items()
         }
-        self.piles, self.shown, self.known = cards.piles, cards.shown, cards.known
+        self.piles, self.orders = cards.piles, cards.orders
+        self.dice_begin = min(storage[Dice].slots.values(), default=len(storage.slots))
         self.still_in = storage[Players].cells
 
     def size(self, kind: str) -> int:

@@ -23,6 +23,7 @@ from ribbit.automaton.statements import (
     Statement,
     Store,
     Tick,
+    Trial,
 )
 from ribbit.engines.jobs import heed
 from ribbit.engines.loops import QUIET_TICKS, is_slow
@@ -167,6 +168,11 @@ class _Writer:
                 if is_slow(statement):
                     line(" heed()")
                 self.write(body, depth + 1)
+            case Trial(body):
+                line(f"before{depth} = s, steps; s, steps = list(s), [0]")
+                line("if True:")
+                self.write(body, depth + 1)
+                line(f"s, steps = before{depth}")
             case Break():
                 line("break")
             case Tick(site):

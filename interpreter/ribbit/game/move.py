@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ribbit.automaton.machine import Choice, Verb
 from ribbit.compiler.things import Things
+from ribbit.typed.rules import Action
 
 JOINT = " & "  # between the moves that seats make at once
 LEFT_OUT = "-"  # an optional choice that is skipped, where a later one is made
@@ -44,3 +47,13 @@ def write_joint(moves: Iterable[Move | str]) -> str:
 
 def split_joint(text: str) -> list[str]:
     return [" ".join(part.split()) for part in text.split(JOINT.strip())]
+
+
+def in_order(action: Action, words: Sequence[str], rank: Callable[[str], Any]) -> list[str]:
+    """The words after a verb, with the members of each chosen set sorted."""
+    found = list(words)
+    for name, run in itertools.groupby(range(len(action.choices)), lambda at: action.choices[at].set):
+        if name:
+            first, *rest = run
+            found[first : first + len(rest) + 1] = sorted(found[first : first + len(rest) + 1], key=rank)
+    return found

@@ -213,7 +213,7 @@ def picture(game: Game, slots: Slots, memory: Memory, public: int = 0) -> Pictur
 
     worked_out = here.public + (() if memory.missed else here.chosen)
     blanks = (*secrets.hidden_values(viewer), *here.unseen, *(here.chosen if memory.missed else ()))
-    for at in secrets.temporaries.difference(worked_out).union(blanks, secrets.unused):
+    for at in secrets.temporaries.difference(worked_out).union(blanks):
         seen[at] = automaton.initial[at]
     for at in secrets.laid:
         seen[at] = laid.get(slots[at], 0).bit_length() - 1

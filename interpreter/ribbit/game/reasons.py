@@ -14,14 +14,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ribbit.compiler.passes import FORGETFUL
-from ribbit.compiler.storage import hides
 from ribbit.errors import Place, RuleFault
 from ribbit.game import words
-from ribbit.reference.expressions import Context, Fault, evaluate
+from ribbit.reference.expressions import Context, Fault, evaluate, moves
 from ribbit.reference.play import CHANCE, Play
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Position, Thing, Variable, Zone
 from ribbit.typed.expressions import Expression, Local, Message, Node
+from ribbit.typed.rules import Action, Condition
 
 if TYPE_CHECKING:
     from ribbit.game.state import State
@@ -62,11 +62,7 @@ class _Recall:
         for part in node.walk():
             yield part
             if isinstance(part, typed.Can):
-                action = self.state.game.ruleset.actions[part.action]
-                for asked in (
-                    *(each.things for each in action.choices),
-                    *(each.test for each in action.conditions),
-                ):
+                for asked in _asked_by_can(self.state.game.ruleset.actions[part.action]):
                     yield from self.read_by(asked)
 
     def may_be_forgotten(self, node: Node) -> bool:
@@ -119,6 +115,18 @@ class Inspector:
         except Fault as fault:
             raise RuleFault(words.explained(fault)) from None
 
+    def binds(self, action: Action, condition: Condition) -> bool:
+        """Whether some move meets a condition that holds only `if possible`."""
+        earlier = action.conditions[: action.conditions.index(condition)]
+        context = Context(self.components, self._recall.position(action), self.ruleset.actions, self.me)
+        for made in moves(replace(action, conditions=earlier), context):
+            names = dict(zip((choice.local for choice in action.choices), made, strict=True))
+            if any(names[local] is None for local in condition.needs) or self._seeing(self.me, names).value(
+                condition.test
+            ):
+                return True
+        return False
+
     def words(self, node: Expression) -> str:
         return "?" if self.is_secret(node) else words.spoken(self.components, self.value(node), self._viewer)
 
@@ -159,17 +167,13 @@ class Inspector:
                 return self._seeing(self.me, names)._tells(rule.body, False)
             case typed.Can():
                 action, inner = self.ruleset.actions[node.action], self._seeing(self.me, {})
-                asked = (
-                    *(each.things for each in action.choices),
-                    *(each.test for each in action.conditions),
-                )
-                return any(inner._tells(each, False) for each in asked)
+                return any(inner._tells(each, False) for each in _asked_by_can(action))
         return any(self._tells(part, only_size) for part in node.parts())
 
     def _hides(self, family: Zone | Variable, keys: tuple[Expression, ...]) -> bool:
-        return family.seen_by != "all" and hides(
-            family.seen_by, self._known(keys[0]) if family.owned else None, self._viewer
-        )
+        if family.seen_by == "owner":
+            return self._known(keys[0]) != self._viewer
+        return family.seen_by == "nobody"
 
     def _known(self, node: Expression) -> Any:
         """Its value; or None if that depends on a name which a loop around it has yet to give."""
@@ -220,6 +224,13 @@ class Inspector:
             with contextlib.suppress(RuleFault):
                 if (said := self.words(node)) != node.at.quote:
                     yield node.at.quote, said
+
+
+def _asked_by_can(action: Action) -> list[Expression]:
+    return [
+        *(each.things for each in action.choices),
+        *(each.test for each in action.conditions if not each.soft),
+    ]
 
 
 def _are_zones(node: Expression) -> bool:

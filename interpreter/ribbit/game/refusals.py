@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ribbit.errors import Diagnostic, IllegalMove, InvalidMove, MoveError, nearest
-from ribbit.game.move import LEFT_OUT
+from ribbit.game.move import LEFT_OUT, in_order
 from ribbit.game.reasons import Inspector
 from ribbit.typed.components import One
 from ribbit.typed.expressions import Local
@@ -68,7 +69,7 @@ class _Judge:
         choices = self.action.choices
         if len(words) > len(choices):
             return _invalid(f"`{self.text}` has too many words.", self.form)
-        words = [*words, *[LEFT_OUT] * len(choices)]
+        words = [*in_order(self.action, words, self.rank), *[LEFT_OUT] * len(choices)]
         for made in range(len(choices) + 1):
             for condition in self.action.conditions:
                 if condition.after == made and (refusal := self.test(condition)):
@@ -77,12 +78,25 @@ class _Judge:
                 return refusal
         return _invalid(f"`{self.text}` is not one of the legal moves.", self.form)
 
+    def rank(self, word: str) -> float:
+        """Of a member of a set."""
+        kinds = {choice.local.type.kind for choice in self.action.choices if choice.set}
+        things = (thing for kind in sorted(kinds) for thing in self.components.things.get(kind, ()))
+        named = (
+            one.order
+            for one in things
+            if self.components.notation(one, self.inspector.me).casefold() == word.casefold()
+        )
+        return next(named, int(word[:9]) if word.isdecimal() else math.inf)
+
     def test(self, condition: Condition) -> Refusal | None:
         if condition.needs & self.omitted or self.inspector.value(condition.test):
             return None
+        if condition.soft and not self.inspector.binds(self.action, condition):
+            return None
         said = f": {self.inspector.message(condition.refusal).rstrip('.')}" if condition.refusal else ""
         why = f"It fails the condition `{condition.name}`, as {self.inspector.why_not(condition.test)}."
-        own = next((each for each in self.written.conditions if each.name == condition.name), self.written)
+        own = next((each for each in self.written.conditions if each.path == condition.path), self.written)
         rule = own.text or own.ruling or self.written.text or self.written.ruling
         found = Diagnostic(
             "illegal-move", f"`{self.text}` is not allowed{said}. {why}", condition.test.at.start, rule
@@ -104,6 +118,9 @@ class _Judge:
             return None
         secret = self.inspector.is_secret(choice.things)
         listed = "" if secret else f" It can be: {_some([*allowed])}." if allowed else " There is none."
+        if word == LEFT_OUT and choice.set:
+            message = f"`{self.text}` is not allowed: it needs more {name.upper()}.{listed}"
+            return Refusal(IllegalMove(Diagnostic("illegal-move", message, None, self.form)), name)
         if word == LEFT_OUT:
             return _invalid(f"`{self.text}` lacks its {name.upper()}.{listed}", self.form)
         things: list[One] = [False, True] if kind == "flag" else [*self.components.things.get(kind, ())]

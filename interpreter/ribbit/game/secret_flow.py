@@ -25,6 +25,7 @@ from ribbit.automaton.statements import (
     Pause,
     Statement,
     Store,
+    Trial,
     walk,
 )
 
@@ -187,6 +188,8 @@ class SecretFlow:
                 return self._branch(statement, facts, control)
             case ForEach() | Loop():
                 return self._loop(statement, facts, control)
+            case Trial():
+                return facts.joined(self._run(statement.body, facts, control))
             case Break():
                 self._breaks[-1] = facts.joined(self._breaks[-1])
                 self._breaks[-1] = self._marked(self._breaks[-1], control)

@@ -24,16 +24,6 @@ def _seen_by(seen_by: str, owner: int) -> int:
     return EVERYONE if seen_by == "all" else 1 << owner if seen_by == "owner" else 0
 
 
-def _temporaries(things: Things) -> frozenset[int]:
-    """The slots that come after those of all the components. Dice are among them."""
-    cells = [things.piles, things.shown, things.known, things.still_in]
-    cells += [each.cells for each in things.variables.values()]
-    cells += [each.cells for each in things.attributes.values()]
-    cells += [part for each in things.pieces.values() for part in (each.where, each.stacks, each.laps)]
-    cells += [part for t in things.tracks.values() if t.laying for part in (t.laying.cards, t.laying.spaces)]
-    return frozenset(range(max([2, *(each.base + each.size for each in cells if each)]), len(things.slots)))
-
-
 class Secrets:
     def __init__(self, ruleset: Ruleset, automaton: Automaton, things: Things) -> None:
         self.automaton, self.reads = automaton, SecretReads(ruleset)
@@ -59,13 +49,7 @@ class Secrets:
             if track.laying
             for column in range(track.laying.cards.size)
         ]
-        self.temporaries = _temporaries(things)
-        self.unused = [
-            at
-            for cells in (things.shown, things.known)
-            if cells
-            for at in range(cells.base, cells.base + cells.size)
-        ]
+        self.temporaries = frozenset(range(things.dice_begin, len(things.slots)))  # dice are among them
         cards = ruleset.components.cards
         self.faces = [card.copies[0].order for card in cards]  # copies have the face of the first
         self.copies = [mask_of([each.order for each in card.copies]) for card in cards]

@@ -14,7 +14,7 @@ from ribbit.engines.evaluator import Failure, Happening
 from ribbit.errors import AmbiguousMove, Diagnostic, IllegalMove, RuleFault, spec_error
 from ribbit.game import words
 from ribbit.game.events import Rolled, Transition
-from ribbit.game.move import Move, split_joint
+from ribbit.game.move import Move, in_order, split_joint
 from ribbit.game.observe import Trail
 from ribbit.game.reasons import Inspector
 from ribbit.game.refusals import refuse
@@ -226,12 +226,21 @@ class State:
         text = " ".join(str(move).split())
         found = [each for each in legal if each.text == text]
         found = found or [each for each in legal if each.text.casefold() == text.casefold()]
+        found = found or [each for each in legal if self._unordered(each.text) == self._unordered(text)]
         if len(found) > 1:
             fix = f"Mind the capitals: {', '.join(map(str, found))}."
             raise AmbiguousMove(Diagnostic("ambiguous-move", f"`{text}` fits several moves.", None, fix))
         if not found:
             raise refuse(self, seat + 1 if self.to_move else None, text).error
         return found[0]
+
+    def _unordered(self, text: str) -> list[str]:
+        """The same however the members of a chosen set are ordered."""
+        verb, *words = text.casefold().split() or [""]
+        action = next(
+            (one for name, one in self.game.ruleset.actions.items() if name.casefold() == verb), None
+        )
+        return [verb, *(in_order(action, words, str) if action else words)]
 
     def _miscount(self, given: int) -> IllegalMove:
         if not self._asked():

@@ -140,7 +140,7 @@ def _require_alike(game: Game, one: Slots, other: Slots, seat: int) -> None:
     unseen = [
         at for at, (a, b) in enumerate(zip(one, other, strict=True)) if a != b and look(at, a) != look(at, b)
     ]
-    if unseen := [at for at in unseen if at not in secrets.unused]:
+    if unseen:
         raise _lasting_secret(game.state_of(one), seat, unseen)
 
 

@@ -5,19 +5,22 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ribbit.automaton import build
-from ribbit.automaton.expr import Expr, mask_of
+from ribbit.automaton.expr import NOTHING, Expr, Var
 from ribbit.automaton.machine import Slots
+from ribbit.automaton.statements import Selection
 from ribbit.compiler.collections import as_members, copies_of, in_order, joined, matched
 from ribbit.compiler.components import tracks
 from ribbit.compiler.components.families import key_of
+from ribbit.compiler.components.orders import Orders
 from ribbit.compiler.pauses import draw
 from ribbit.compiler.scope import Scope, does, reads
-from ribbit.compiler.storage import Storage, Store, hides, set_of
+from ribbit.compiler.storage import Storage, Store, number_of, set_of
 from ribbit.compiler.values import Members, Named, Pile, Piles, Route, Run, Value, all_of, union_of, where
 from ribbit.typed import expressions as typed
-from ribbit.typed.components import Key, Position, Thing, Track, Zone
+from ribbit.typed.components import Key, Position, Track, Zone
 from ribbit.typed.expressions import Expression
-from ribbit.typed.steps import Deal, MoveCards, Reveal, Step
+from ribbit.typed.rules import Choice
+from ribbit.typed.steps import Deal, Let, MoveCards, Reveal, Settle, Shuffle, Step
 
 _FEW = 4  # so few piles are searched one by one, without a loop
 
@@ -34,40 +37,37 @@ class Cards(Store):
             self.zones += [(zone, key) for key in zone.keys]
         self.laid = [track for track in self.components.tracks.values() if track.columns]
         self.first |= {track: pile for pile, track in enumerate(self.laid, len(self.zones))}
-        self.face_down = [pile for pile, (zone, _) in enumerate(self.zones) if zone.seen_by != "all"]
-        cards = storage.set_of("card")
-        self.piles = storage.allot(cards, len(self.zones) + len(self.laid))
-        privately = [step.audience is not None for step in storage.uses(Reveal)]
-        face_up = [step.face_up for step in storage.uses(MoveCards)] + [
-            step.face_up for step in storage.uses(Deal)
-        ]
-        # The cards that all have seen since they last moved, and the same for each player.
-        self.shown = storage.allot(cards, 1) if any(face_up) or not all(privately) else None
-        self.known = storage.allot(cards, storage.players) if any(privately) else None
+        self.piles = storage.allot(storage.set_of("card"), len(self.zones) + len(self.laid))
+        self.orders = None
+        if ordered := tuple(pile for pile, (zone, _) in enumerate(self.zones) if zone.ordered):
+            self.orders = Orders(
+                storage.allot(storage.one_of("card"), max(storage.size("card"), 1)), self.piles, ordered
+            )
 
     def decode(self, slots: Slots, position: Position) -> None:
         for slot, (zone, key) in enumerate(self.zones, self.piles.base):
             position.zones[zone.name, key] = self.storage.things("card", slots[slot])
+        cards = self.components.things["card"]
+        for pile, places in self.orders.stretches(slots) if self.orders else ():
+            zone, key = self.zones[pile]
+            position.orders[zone.name, key] = tuple(
+                cards[slots[at]] if slots[at] >= 0 else None for at in places
+            )
 
     def encode(self, position: Position, slots: list[int]) -> None:
         for slot, (zone, key) in enumerate(self.zones, self.piles.base):
             slots[slot] = set_of(position.zones.get((zone.name, key), ()))
         for track in self.laid:
             slots[self.piles.base + self.first[track]] = set_of(position.laid.get(track.name, ()))
+        if self.orders:
+            for at in self.orders.places.slots:
+                slots[at] = NOTHING
+            for pile, places in self.orders.stretches(slots):
+                zone, key = self.zones[pile]
+                slots[places.start : places.stop] = map(number_of, position.orders.get((zone.name, key), ()))
 
-    def hidden_piles(self, viewer: Thing | None) -> list[int]:
-        each = ((pile, *self.zones[pile]) for pile in self.face_down)
-        return [pile for pile, zone, key in each if hides(zone.seen_by, zone.owner(key), viewer)]
-
-    def hidden_cards(self, slots: Slots, viewer: Thing | None) -> int:
-        cards = 0
-        for pile in self.hidden_piles(viewer):
-            cards |= slots[self.piles.base + pile]
-        if self.shown:
-            cards &= ~slots[self.shown.base]
-        if self.known and viewer:
-            cards &= ~slots[self.known.base + viewer.order]
-        return cards
+    def may_be_unsettled(self, pile: Expr) -> bool:
+        return any(zone.shuffled for zone, _ in self.zones[pile.low : pile.high + 1])
 
     def pile(self, index: int) -> Expr:
         return self.piles.load(build.number(index))
@@ -147,7 +147,27 @@ def _move_cards(scope: Scope, step: MoveCards) -> None:
             cards = replace(there, expr=matched(scope, there.expr, cards.expr))
         cards = replace(cards, pile=there.pile)
     cards = cards.changed(scope.code.keep, "card")
-    _move(scope, cards, sure, _destination(scope, step.to), step.face_up, step)
+    _move(scope, cards, sure, _destination(scope, step.to), step, _selection(scope, step))
+
+
+def _selection(scope: Scope, step: MoveCards) -> Selection:
+    node = step.cards
+    while (
+        isinstance(node, typed.Gather | typed.Names | typed.Something) and len(parts := [*node.parts()]) == 1
+    ):
+        assert isinstance(parts[0], Expression)
+        node = parts[0]
+    if isinstance(node, typed.Read):
+        if any(node.local is choice.local for choice in scope.storage.uses(Choice)):
+            return Selection.CHOSEN
+        given = [
+            let.value for let in scope.storage.uses(Let) if let.local is node.local and not node.local.changes
+        ]
+        node = given[0] if given else node
+    if isinstance(node, typed.CardsIn) and not step.source:
+        return Selection.WHOLE
+    named = all(isinstance(part, typed.Constant | typed.Gather | typed.Names) for part in node.walk())
+    return Selection.NAMED if named else Selection.BLIND
 
 
 def _one_of_each(scope: Scope, named: Named, there: Expr, source: Expression) -> Members:
@@ -164,36 +184,43 @@ def _one_of_each(scope: Scope, named: Named, there: Expr, source: Expression) ->
     return joined(taken)
 
 
-def _move(scope: Scope, cards: Members, sure: bool, to: Destination, face_up: bool, step: Step) -> None:
+def _move(
+    scope: Scope,
+    cards: Members,
+    sure: bool,
+    to: Destination,
+    step: MoveCards | Deal,
+    selection: Selection = Selection.BLIND,
+) -> None:
     code, store = scope.code, scope.storage[Cards]
     moved, pile = code.keep(cards.expr, "card"), store.pile_of(to)
-    code.tell("cards", moved, pile, build.number(face_up))
+    cards = replace(cards, expr=moved)
+    code.tell("cards", moved, pile, build.number(step.face_up), build.number(selection))
     _lift(scope, moved, cards.pile, sure, step)
     if isinstance(to, Route):
-        with in_order(scope, replace(cards, expr=moved), "card") as card:
+        with in_order(scope, cards, "card") as card:
             tracks.lay(scope, to.track, card, code.keep(build.count(store.piles.load(pile))), step)
             code.store(store.piles, pile, build.union(store.piles.load(pile), build.single(card)))
     elif to:
+        if store.orders and (keeps := store.orders.keeps(pile)).high:
+            with code.when(keeps):
+                under = isinstance(step, MoveCards) and step.under
+                height = code.variable(
+                    build.ZERO if under else store.orders.size(pile), 0, store.orders.places.size
+                )
+                with in_order(scope, cards, "card") as card:
+                    store.orders.insert(code, pile, card, build.read(height))
+                    code.assign(height, build.add(build.read(height), build.ONE))
         code.store(store.piles, pile, build.union(store.piles.load(pile), moved))
-    if store.shown:
-        in_sight = build.and_(
-            build.number(face_up), build.has(build.fixed_set(mask_of(store.face_down)), pile)
-        )
-        shown = store.shown.load()
-        code.store(
-            store.shown,
-            build.ZERO,
-            build.cond(in_sight, build.union(shown, moved), build.minus(shown, moved)),
-        )
-    if store.known:
-        for seat in map(build.number, range(store.known.size)):
-            code.store(store.known, seat, build.minus(store.known.load(seat), moved))
 
 
 def _lift(scope: Scope, cards: Expr, likely: Expr | None, sure: bool, step: Step) -> None:
     code, store = scope.code, scope.storage[Cards]
 
     def take_from(pile: Expr) -> None:
+        if store.orders and (keeps := store.orders.keeps(pile)).high:
+            with code.when(keeps):
+                store.orders.take(code, pile, cards)
         code.store(store.piles, pile, build.minus(store.piles.load(pile), cards))
 
     if likely and sure:
@@ -237,8 +264,20 @@ def _deal(scope: Scope, step: Deal) -> None:
         return Members(build.minus(cards, store.piles.load(store.pile_of(to))))
 
     def deal_one() -> None:
-        card = draw(scope, "deal", supply, step.source, step, "{it} has no card left to deal.", step.source)
-        _move(scope, Members(build.single(card), pile.index if pile else None), True, to, step.face_up, step)
+        lack = "{it} has no card left to deal."
+        keeps = store.orders.keeps(pile.index) if pile and store.orders else build.FALSE
+        card, from_the_top, at_random = Var(0, max(scope.storage.size("card") - 1, 0), kind="card"), [], []
+        if pile and store.orders and keeps.high:
+            with code.aside() as from_the_top:
+                scope.fault(build.is_empty(supply().expr), "empty", step.source, lack)
+                top = _end_place(scope, store.orders, pile.index, build.ZERO, True)
+                _settle_place(scope, store.orders, pile.index, top, step.source, step)
+                code.assign(card, store.orders.at(top))
+        if not keeps.low:
+            with code.aside() as at_random:
+                code.assign(card, draw(scope, "deal", supply, step.source, step, lack, step.source))
+        code.branch(keeps, from_the_top, at_random)
+        _move(scope, Members(build.single(build.read(card)), pile.index if pile else None), True, to, step)
 
     if count.low == count.high == 1 and not step.up_to:
         deal_one()
@@ -254,16 +293,87 @@ def _deal(scope: Scope, step: Deal) -> None:
 
 @does(Reveal)
 def _reveal(scope: Scope, step: Reveal) -> None:
-    code, store = scope.code, scope.storage[Cards]
-    cards = code.keep(_cards(scope, scope.value(step.cards), step.cards).expr, "card")
-    seats = code.keep(scope.set(step.audience), "player") if step.audience else all_of(scope.storage.players)
-    code.tell("reveal", cards, seats)
-    zones = step.cards.zones if isinstance(step.cards, typed.CardsIn) else None
-    if not (isinstance(zones, typed.ZoneOf) and zones.zone.seen_by != "all"):
-        # Only hidden cards are noted, or equal positions would be different states.
-        cards = build.inter(cards, union_of([store.pile(pile) for pile in store.face_down]))
-    if step.audience and store.known:
-        with code.each(seats, "player") as seat:
-            code.store(store.known, seat, build.union(store.known.load(seat), cards))
-    elif store.shown:
-        code.store(store.shown, build.ZERO, build.union(store.shown.load(), cards))
+    """What a seat knows is no part of the state."""
+    cards = _cards(scope, scope.value(step.cards), step.cards).expr
+    scope.code.tell(
+        "reveal", cards, scope.set(step.audience) if step.audience else all_of(scope.storage.players)
+    )
+
+
+# ---- Ordered zones
+
+
+def _ordered(scope: Scope, node: Expression) -> tuple[Orders, Expr]:
+    orders = scope.storage[Cards].orders
+    assert orders
+    return orders, scope.read_kept(node, Pile).index
+
+
+def _end_place(scope: Scope, orders: Orders, pile: Expr, depth: Expr, top: bool) -> Expr:
+    """The place of the card that has so many between it and one end."""
+    height = build.sub(build.sub(orders.size(pile), build.ONE), depth) if top else depth
+    return scope.code.keep(
+        build.narrow(build.add(orders.start(scope.code, pile), height), 0, orders.places.size - 1)
+    )
+
+
+def _at_most_all(scope: Scope, orders: Orders, pile: Expr, count: Expression | None) -> Expr:
+    size = orders.size(pile)
+    return scope.code.keep(build.least(build.greatest(scope.one(count), build.ZERO), size) if count else size)
+
+
+def _settle_place(
+    scope: Scope, orders: Orders, pile: Expr, place: Expr, zone: Expression, step: Step
+) -> None:
+    code = scope.code
+    if scope.storage[Cards].may_be_unsettled(pile):
+        with code.when(build.is_nothing(orders.at(place))):
+            lack = "{it} has no card left to deal."
+            orders.put(
+                code,
+                place,
+                draw(scope, "deal", lambda: Members(orders.unsettled(code, pile)), zone, step, lack, zone),
+            )
+
+
+@reads(typed.EndCards)
+def _end_cards(scope: Scope, node: typed.EndCards) -> Value:
+    code, (orders, pile) = scope.code, _ordered(scope, node.zone)
+    count, start = _at_most_all(scope, orders, pile, node.count), orders.start(code, pile)
+    if node.top:
+        start = code.keep(
+            build.narrow(build.add(start, build.sub(orders.size(pile), count)), 0, orders.places.size)
+        )
+    items = tuple(
+        build.cond(build.less(height, count), orders.at(build.add(start, height)), build.NONE)
+        for height in map(build.number, range(count.high))
+    )
+    if len(items) == 1:
+        cards = build.single(code.keep(items[0], "card"))
+    elif node.count or scope.storage[Cards].may_be_unsettled(pile):
+        found = code.variable(build.EMPTY, 0, orders.places.slot.high, "card")
+        with orders.each(code, start, build.add(start, count)) as place:
+            code.include(found, build.single(orders.at(place)))
+        cards = build.read(found)
+    else:
+        cards = orders.piles.load(pile)
+    if scope.storage[Cards].may_be_unsettled(pile):
+        message = "{it} is a card of a shuffled zone that chance has yet to settle."
+        scope.fault(build.less(build.count(cards), count), "nothing", node, message)
+    return Members(cards, pile, (Run(cards, items),) if len(items) > 1 else ())
+
+
+@does(Shuffle)
+def _shuffle(scope: Scope, step: Shuffle) -> None:
+    code, (orders, pile) = scope.code, _ordered(scope, step.zone)
+    code.tell("cards", orders.piles.load(pile), pile, build.FALSE, build.number(Selection.WHOLE))
+    start = orders.start(code, pile)
+    with orders.each(code, start, build.add(start, orders.size(pile))) as place:
+        orders.put(code, place, build.NONE)
+
+
+@does(Settle)
+def _settle(scope: Scope, step: Settle) -> None:
+    code, (orders, pile) = scope.code, _ordered(scope, step.zone)
+    with code.each(build.below(_at_most_all(scope, orders, pile, step.count)), "number") as depth:
+        _settle_place(scope, orders, pile, _end_place(scope, orders, pile, depth, step.top), step.zone, step)

@@ -66,21 +66,27 @@ def _along(scope: Scope, family: Family, axis: Axis, node: Expression) -> Expr:
     return build.narrow(at, 0, len(numbers) - 1)
 
 
-def owner_of(family: Family, key: Expr) -> Expr:
-    """The player whose key this is, or the set of those whose keys these are."""
-    owners = [number_of(family.owner(each)) for each in family.keys]
+def _parts(family: Family, axis: int) -> list[int]:
+    return [number_of(key[axis]) if key else NOTHING for key in family.keys]
+
+
+def part_of(family: Family, key: Expr, axis: int = 0) -> Expr:
+    """A key's value along one axis, such as its owner; or the set of those of some keys."""
+    parts = _parts(family, axis)
     if not key.is_set:
-        return build.look_up(owners, key)
-    if len(family.axes) == 1 and owners == list(range(len(owners))):
+        return build.look_up(parts, key)
+    if parts == list(range(len(parts))):
         return key
-    return where(
-        [build.any_(build.inter(key, keys_of(family, build.number(each)))) for each in range(max(owners) + 1)]
-    )
+    each = [
+        build.cond(build.has(key, build.number(at)), build.single(build.number(part)), build.EMPTY)
+        for at, part in enumerate(parts)
+    ]
+    return union_of(each)
 
 
 def keys_of(family: Family, player: Expr) -> Expr:
     """The set of one player's keys."""
-    owners = [number_of(family.owner(each)) for each in family.keys]
+    owners = _parts(family, 0)
     masks = [
         set_of(at for at, owner in enumerate(owners) if owner == each) for each in range(player.high + 1)
     ]

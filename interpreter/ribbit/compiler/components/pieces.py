@@ -10,8 +10,8 @@ from ribbit import limits
 from ribbit.automaton import build
 from ribbit.automaton.expr import NOTHING, Expr, members
 from ribbit.automaton.machine import Site, Slot, Slots
-from ribbit.compiler.components.families import key_of, keys_of, owner_of
-from ribbit.compiler.components.tracks import mask, ranked, space_at, spaces_on, step_of
+from ribbit.compiler.components.families import key_of, keys_of, part_of
+from ribbit.compiler.components.tracks import bounds, mask, ranked, space_at, spaces_on, step_of
 from ribbit.compiler.scope import Scope, does, reads
 from ribbit.compiler.storage import Cells, Storage, Store, set_of
 from ribbit.compiler.values import (
@@ -29,7 +29,7 @@ from ribbit.compiler.values import (
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Piece, Position, Track
 from ribbit.typed.expressions import Expression
-from ribbit.typed.steps import Advance, MovePieces, Place, PlaceBeside, Step
+from ribbit.typed.steps import Advance, MovePieces, Place, PlaceBeside, Step, SwapPieces
 
 _FEW = 4  # so few spaces are counted one by one, without a loop
 
@@ -82,12 +82,14 @@ class PieceKinds(Store):
         self.entries: dict[Track, Cells] = {}  # by ring without `laps`: the lap on which a piece comes on
         for piece in self.components.pieces.values():
             track, keys = piece.track, len(piece.keys)
-            last, roomy, stacks, laps = track.spaces[-1].order, tuple[int, ...](), None, None
+            last, roomy, stacks, laps = bounds(track)[1], tuple[int, ...](), None, None
             if piece.count == 1:
                 where = storage.allot(Slot(NOTHING, last, kind="space"), keys, piece.place)
             else:
                 where = storage.allot(Slot(0, last, True, "space"), keys, piece.place)
-                roomy = tuple(space.order for space in (track.ends if track.holds == 1 else track.spaces))
+                roomy = tuple(
+                    sorted({each.order for each in (track.ends if track.holds == 1 else track.spaces)})
+                )
                 stacks = (
                     storage.allot(Slot(0, piece.count), keys * len(roomy), piece.place) if roomy else None
                 )
@@ -127,7 +129,12 @@ class PieceKinds(Store):
             slots[cells.base] = position.entry_laps.get(track.name, 0)
 
     def on_track(self, track: Track) -> list[Piece]:
-        return [piece for piece in self.kinds if piece.track is track]
+        """Those that can stand on any of its spaces, as one on a route can."""
+        return [piece for piece in self.kinds if mask(piece.track) & mask(track)]
+
+    def occupied(self) -> Expr:
+        each = self.kinds.values()
+        return union_of([one.stands_on(build.number(key)) for one in each for key in range(one.where.size)])
 
     def racers(self, track: Track) -> list[tuple[Cells, Expr, Expr]]:
         """Each piece that counts laps on a ring: their slots, its key, and whether it is on the track."""
@@ -263,7 +270,7 @@ def _full_spaces(scope: Scope, track: Track) -> Expr:
         return build.EMPTY
     code, pieces = scope.code, scope.storage[PieceKinds].on_track(track)
     taken = union_of([_spaces(scope, Pieces(piece, all_of(len(piece.keys)))) for piece in pieces])
-    taken = build.minus(taken, build.fixed_set(set_of(track.ends)))
+    taken = build.minus(taken, build.fixed_set((1 << taken.high + 1) - 1 & ~mask(track) | set_of(track.ends)))
     if track.holds == 1:
         return taken
     full = code.variable(build.EMPTY, 0, taken.high, "space")
@@ -319,20 +326,6 @@ def _to_place(scope: Scope, node: Expression) -> tuple[Piece, Callable[[], Expr]
     return pieces.piece, lambda: _one_key(scope, pieces, node, pieces.pinned and pieces.pinned[0])
 
 
-def _lap(scope: Scope, pieces: Pieces, node: Expression) -> Expr:
-    """That of pieces which stand together, and count their laps."""
-    laps = _stored(scope, pieces.piece).laps
-    assert laps
-    if not pieces.keys.is_set:
-        return laps.load(pieces.keys)
-    keys = scope.code.keep(_present_keys(scope, pieces))
-    lap = scope.code.keep(laps.load(build.narrow(build.first(keys), 0, laps.size - 1)))
-    with scope.code.each(keys, "number") as key:
-        differs = build.not_(build.equal(laps.load(key), lap))
-        scope.fault(differs, "not-unique", node, "{it} names pieces that are on different laps.")
-    return lap
-
-
 def _space_of(scope: Scope, pieces: Pieces, node: Expression) -> Expr:
     """Where these pieces stand, if they stand together; nothing if they are off the track."""
     if pieces.piece.count == 1 and pieces.on is None and not pieces.keys.is_set:
@@ -344,9 +337,31 @@ def _space_of(scope: Scope, pieces: Pieces, node: Expression) -> Expr:
 
 
 def _space_on_track(scope: Scope, pieces: Pieces, node: Expression) -> Expr:
-    space, spaces = scope.code.keep(_space_of(scope, pieces, node), "space"), pieces.piece.track.spaces
+    space = scope.code.keep(_space_of(scope, pieces, node), "space")
     scope.fault(build.is_nothing(space), "nothing", node, "{it} is not on the track.")
-    return build.narrow(space, spaces[0].order, spaces[-1].order)
+    return build.narrow(space, *bounds(pieces.piece.track))
+
+
+def _whereabouts(scope: Scope, pieces: Pieces, node: Expression) -> tuple[Expr, Expr, Expr]:
+    """The space of pieces that stand together, its step along their lane, and their lap."""
+    code, piece, laps = scope.code, pieces.piece, _stored(scope, pieces.piece).laps
+    space = _space_on_track(scope, pieces, node)
+    rank = ranked(scope, piece.track, space)
+
+    def along(key: Expr) -> tuple[Expr, Expr]:
+        lap = laps.load(key) if laps else scope.storage[PieceKinds].entry_lap(piece.track)
+        return step_of(piece.track, _lane(piece, key), rank), lap
+
+    if not pieces.keys.is_set:
+        return space, *along(pieces.keys)
+    keys = code.keep(_present_keys(scope, pieces))
+    step, lap = map(code.keep, along(code.keep(build.narrow(build.first(keys), 0, len(piece.keys) - 1))))
+    with code.each(keys, "number") as key:
+        same = build.and_(*map(build.equal, along(key), (step, lap)))
+        scope.fault(
+            build.not_(same), "not-unique", node, "{it} names pieces that have come different distances."
+        )
+    return space, step, lap
 
 
 @reads(typed.PiecesOf)
@@ -400,26 +415,24 @@ def _piece_space(scope: Scope, node: typed.PieceSpace) -> Value:
 def _piece_owner(scope: Scope, node: typed.PieceOwner) -> Value:
     pieces = scope.read(node.pieces, Pieces)
     if not pieces.keys.is_set:
-        return Single(owner_of(pieces.piece, pieces.keys))
+        one = part_of(pieces.piece, pieces.keys, node.axis)
+        return exactly(one) if node.type.kind == "number" else Single(one)
     keys = pieces.pinned[0] if pieces.pinned else _present_keys(scope, pieces)
-    return Members(owner_of(pieces.piece, keys if len(pieces.piece.axes) == 1 else scope.code.keep(keys)))
+    return Members(part_of(pieces.piece, scope.code.keep(keys), node.axis))
 
 
 @reads(typed.Distance)
 def _distance(scope: Scope, node: typed.Distance) -> Value:
     pieces = _read(scope, node.pieces)
-    track, laps = pieces.piece.track, _stored(scope, pieces.piece).laps
-    space = _space_on_track(scope, pieces, node.pieces)
-    step, length = step_of(track, space), build.number(len(track.lanes[0]))
+    track, (_, step, lap) = pieces.piece.track, _whereabouts(scope, pieces, node.pieces)
+    length = build.number(len(track.lanes[0]))
     if track.columns:
         laid = spaces_on(scope, Route(track))
         step, length = (
-            build.count(build.inter(laid, build.below(ranked(scope, track, space)))),
+            build.count(build.inter(laid, build.below(space_at(track, build.ZERO, step)))),
             build.count(laid),
         )
-    if laps is None:
-        return Single(step)
-    return exactly(build.add(build.mul(_lap(scope, pieces, node.pieces), length), step))
+    return exactly(build.add(build.mul(lap, length), step))
 
 
 @reads(typed.FreeSpaces)
@@ -436,7 +449,7 @@ def _free_spaces(scope: Scope, node: typed.FreeSpaces) -> Value:
 def _restack(scope: Scope, piece: Piece, key: Expr, space: Expr, change: Expr, arrives: bool) -> None:
     """Change how many of a key's several pieces are on a space."""
     code, stored = scope.code, _stored(scope, piece)
-    space = build.narrow(space, piece.track.spaces[0].order, piece.track.spaces[-1].order)
+    space = build.narrow(space, *bounds(piece.track))
     flips = build.TRUE
     if stored.stacks:
         with code.when(stored.is_roomy(space)):
@@ -471,7 +484,7 @@ def _land(scope: Scope, piece: Piece, key: Expr, source: Expr, space: Expr, coun
 
 
 def _lane(piece: Piece, key: Expr) -> Expr:
-    return owner_of(piece, key) if len(piece.track.lanes) > 1 else build.ZERO
+    return part_of(piece, key) if len(piece.track.lanes) > 1 else build.ZERO
 
 
 def _check_room(scope: Scope, piece: Piece, key: Expr, space: Expr, count: Expr, step: Step) -> None:
@@ -550,15 +563,17 @@ def _set_laps(scope: Scope, piece: Piece, key: Expr, laps: Expr, step: Step) -> 
         scope.code.store(cells, key, laps)
 
 
+def _check_one_left(scope: Scope, piece: Piece, key: Expr, step: Place | PlaceBeside) -> None:
+    none_left = build.equal(_count(scope, Pieces(piece, key)), build.number(piece.count))
+    scope.fault(none_left, "empty", step.pieces, "Every {it} is already on the track.")
+
+
 def _enter(scope: Scope, piece: Piece, key: Expr, space: Expr, laps: Expr, step: Place | PlaceBeside) -> None:
     """Put a lone piece on a space, or one more of several."""
     source = build.NONE
     if piece.count == 1:
         source = scope.code.keep(_stored(scope, piece).where.load(key), "space")
         _lift(scope, piece, key, source, build.ONE)
-    else:
-        none_left = build.equal(_count(scope, Pieces(piece, key)), build.number(piece.count))
-        scope.fault(none_left, "empty", step.pieces, "Every {it} is already on the track.")
     _check_room(scope, piece, key, space, build.ONE, step)
     _land(scope, piece, key, source, space, build.ONE)
     _set_laps(scope, piece, key, laps, step)
@@ -568,18 +583,20 @@ def _enter(scope: Scope, piece: Piece, key: Expr, space: Expr, laps: Expr, step:
 def _place(scope: Scope, step: Place) -> None:
     piece, whose = _to_place(scope, step.pieces)
     space = scope.code.keep(scope.one(step.space), "space")
-    _enter(scope, piece, whose(), space, scope.storage[PieceKinds].entry_lap(piece.track), step)
+    key = whose()
+    if piece.count > 1:
+        _check_one_left(scope, piece, key, step)
+    _enter(scope, piece, key, space, scope.storage[PieceKinds].entry_lap(piece.track), step)
 
 
 @does(PlaceBeside)
 def _place_beside(scope: Scope, step: PlaceBeside) -> None:
     piece, whose = _to_place(scope, step.pieces)
     other, key = scope.read_kept(step.other, Pieces), whose()
-    other = _now(scope, other, step.other)
-    source, laps = _space_on_track(scope, other, step.other), scope.storage[PieceKinds].entry_lap(piece.track)
-    if other.piece.counts_laps:
-        laps = _lap(scope, other, step.other)
-    space, more = _walk(scope, piece, key, source, build.number(1 if step.ahead else -1), False, step)
+    _, start, laps = _whereabouts(scope, _now(scope, other, step.other), step.other)
+    if piece.count > 1:
+        _check_one_left(scope, piece, key, step)
+    space, more = _walk(scope, piece, key, start, build.number(1 if step.ahead else -1), False, step)
     _enter(scope, piece, key, space, scope.code.keep(build.add(laps, more)), step)
 
 
@@ -589,7 +606,8 @@ def _advance(scope: Scope, step: Advance) -> None:
     piece, steps = pieces.piece, scope.code.keep(scope.one(step.steps))
     source, key = _space_on_track(scope, pieces, step.pieces), _one_key(scope, pieces, step.pieces)
     _lift(scope, piece, key, source, build.ONE)
-    space, more = _walk(scope, piece, key, source, steps, step.only_free, step)
+    start = step_of(piece.track, _lane(piece, key), ranked(scope, piece.track, source))
+    space, more = _walk(scope, piece, key, start, steps, step.only_free, step)
     if not step.only_free:
         _check_room(scope, piece, key, space, build.ONE, step)
     _land(scope, piece, key, source, space, build.ONE)
@@ -597,15 +615,38 @@ def _advance(scope: Scope, step: Advance) -> None:
         _set_laps(scope, piece, key, build.add(laps.load(key), more), step)
 
 
+@does(SwapPieces)
+def _swap(scope: Scope, step: SwapPieces) -> None:
+    code, sides = scope.code, []
+    for pieces, node in [(scope.read_kept(node, Pieces), node) for node in (step.one, step.other)]:
+        pieces = _now(scope, pieces, node)
+        space, key, laps = (
+            _space_on_track(scope, pieces, node),
+            _one_key(scope, pieces, node),
+            _stored(scope, pieces.piece).laps,
+        )
+        lap = laps.load(key) if laps else scope.storage[PieceKinds].entry_lap(pieces.piece.track)
+        sides.append((pieces.piece, key, space, code.keep(lap)))
+    one, other = sides
+    same = build.and_(build.equal(one[1], other[1]), build.equal(one[2], other[2]))
+    with code.when(build.not_(same) if one[0] is other[0] else build.TRUE):
+        for piece, key, space, _ in sides:
+            _lift(scope, piece, key, space, build.ONE)
+        for (piece, key, source, _), (_, _, space, lap) in ((one, other), (other, one)):
+            _check_room(scope, piece, key, space, build.ONE, step)
+            _land(scope, piece, key, source, space, build.ONE)
+            _set_laps(scope, piece, key, lap, step)
+
+
 def _walk(
-    scope: Scope, piece: Piece, key: Expr, source: Expr, steps: Expr, only_free: bool, step: Step
+    scope: Scope, piece: Piece, key: Expr, start: Expr, steps: Expr, only_free: bool, step: Step
 ) -> tuple[Expr, Expr]:
-    """The space so many steps on, and the laps gained on the way."""
+    """The space so many steps on from the step `start` of their lane, and the laps gained on the way."""
     code, track = scope.code, piece.track
     lane, length = _lane(piece, key), len(track.lanes[0])
     off_the_end = f"This takes the {piece.name} off the end of `{track.name}`."
-    if not only_free and not track.columns:
-        there, laps = code.keep(build.add(step_of(track, source), steps)), build.ZERO
+    if not (only_free or track.columns or track.changing):
+        there, laps = code.keep(build.add(start, steps)), build.ZERO
         if track.ring:
             there, laps = build.mod(there, build.number(length)), build.div(there, build.number(length))
         else:
@@ -613,15 +654,17 @@ def _walk(
             scope.fault(outside, "range", step, off_the_end)
         return code.keep(space_at(track, lane, there), "space"), laps
 
-    counted = spaces_on(scope, Route(track))
+    counted = spaces_on(scope, Route(track, lane))
     counted = code.keep(build.minus(counted, _full_spaces(scope, track)) if only_free else counted, "space")
     forward = build.at_most(build.ZERO, steps)
     way = code.keep(build.cond(forward, build.ONE, build.number(-1)))
-    at = code.variable(step_of(track, ranked(scope, track, source)), -1, length)
+    at = code.variable(start, -1, length)
     left = code.variable(
         build.cond(forward, steps, build.sub(build.ZERO, steps)), 0, max(steps.high, -steps.low)
     )
     if track.ring:
+        if track.changing:
+            scope.fault(build.is_empty(counted), "range", step, off_the_end)
         too_long = build.less(build.number(limits.NESTED_TURNS // length), build.read(left))
         code.fail_if(too_long, code.too_much_work(step.at.start))
     gained = code.variable(build.ZERO, min(steps.low, 0), max(steps.high, 0))

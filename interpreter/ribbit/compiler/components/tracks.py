@@ -1,4 +1,4 @@
-"""Tracks. Only one that is laid from cards is in the state."""
+"""Tracks. Only one that is laid from cards, or whose spaces come and go, is in the state."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from ribbit.automaton.expr import NOTHING, Expr, members
 from ribbit.automaton.machine import Slot, Slots
 from ribbit.compiler.collections import as_members, copies_of
 from ribbit.compiler.components.players import neighbour
-from ribbit.compiler.scope import Scope, reads
-from ribbit.compiler.storage import Cells, Storage, Store, set_of
+from ribbit.compiler.scope import Scope, does, reads
+from ribbit.compiler.storage import Cells, Storage, Store, number_of, set_of
 from ribbit.compiler.values import Members, Route, Run, Single, Value, union_of
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Position, Track
-from ribbit.typed.steps import Step
+from ribbit.typed.steps import ChangeSpaces, Step
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,10 @@ class Tracks(Store):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.laid: dict[Track, Laying] = {}
+        self.present: dict[Track, Cells] = {}  # the set of spaces that a changing track has now
         for track in self.components.tracks.values():
+            if track.changing:
+                self.present[track] = storage.allot(Slot(0, bounds(track)[1], True, "space"), 1, track.place)
             if track.columns:
                 first = min(column for column, _ in track.made)
                 made = tuple(
@@ -43,6 +46,8 @@ class Tracks(Store):
                 self.laid[track] = Laying(cards, spaces, made, _ranks(track, len(self.components.cards)))
 
     def decode(self, slots: Slots, position: Position) -> None:
+        for track, cells in self.present.items():
+            position.removed[track.name] = self.storage.things("space", mask(track) & ~slots[cells.base])
         for track, laying in self.laid.items():
             cards = (slots[slot] for slot in laying.cards.slots)
             position.laid[track.name] = tuple(
@@ -50,6 +55,8 @@ class Tracks(Store):
             )
 
     def encode(self, position: Position, slots: list[int]) -> None:
+        for track, cells in self.present.items():
+            slots[cells.base] = mask(track) & ~set_of(position.removed.get(track.name, ()))
         for track, laying in self.laid.items():
             cards = [card.order for card in position.laid.get(track.name, ())]
             slots[laying.cards.base : laying.cards.base + track.columns] = [
@@ -101,13 +108,20 @@ def mask(track: Track) -> int:
     return set_of(track.spaces)
 
 
+def bounds(track: Track) -> tuple[int, int]:
+    """Its lowest space and its highest. A route need not have all that lie between."""
+    return min(track.spaces).order, max(track.spaces).order
+
+
 def spaces_on(scope: Scope, route: Route) -> Expr:
-    track = route.track
-    if laying := scope.storage[Tracks].laid.get(track):
+    track, store = route.track, scope.storage[Tracks]
+    if laying := store.laid.get(track):
         return laying.spaces.load()
+    there = store.present[track].load() if track.changing else None
     if route.owner is None or len(track.lanes) == 1:
-        return build.fixed_set(mask(track))
-    return build.look_up([set_of(lane) for lane in track.lanes], route.owner, True)
+        return there or build.fixed_set(mask(track))
+    lane = build.look_up([set_of(lane) for lane in track.lanes], route.owner, True)
+    return build.inter(lane, there) if there else lane
 
 
 def space_at(track: Track, lane: Expr, step: Expr) -> Expr:
@@ -117,11 +131,16 @@ def space_at(track: Track, lane: Expr, step: Expr) -> Expr:
     return build.look_up([space.order for lane in track.lanes for space in lane], index)
 
 
-def step_of(track: Track, space: Expr) -> Expr:
-    """How many steps a space is from the beginning of its lane, whether or not they are all laid."""
-    steps = {space.order: step for lane in track.lanes for step, space in enumerate(lane)}
-    space = build.narrow(space, track.spaces[0].order, track.spaces[-1].order)
-    return build.look_up([steps.get(each, 0) for each in range(track.spaces[-1].order + 1)], space)
+def step_of(track: Track, lane: Expr, space: Expr) -> Expr:
+    """How many steps a space is from the beginning of its lane, whether or not they are all there."""
+    low, high = bounds(track)
+    by_lane = [{each.order: step for step, each in reversed([*enumerate(way)])} for way in track.lanes]
+    merged = {space: step for steps in by_lane for space, step in steps.items()}
+    space = build.narrow(space, low, high)
+    if all(steps.items() <= merged.items() for steps in by_lane):
+        return build.look_up([merged.get(each, 0) for each in range(high + 1)], space)
+    table = [steps.get(each, 0) for steps in by_lane for each in range(high + 1)]
+    return build.look_up(table, build.add(build.mul(lane, build.number(high + 1)), space))
 
 
 def lay(scope: Scope, track: Track, card: Expr, column: Expr, step: Step) -> None:
@@ -171,7 +190,24 @@ def _numbered_space(scope: Scope, node: typed.NumberedSpace) -> Value:
     step = step if step.low >= 0 and step.high < length else scope.code.keep(step)
     inside = build.and_(build.at_most(build.ZERO, step), build.less(step, build.number(length)))
     lane = build.ZERO if len(track.lanes) == 1 else route.owner or scope.whose(node)
+    if track.changing:
+        inside = build.and_(inside, build.has(spaces_on(scope, Route(track)), space_at(track, lane, step)))
     return Single(build.cond(inside, space_at(track, lane, step), build.NONE))
+
+
+@does(ChangeSpaces)
+def _change_spaces(scope: Scope, step: ChangeSpaces) -> None:
+    code, track, cells = scope.code, step.track, scope.storage[Tracks].present[step.track]
+    spaces = code.keep(scope.set(step.spaces), "space")
+    astray = build.any_(build.minus(spaces, build.fixed_set(mask(track))))
+    scope.fault(astray, "range", step.spaces, f"{{it}} has a space that is not of `{track.name}`.")
+    if not step.present:
+        taken = union_of([store.occupied() for store in scope.storage.stores.values()])
+        message = "{it} cannot be removed while pieces stand there."
+        scope.fault(build.any_(build.inter(spaces, taken)), "full", step.spaces, message)
+    changed = (build.minus if step.present else build.inter)(spaces, cells.load())
+    code.tell("spaces", changed, build.number(step.present))
+    code.store(cells, build.ZERO, (build.union if step.present else build.minus)(cells.load(), spaces))
 
 
 @reads(typed.NextSpace)
@@ -181,19 +217,28 @@ def _next_space(scope: Scope, node: typed.NextSpace) -> Value:
     # By who is acting, and by space.
     rows = [[NOTHING] * len(spaces) for _ in range(storage.players)]
     for track in storage.components.tracks.values():
-        for index, lane in enumerate(() if track in laid else track.lanes):
+        for index, lane in enumerate(() if track in laid or track.changing else track.lanes):
             way = [each.order for each in (lane if node.onward else lane[::-1])]
             for here, there in zip(way, [*way[1:], way[0] if track.ring else NOTHING], strict=True):
                 forks = len(track.lanes) > 1 and spaces[here].owner is None
                 for row in [rows[index]] if forks else rows:
                     row[here] = there
-    if laid or len({tuple(row[space.low : space.high + 1]) for row in rows}) > 1:
+    if laid or storage[Tracks].present or len({tuple(row[space.low : space.high + 1]) for row in rows}) > 1:
         space = scope.code.keep(space, "space")
     if scope.me is None or all(row == rows[0] for row in rows):
         found = build.look_up(rows[0], space)
     else:
         at = build.add(build.mul(scope.me, build.number(len(spaces))), space)
         found = build.look_up([there for row in rows for there in row], at)
+    for track in storage[Tracks].present:
+        owner = build.look_up([number_of(each.owner) for each in spaces], space)
+        owner = build.cond(
+            build.is_nothing(owner), scope.me or build.ZERO, build.narrow(owner, 0, storage.players - 1)
+        )
+        after = neighbour(
+            scope, spaces_on(scope, Route(track, owner)), space, "space", node.onward, track.ring
+        )
+        found = build.cond(build.has(build.fixed_set(mask(track)), space), after, found)
     for track, laying in laid.items():
         after = neighbour(
             scope, laying.spaces.load(), ranked(scope, track, space), "space", node.onward, track.ring

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from ribbit.automaton import build
 from ribbit.automaton.machine import Slot, Slots
 from ribbit.compiler.components.families import key_of
 from ribbit.compiler.scope import Scope, reads
-from ribbit.compiler.storage import Cells, Storage, Store, hides, number_of
+from ribbit.compiler.storage import Cells, Storage, Store, number_of
 from ribbit.compiler.values import Single, Value, exactly
-from ribbit.typed.components import Position, Thing, Variable
+from ribbit.typed.components import Position, Variable
 from ribbit.typed.expressions import Expression, ValueOf
 
 
@@ -32,15 +30,6 @@ class Variables(Store):
         for variable, cells in self.cells.items():
             for key, slot in zip(variable.keys, cells.slots, strict=True):
                 slots[slot] = number_of(position.values[variable.name, key])
-
-    def hidden_slots(self, viewer: Thing | None) -> Iterable[int]:
-        return [
-            slot
-            for variable, cells in self.cells.items()
-            if variable.seen_by != "all"
-            for key, slot in zip(variable.keys, cells.slots, strict=True)
-            if hides(variable.seen_by, variable.owner(key), viewer)
-        ]
 
 
 @reads(ValueOf)

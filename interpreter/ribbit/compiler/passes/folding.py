@@ -11,7 +11,19 @@ from collections.abc import Callable, Mapping
 from ribbit.automaton import build
 from ribbit.automaton.expr import NO_VARS, Expr, Op, Var
 from ribbit.automaton.machine import Automaton
-from ribbit.automaton.statements import Assign, Break, Fail, ForEach, Goto, If, Judge, Loop, Pause, Return
+from ribbit.automaton.statements import (
+    Assign,
+    Break,
+    Fail,
+    ForEach,
+    Goto,
+    If,
+    Judge,
+    Loop,
+    Pause,
+    Return,
+    Trial,
+)
 from ribbit.compiler.blocks import (
     Block,
     all_code,
@@ -112,7 +124,7 @@ def _propagate(body: Block, known: dict[Var, Expr]) -> Block:
                     del known[var]
             case ForEach(_, over) if over.high < 0:
                 pass
-            case ForEach() | Loop():
+            case ForEach() | Loop() | Trial():
                 for var in assigned_in(statement.body) if known else ():
                     known.pop(var, None)
                 out.append(with_bodies(statement, lambda inner: _propagate(inner, dict(known))))
@@ -141,7 +153,7 @@ def _needed(automaton: Automaton) -> set[Var]:
                 note(statement.body, deciding | statement.over.reads)
             else:
                 needed.update(reads_of(statement), deciding)
-                if isinstance(statement, (Loop, Judge)):
+                if isinstance(statement, (Loop, Trial, Judge)):
                     note(statement.body, deciding)
 
     for body in all_code(automaton):

@@ -161,6 +161,9 @@ class _Shifts:
                 return self.called(group.parameters, node.arguments, group.body)
             case steps.Let():
                 self.names[node.local] = self.of(node.value)
+            case steps.Change():
+                if self.of(node.value) != self.names.get(node.local, 0):
+                    raise _Noticed
             case typed.As():
                 return self.steady(node.player) + self.of(node.value)
             case typed.Something():

@@ -23,6 +23,7 @@ from ribbit.automaton.statements import (
     Statement,
     Store,
     Tick,
+    Trial,
     walk,
 )
 from ribbit.engines.loops import QUIET_TICKS, is_slow
@@ -122,6 +123,13 @@ class Function:
                         self.body(otherwise)
             case ForEach() | Loop():
                 self._loop(statement)
+            case Trial(body):
+                with self.braces(""):
+                    line("RbState copy = *s;")
+                    with self.braces(""):
+                        line("RbState *s = &copy;")
+                        line("int32_t ticks = 0;")
+                        self.body(body)
             case Break():
                 line(f"goto {self._exits[-1]};")
             case Tick(site):
