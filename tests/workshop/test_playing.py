@@ -33,8 +33,9 @@ def do(write):
     path = write(GAME).resolve()
 
     def do(sitting, deed="", typed="", text=GAME):
-        *_, shown = play(Source(path, text), sitting, deed, typed)
-        return shown, json.dumps(shown.tree)
+        shown = []
+        play(Source(path, text), sitting, deed, typed, shown.append)
+        return shown[-1], json.dumps(shown[-1].tree)
 
     do.path = path
     return do

@@ -82,6 +82,7 @@ def vocabulary_of(ruleset: Ruleset, base: nodes.Mapping | None) -> Vocabulary:
         if name not in _OF_ANY[of]:
             listed = ", ".join(values[:12]) + ", ..." * (len(values) > 12)
             attributes[of].append(Hint(name, "attribute", listed, of=each.kind))
+    attributes["player"].sort(key=lambda hint: (hint.kind == "term", hint.kind == "attribute"))
     for kind in ("word", "card", "space"):
         things = dict.fromkeys(thing.name for thing in components.things.get(kind, ()))
         names += (
@@ -238,6 +239,13 @@ def _in_sentence(text: str, holds: str, vocabulary: Vocabulary) -> Iterator[Hint
 def _attributes_of(name: str, vocabulary: Vocabulary) -> Iterable[Hint]:
     """Those of what the name stands for or, if that is not known, all."""
     every = [hint for hints in vocabulary.attributes.values() for hint in hints]
-    usual = {"my": "player", "me": "player", "player": "player", "owner": "player", "space": "space"}
+    usual = {
+        "my": "player",
+        "p": "player",
+        "me": "player",
+        "player": "player",
+        "owner": "player",
+        "space": "space",
+    }
     of = usual.get(name) or next((hint.of for hint in (*vocabulary.names, *every) if hint.word == name), "")
     return vocabulary.attributes.get(of, every)

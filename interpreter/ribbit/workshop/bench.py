@@ -23,7 +23,7 @@ from ribbit.workshop import playing, studies
 from ribbit.workshop.draft import Draft
 from ribbit.workshop.playing import Shown, Sitting
 from ribbit.workshop.studies import Answer, Book, Changes, Flaw, Sound, Source, Story, Verdicts
-from ribbit.workshop.workers import Problems, Worker
+from ribbit.workshop.workers import Problems, Work, Worker
 
 Result = TypeVar("Result")
 
@@ -40,9 +40,7 @@ class Study(Generic[Result]):
     problems: Problems = ()
     worker: Worker = field(default_factory=Worker)
 
-    def start(
-        self, work: Callable[[], Iterator[Result]], heard: Callable[[Result], None] | None = None
-    ) -> None:
+    def start(self, work: Work[Result], heard: Callable[[Result], None] | None = None) -> None:
         def hear(result: Result) -> None:
             self.result = result
             heard(result) if heard else None

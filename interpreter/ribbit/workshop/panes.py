@@ -218,17 +218,19 @@ def rules(book: Book | None) -> Node:
         return el("p.ws-faint", "The rules appear here once the text can be read.")
     how = "Each button writes the change into your text, where you finish it." * book.is_base
     options = [_option(each) for each in book.options[:_MOST]]
+    listed = [section for section in (*book.rules[1:], book.rules[0]) if section.parts or book.is_base]
     sections = (
         el(
             "section",
             el("div.ws-row", el("h3", section.title), *_buttons(book, section)),
             *(_rule(book, rule) for rule in section.parts[:_MOST]),
+            id=f"rules-{section.path}",
         )
-        for section in (*book.rules[1:], book.rules[0])
-        if section.parts or book.is_base
+        for section in listed
     )
     return el(
         "div.ws-rules",
+        el("nav.ws-row.ws-head", *(el("a", each.title, href=f"#rules-{each.path}") for each in listed)),
         el("h2", plain(book.title)),
         el("p", plain(book.rules[0].text)),
         el("p.ws-faint", how),
@@ -387,6 +389,9 @@ def compare(bench: Bench) -> Node:
         marked = [line for table, _ in found.tables for line in _differences(table)][:_HEADLINES]
         results = [
             el("h2", plain(found.title)),
+            el("p.ws-busy", "A first estimate. A closer one is on its way.")
+            if bench.measuring.worker.busy
+            else None,
             el("ul", *marked)
             if marked
             else el("p", "No figure changed by more than chance alone could give."),

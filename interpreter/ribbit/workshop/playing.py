@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import groupby
 
 from ribbit.bots import make_bot
 from ribbit.display.story import Passage
@@ -28,10 +29,12 @@ from ribbit.web.pointing import AT, Pointer
 from ribbit.web.refusals import why_not
 from ribbit.workshop.parts import box, excerpt, problem, submit
 from ribbit.workshop.studies import Source, game_of
+from ribbit.workshop.workers import Give
 
 _UNASKED = 2000  # moves that bots and chance make before a person must say to go on
 _TOLD = 12  # moves whose story is shown
-_LISTED = 60  # moves of a story, round the one that is looked at
+_LISTED = 12  # steps of a story, round the one that is looked at
+_CHANCES = 60  # that have a button
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Shown:
     example: str = ""  # to be kept
 
 
-def play(source: Source, sitting: Sitting, deed: str = "", text: str = "") -> Iterator[Shown]:
+def play(source: Source, sitting: Sitting, deed: str, text: str, give: Give[Shown]) -> None:
     """Does what was clicked, and lets bots and chance move. The table is drawn before a bot thinks."""
     counts = game_of(source).player_counts
     players = sitting.players if sitting.players in counts[1:] else None
@@ -73,9 +76,9 @@ def play(source: Source, sitting: Sitting, deed: str = "", text: str = "") -> It
         if not (mover := table.next_unasked()):
             break
         if table.state.to_move and len(table.timeline) < len(sitting.moves) + _TOLD:
-            yield table.shown(thinking=True)
+            give(table.shown(thinking=True))
         table.choose(mover())
-    yield replace(table.shown(), example=table.example() if deed == "keep" else "")
+    give(replace(table.shown(), example=table.example() if deed == "keep" else ""))
 
 
 @lru_cache(maxsize=8)
@@ -202,7 +205,12 @@ class _Table:
         faults = [] if self.misfit else self._faults()
         lit = next((each.place for each in faults if each.place), None) or self._rule_of_last_move()
         last = len(self.timeline)
-        first = max(0, last - _TOLD + 1 if sitting.at is None else last)
+        first = max(
+            0,
+            last - _TOLD + 1
+            if sitting.at is None
+            else max((n for n in self._stops() if n < last), default=-1) + 1,
+        )
         told = self.timeline.story(viewer, start=first, secrets=sitting.secrets)
         lines = (el(f"p.ws-line-{line.kind}", plain(line.text)) for line in told)
         broke = self.timeline.passages[-1].fault
@@ -242,14 +250,37 @@ class _Table:
         who = seats_named(outcome.winners).capitalize() if outcome.winners else "Nobody"
         return f"{who} win{'s' * (len(outcome.winners) < 2)}, by the ending {outcome.ending}."
 
+    def _stops(self) -> dict[int, str]:
+        """The numbers of moves at which a story is looked at, with their names. A long deal is one step."""
+        stops, made = {}, 0
+        for by_chance, run in groupby(
+            self.sitting.moves, lambda move: move.split()[0] not in self.game.rules.actions
+        ):
+            moves = list(run)
+            if by_chance and len(moves) > 2:
+                stops[made + len(moves)] = f"{moves[0]}, and {len(moves) - 1} more"
+            else:
+                stops |= dict(enumerate(moves, made + 1))
+            made += len(moves)
+        return stops
+
     def _story_head(self) -> Node:
         sitting, now = self.sitting, self.sitting.at or 0
         last = len(sitting.moves)
-        steps = [("First", 0), ("Previous", max(now - 1, 0)), ("Next", min(now + 1, last)), ("Last", last)]
-        start = max(0, min(now - _LISTED // 2, last - _LISTED))
+        stops = self._stops()
+        before, after = [stop for stop in stops if stop < now], [stop for stop in stops if stop > now]
+        steps = [
+            ("First", 0),
+            ("Previous", max(before, default=0)),
+            ("Next", min(after, default=last)),
+            ("Last", last),
+        ]
+        near = max(0, min(len(before) - _LISTED // 2, len(stops) - _LISTED))
         moves = (
-            button(plain(move), f"replay:{index}", "ws-chip", aria_current="step" if index == now else None)
-            for index, move in enumerate(sitting.moves[start : start + _LISTED], start + 1)
+            button(
+                plain(stops[stop]), f"replay:{stop}", "ws-chip", aria_current="step" if stop == now else None
+            )
+            for stop in list(stops)[near : near + _LISTED]
         )
         clean = (
             sitting.name != "found" and sitting.title and now == last and not (self.misfit or self._faults())
@@ -294,7 +325,7 @@ class _Table:
         else:
             status, buttons = "Choose what chance does.", [button("At random", "more", "ws-main")]
             buttons += (
-                button(move.text, f"chance:{move.text}") for move, _ in self.state.chances()[:_LISTED]
+                button(move.text, f"chance:{move.text}") for move, _ in self.state.chances()[:_CHANCES]
             )
         return el(
             "div.ws-head",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import contextlib
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +14,8 @@ from ribbit.authoring.outline import Option, Rule, options_of, outline
 from ribbit.checks.check import check, for_each_count
 from ribbit.checks.reach import reach
 from ribbit.checks.results import Finding, Report
-from ribbit.comparison import compare
+from ribbit.comparison import Comparison, compare
+from ribbit.comparison.run import FEWEST_GAMES
 from ribbit.display.results import sheet_of
 from ribbit.display.results.sheet import Table
 from ribbit.errors import Diagnostic, RibbitError, SpecError
@@ -29,8 +29,10 @@ from ribbit.source.nodes import Mapping, text_of
 from ribbit.source.reader import read_text
 from ribbit.source.spec import Spec, read_spec
 from ribbit.syntax.reading import read_in_part
+from ribbit.workshop.workers import Give
 
 _GLANCE = 1.0  # seconds of search before the first faults are shown
+_FEW_GAMES = 500
 _SOLVED = 600_000  # states; a larger game is sampled, so that a comparison comes soon
 
 
@@ -116,20 +118,26 @@ class Changes:
     faults: tuple[Diagnostic, ...]
 
 
-def read(source: Source) -> Iterator[Book | Sound | Verdicts]:
+def read(source: Source, give: Give[Book | Sound | Verdicts]) -> None:
     """Raises the text's errors, after giving what can be had in spite of them."""
     base = _base(source)
     try:
         spec = _spec(source)
     except RibbitError:
-        yield from [_book(base, base.root, source.path)] if base else []
+        if base:
+            give(_book(base, base.root, source.path))
         raise
-    yield _book(spec, base and base.root, source.path)
+    give(_book(spec, base and base.root, source.path))
     game = game_of(source)
-    yield Sound(
-        game.player_counts, tuple(game.rules.endings), tuple(game.rules.phases), tuple(layout_faults(game))
+    give(
+        Sound(
+            game.player_counts,
+            tuple(game.rules.endings),
+            tuple(game.rules.phases),
+            tuple(layout_faults(game)),
+        )
     )
-    yield _verdicts(check(game, static=True))
+    give(_verdicts(check(game, static=True)))
 
 
 def _base(source: Source) -> Spec | None:
@@ -154,14 +162,14 @@ def _book(spec: Spec, base: Mapping | None, path: Path) -> Book:
     return Book(title, bool(base), outline(root), options_of(spec.root), vocabulary, spec.files, changed)
 
 
-def search(source: Source, seconds: float) -> Iterator[Verdicts]:
+def search(source: Source, seconds: float, give: Give[Verdicts]) -> None:
     game = game_of(source)
     for_each_count(game)  # whose errors come before any verdict
     glance = _verdicts(check(game, timeout=_GLANCE))
     # Its proofs are for one number of players, but a fault is a fault.
-    refuted = tuple(each for each in glance.checks if each[1] == "refuted")
-    yield from [Verdicts(refuted, faults)] if (faults := tuple(f for f in glance.flaws if f.fault)) else []
-    yield _verdicts(check(game, all_players=True, timeout=seconds))
+    if faults := tuple(flaw for flaw in glance.flaws if flaw.fault):
+        give(Verdicts(tuple(each for each in glance.checks if each[1] == "refuted"), faults))
+    give(_verdicts(check(game, all_players=True, timeout=seconds)))
 
 
 def _verdicts(report: Report) -> Verdicts:
@@ -179,17 +187,15 @@ def _flaw(finding: Finding) -> Flaw:
     return Flaw(finding.diagnostic, finding.rule, finding.fault, finding.players, tuple(stories))
 
 
-def ask(source: Source, players: int | None, condition: str, ending: str) -> Iterator[Answer]:
+def ask(source: Source, players: int | None, condition: str, ending: str, give: Give[Answer]) -> None:
     found = reach(game_of(source, players), condition or None, ending=ending or None)
-    yield Answer(found.verdict, found.summary, Story.of(found.record) if found.record else None)
+    give(Answer(found.verdict, found.summary, Story.of(found.record) if found.record else None))
 
 
 def measure(
-    source: Source, opened: str, players: int | None, bot: str, games: int | None
-) -> Iterator[Changes]:
+    source: Source, opened: str, players: int | None, bot: str, games: int | None, give: Give[Changes]
+) -> None:
     """A variant is set beside its base, and a game beside the text that was `opened`."""
-    from ribbit.reports.plots import as_svg
-
     game = game_of(source, players)
     try:
         spec = _base(source) or _spec(replace(source, text=opened))
@@ -199,7 +205,15 @@ def measure(
             Diagnostic("bad-argument", "The rules to compare with have errors."), *error.diagnostics
         ) from None
     before = before.with_settings(game.players) if game.players in before.player_counts else before
-    found = compare(before, game, bots=bot, games=games, seed=1, max_states=_SOLVED)
+    if not games:  # a rough answer first, since the usual number can take minutes
+        few = _FEW_GAMES if bot == "random" else FEWEST_GAMES
+        give(_changes(compare(before, game, bots=bot, games=few, seed=1, max_states=0)))
+    give(_changes(compare(before, game, bots=bot, games=games, seed=1, max_states=_SOLVED)))
+
+
+def _changes(found: Comparison) -> Changes:
+    from ribbit.reports.plots import as_svg
+
     labels = zip(found.columns, ("before", "yours"), strict=True)
     sheet = sheet_of(replace(found, columns=tuple(replace(column, label=label) for column, label in labels)))
     tables = tuple(
@@ -213,4 +227,4 @@ def measure(
         if table.rows
     )
     notes = (note.replace("--games", "games") for note in sheet.notes)
-    yield Changes(sheet.title, (*sheet.method, *notes), tables, tuple(sheet.faults))
+    return Changes(sheet.title, (*sheet.method, *notes), tables, tuple(sheet.faults))

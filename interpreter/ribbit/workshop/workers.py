@@ -18,6 +18,8 @@ import psutil
 from ribbit.errors import Diagnostic, RibbitError
 
 Result = TypeVar("Result")
+Give = Callable[[Result], None]
+Work = Callable[[Give[Result]], None]  # gives its results as it comes by them
 Problems = tuple[Diagnostic, ...]
 
 _LOST = Diagnostic("ribbit-fault", "This work stopped unexpectedly, perhaps for lack of memory.")
@@ -36,7 +38,7 @@ class Worker:
 
     def run(
         self,
-        work: Callable[[], Iterator[Result]],
+        work: Work[Result],
         heard: Callable[[Result], None],
         ended: Callable[[Problems], None],
     ) -> None:
@@ -123,8 +125,7 @@ def _serve(pipe: Connection) -> None:
         while True:
             work, problems = pipe.recv(), Problems()
             try:
-                for result in work():
-                    pipe.send((False, result))
+                work(lambda result: pipe.send((False, result)))
             except RibbitError as error:
                 problems = error.diagnostics
             except Exception as error:
