@@ -7,7 +7,7 @@ import pytest
 
 from ribbit.automaton.machine import POINT, WINNERS
 from ribbit.engines.choose import choose_engine
-from ribbit.engines.interface import Budget, Plan, Policy, Watch
+from ribbit.engines.interface import Budget, Gauge, Keep, Plan, Policy, Watch
 from ribbit.engines.native.compilers import compilers
 
 needs_compiler = pytest.mark.skipif(not compilers(), reason="there is no C compiler")
@@ -63,7 +63,12 @@ def assert_engines_agree(automaton, *, routines=(), states=300, games=10, max_st
     uniform = Plan(seed=7, max_steps=max_steps, watches=watches, scores=True)
     weights = tuple(1 + verb % 3 for verb in range(len(automaton.verbs)))
     guided = replace(uniform, policy=Policy(automaton.progress, noise=0.5, verb_weights=weights))
-    for plan, count in ((uniform, games), (guided, max(games // 5, 1))):
+    points = frozenset(range(len(automaton.points)))
+    gauges = [
+        Gauge(each, keep, points, routines[0] if keep % 2 else None) for each in routines for keep in Keep
+    ]
+    gauged = replace(uniform, policy=Policy(verb_first=0b101), gauges=gauges, lists_games=True)
+    for plan, count in ((uniform, games), (guided, max(games // 5, 1)), (gauged, max(games // 3, 1))):
         assert counts(native.playouts(plan, range(count))) == counts(python.playouts(plan, range(count)))
         assert native.trail(plan, 0) == python.trail(plan, 0)
     samples = list(native.sample(uniform, range(games), max(max_steps // 6, 1)))

@@ -81,7 +81,7 @@ def one_state(targets, shape):
 
 def reply_value(graph, values, seat, mixes):
     game = StageGame(
-        graph, Stage(np.array([0]), np.array([0]), 1), np.full(3, -1), Allowance(), matrices.solve_matrices
+        graph, Stage(np.array([0]), np.array([0]), 1), np.full(3, -1), Allowance(), natively=False
     )
     best_reply(game, values, seat, tuple(map(np.array, mixes)), game.chances)
     return values[0]
@@ -171,3 +171,13 @@ def test_both_simplex_methods_find_the_same_mixes():
     games = np.random.default_rng(2).integers(-2, 3, (300, 4, 5)) / 3
     for native, python in zip(solver.solve_matrices(games), matrices.solve_matrices(games), strict=True):
         assert native == approx(python, abs=1e-12)
+
+
+@needs_compiler
+def test_sweeps_between_steps_find_the_same_values(monkeypatch):
+    monkeypatch.setattr(policy_iteration, "WIDE", 1)
+    for seed in range(6):
+        graph, payoffs = random_graph(seed, 20, simultaneous=True)
+        native = solved(graph, payoffs, natively=True)
+        assert (native.ceiling - native.floor).max() < 1e-3
+        assert native.floor == approx(solved(graph, payoffs).floor, abs=1e-3)

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, IntEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
@@ -210,6 +210,40 @@ class Policy:
     minimise: bool = False  # seek the guide's lowest value
     steer_chance: bool = False  # a guide without a parameter picks chance's outcomes too
     verb_weights: tuple[int, ...] | None = None  # for a seat's random picks: 1 to 2**31 - 1 for each verb
+    verb_first: int = (
+        0  # the set of seats that pick evenly among their verbs, and then among that verb's moves
+    )
+
+
+class Keep(IntEnum):
+    """What a Gauge keeps of its readings."""
+
+    FIRST = 0
+    LAST = 1
+    LARGEST = 2
+    SMALLEST = 3
+    SUM = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Gauge:
+    """Reads a Routine in the states of a game, the first and the last among them, and keeps one number."""
+
+    routine: Routine
+    keep: Keep
+    points: frozenset[int]  # read only in states that rest at these points,
+    when: Routine | None = None  # and where this holds
+
+
+class Played(NamedTuple):
+    """A game that has finished."""
+
+    game: int
+    ending: int
+    winners: int
+    moves: int
+    scores: tuple[int, ...]
+    readings: tuple[int | None, ...]  # by Gauge; None if it was never read
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,6 +256,9 @@ class Plan:
     max_steps: int = 10_000  # then a game is cut off; chance's steps count too
     watches: Sequence[Watch] = ()  # one with `stop` ends its game, and no later game is counted
     scores: bool = False  # run the automaton's `score`, if any, when a game is over; failing is a fault
+    gauges: Sequence[Gauge] = ()
+    opening: tuple[int, int] | None = None  # a seat, and the number of the move that it must begin with
+    lists_games: bool = False  # in the Tally, whose size then grows with their number
 
     def origin(self, game: int) -> int:
         return game % len(self.starts) if self.starts else 0
@@ -268,17 +305,23 @@ class Tally:
     decisions: int = 0  # one for each seat in each move
     forced: int = 0  # decisions with only one legal move
     marks: Counter[int] = field(default_factory=Counter)  # by site; with the way to a default first state
-    # These five cover finished games.
+    # These seven cover finished games.
     outcomes: Counter[tuple[int, int]] = field(default_factory=Counter)  # by (ending, set of winners)
     lengths: Counter[int] = field(default_factory=Counter)  # by number of moves
     step_lengths: Counter[int] = field(default_factory=Counter)  # by number of steps
     score_sums: Counter[int] = field(default_factory=Counter)  # by seat
     score_squares: Counter[int] = field(default_factory=Counter)
+    readings: Counter[tuple[int, int | None, int]] = field(
+        default_factory=Counter
+    )  # by (Gauge, number, winners)
+    played: list[Played] = field(default_factory=list)  # only if the plan `lists_games`
+    misread: dict[int, int] = field(default_factory=dict)  # Gauge -> the lowest site where it failed
     endings: dict[int, Sighting] = field(default_factory=dict)  # by ending
     dead_ends: dict[int, Sighting] = field(default_factory=dict)  # by point
     faults: dict[int, Sighting] = field(default_factory=dict)  # by site
     watched: list[Watched[Sighting]] = field(default_factory=list)  # for each Watch
     cut_off_games: list[int] = field(default_factory=list)  # the lowest CUT_OFF_KEPT of their numbers
+    all_cut_off: list[int] = field(default_factory=list)  # only if the plan `lists_games`
 
     @property
     def finished(self) -> int:
@@ -294,18 +337,28 @@ class Tally:
         return sum(shares, Fraction(0))
 
     def add(self, other: Tally) -> None:
-        """Take in other games of the same plan, in any order."""
+        """Take in other games of the same plan, in any order but for the lists of games."""
         self.engine = other.engine or self.engine
         if other.stop is not Stop.COMPLETE:
             self.stop = other.stop
         for name in ("seconds", "games", "cut_off", "broken", "steps", "moves", "decisions", "forced"):
             setattr(self, name, getattr(self, name) + getattr(other, name))
-        for name in ("marks", "outcomes", "lengths", "step_lengths", "score_sums", "score_squares"):
+        for name in (
+            "marks",
+            "outcomes",
+            "lengths",
+            "step_lengths",
+            "score_sums",
+            "score_squares",
+            "readings",
+        ):
             getattr(self, name).update(getattr(other, name))
-        for name in ("endings", "dead_ends", "faults"):
+        for name in ("endings", "dead_ends", "faults", "misread"):
             mine = getattr(self, name)
             for key, sighting in getattr(other, name).items():
                 mine[key] = min(sighting, mine.get(key, sighting))
+        self.played += other.played
+        self.all_cut_off += other.all_cut_off
         if other.watched:
             self.watched = list(map(_sooner, self.watched or other.watched, other.watched))
         self.cut_off_games = sorted(self.cut_off_games + other.cut_off_games)[:CUT_OFF_KEPT]

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 
-from ribbit.automaton.machine import POINT, WINNERS, Rest, Routine, Slots
-from ribbit.engines.interface import Plan, Sighting, Step, Stop, Tally, Watched
+from ribbit.automaton.machine import POINT, WINNERS, Choice, Rest, Routine, Slots
+from ribbit.engines.interface import Keep, Plan, Played, Sighting, Step, Stop, Tally, Watched
 from ribbit.engines.jobs import heed
 from ribbit.engines.rng import Rng, threshold
 from ribbit.engines.walker import Listing, Walker
 
 # What a guided seat makes of a move that faults, that wins or loses, or after which the guide fails.
 _FAULT, _WIN, _LOSS, _UNKNOWN = 2**63 - 1, 2**63 - 2, 1 - 2**63, -(2**63)
+_KEEPING: dict[Keep, Callable[[int, int], int]] = {
+    Keep.FIRST: lambda old, new: old,
+    Keep.LAST: lambda old, new: new,
+    Keep.LARGEST: max,
+    Keep.SMALLEST: min,
+    Keep.SUM: operator.add,
+}
+
+
+def pick_verb_first(choices: list[Choice], below: Callable[[int], int]) -> int:
+    """The index of a choice. `below` draws a whole number under its argument."""
+    verbs = sorted({choice[0] for choice in choices})
+    verb = verbs[below(len(verbs))]
+    indices = [index for index, choice in enumerate(choices) if choice[0] == verb]
+    return indices[below(len(indices))]
 
 
 class Playout:
@@ -23,6 +39,7 @@ class Playout:
         self._game = game
         self._rng = Rng(plan.seed, game)
         self._marks: list[int] = []
+        self._readings: list[int | None] = [None] * len(plan.gauges)
         self.tally = Tally(games=1, watched=[Watched() for _ in plan.watches])
         self.state = plan.starts[plan.origin(game)] if plan.starts else walker.start(self._marks)
 
@@ -31,6 +48,9 @@ class Playout:
         while listing := self._moves():
             chance = self._walker.automaton.points[self.state[POINT]].rest is Rest.CHANCE
             step = self._pick(listing, chance)
+            if not tally.steps and (opening := self._plan.opening):
+                place = listing.seats.index(opening[0])
+                step = (*step[:place], listing.offers[place][opening[1]][0], *step[place + 1 :])
             self.state = self._walker.follow(self.state, step, self._marks)
             tally.steps += 1
             if not chance:
@@ -53,6 +73,7 @@ class Playout:
             self._break(tally.faults, at - len(points))
             return None
         self._watch()
+        self._read()
         if points[at].rest is Rest.OVER:
             self._finish(points[at].ending)
         elif points[at].rest is Rest.STUCK:
@@ -62,6 +83,7 @@ class Playout:
         elif tally.steps >= self._plan.max_steps:
             tally.cut_off = 1
             tally.cut_off_games.append(self._game)
+            tally.all_cut_off += [self._game] * self._plan.lists_games
         elif (listing := self._walker.listing(self.state, self._marks)).fault >= 0:
             self._break(tally.faults, listing.fault)
         elif listing.dead_end:
@@ -90,6 +112,23 @@ class Playout:
         tally.outcomes[ending, self.state[WINNERS]] = 1
         tally.lengths[tally.moves] = tally.step_lengths[tally.steps] = 1
         tally.endings[ending] = self.here
+        winners = self.state[WINNERS]
+        tally.readings.update((which, reading, winners) for which, reading in enumerate(self._readings))
+        if self._plan.lists_games:
+            tally.played.append(
+                Played(self._game, ending, winners, tally.moves, tuple(scores), tuple(self._readings))
+            )
+
+    def _read(self) -> None:
+        for which, (gauge, old) in enumerate(zip(self._plan.gauges, self._readings, strict=True)):
+            if self.state[POINT] not in gauge.points or (old is not None and gauge.keep is Keep.FIRST):
+                continue
+            wanted, site = self._walker.run(gauge.when, self.state, 0) if gauge.when else (1, -1)
+            if wanted:
+                new, site = self._walker.run(gauge.routine, self.state, 0)
+                self._readings[which] = new if old is None else _KEEPING[gauge.keep](old, new)
+            if site >= 0:
+                self.tally.misread[which] = min(site, self.tally.misread.get(which, site))
 
     def _watch(self) -> None:
         watched = self.tally.watched
@@ -107,9 +146,11 @@ class Playout:
     def _pick(self, listing: Listing, chance: bool) -> Step:
         policy, rng = self._plan.policy, self._rng
         picks = []
-        for offers in listing.offers:
+        for seat, offers in zip(listing.seats, listing.offers, strict=True):
             if chance:
                 index = rng.weighted([weight for _, weight in offers])
+            elif policy.verb_first >> seat & 1:
+                index = pick_verb_first([choice for choice, _ in offers], rng.below)
             elif policy.verb_weights:
                 index = rng.weighted([policy.verb_weights[choice[0]] for choice, _ in offers])
             else:

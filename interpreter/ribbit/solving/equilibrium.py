@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -39,13 +38,12 @@ class Equilibrium:
         if natively and not ((rows > 1) & (rows < np.diff(self._graph.offsets))).any():
             self._solve_turns()
         else:
-            from ribbit.solving import linear, matrices
-            from ribbit.solving.native import solver
+            from ribbit.solving import linear
 
             done = 0
             for stage in reversed(list(linear.Components(linear.square(*self._graph[:3])).stages())):
                 self._allowance.tell(f"finding best play: {done / len(self.floor):.0%}")
-                self._solve_stage(stage, solver.solve_matrices if natively else matrices.solve_matrices)
+                self._solve_stage(stage, natively)
                 done += len(stage.states)
         self.bounds = float(self.floor[0]), float(self.ceiling[0])
 
@@ -54,14 +52,14 @@ class Equilibrium:
             self._values = (self.floor + self.ceiling) / 2
         return self._values
 
-    def _solve_stage(self, stage: Stage, matrices: Callable[[Floats], tuple[Floats, Floats]]) -> None:
+    def _solve_stage(self, stage: Stage, natively: bool) -> None:
         from ribbit.solving.policy_iteration import solve_stage
         from ribbit.solving.stage_game import StageGame
 
         self._allowance.check()
         if self._scratch is None:
             self._scratch = np.full(len(self.floor), -1)
-        game = StageGame(self._graph, stage, self._scratch, self._allowance, matrices)
+        game = StageGame(self._graph, stage, self._scratch, self._allowance, natively)
         self._graph.flow[game.edges] = solve_stage(game, self._keep_values(), self.floor, self.ceiling)
 
     def _solve_turns(self) -> None:
@@ -90,7 +88,7 @@ class Equilibrium:
                 work = graph.unit.rb_narrow if tier.circles else graph.unit.rb_look_ahead
                 graph.run(partial(work, graph.c, values.c), tier)
                 for stage in graph.undone(tier):
-                    self._solve_stage(stage, solver.solve_matrices)
+                    self._solve_stage(stage, natively=True)
 
         if self._allowance.budget.timeout is not None:
             one_pass(ROUGH_WIDTH, ROUGH_SWEEPS, decides=False)

@@ -9,13 +9,18 @@ from __future__ import annotations
 
 import numpy as np
 
+from ribbit.solving import matrices
 from ribbit.solving.arrays import Floats
+from ribbit.solving.native import solver
 from ribbit.solving.stage_game import TIE, Mixes, StageGame, best_reply
 
 HASTE = 1e-9  # the share of the payoff that a step round a cycle costs
 SLIVERS = 1e-7, 1e-5, 1e-3, 1e-1  # probabilities that may be no more than a trace of that haste
 FREE_ROUNDS, DAMPED_UNTIL = 8, 100
 SURE_ROUNDS = 100  # with simultaneous moves the best strategy may only be approached
+WIDE = 2000  # states in a component with simultaneous moves, from which it is also swept natively
+WIDE_HASTE, WIDE_ROUNDS, WIDE_SWEEPS = 1e-10, 40, 12
+WIDE_SLACK = 1e-4  # such haste moves a value that can only be approached by about its square root
 
 
 def solve_stage(game: StageGame, values: Floats, floor: Floats, ceiling: Floats) -> Floats:
@@ -23,7 +28,7 @@ def solve_stage(game: StageGame, values: Floats, floor: Floats, ceiling: Floats)
     states = game.states
     if game.cycle:
         values[states] = 0
-        mixes = _circle(game, values)
+        mixes = (_circle_widely if _is_wide(game) else _circle)(game, values)
     else:
         mixes, values[states] = _look_ahead(game, values, game.chances)
     floor[states] = values[states]  # as a first guess
@@ -36,11 +41,12 @@ def solve_stage(game: StageGame, values: Floats, floor: Floats, ceiling: Floats)
 
 def _look_ahead(game: StageGame, values: Floats, chances: Floats) -> tuple[Mixes, Floats]:
     """The best mixes for one step, if these are the values after it, and what they give."""
+    solve_matrices = solver.solve_matrices if game.natively else matrices.solve_matrices
     after = chances * values[game.targets]
     first, second = (side.greedy(side.worth(after))[1] for side in game.sides)
     for height, width, states in game.simultaneous:
         games = after[game.starts[states, None] + np.arange(height * width)].reshape(-1, height, width)
-        for side, mix, best in zip(game.sides, (first, second), game.solve_matrices(games), strict=True):
+        for side, mix, best in zip(game.sides, (first, second), solve_matrices(games), strict=True):
             mix[side.first[states, None] + np.arange(best.shape[1])] = best
     return (first, second), np.add.reduceat(game.flow((first, second), after), game.starts)
 
@@ -66,16 +72,39 @@ def _circle(game: StageGame, values: Floats) -> Mixes:
         elif done < FREE_ROUNDS:
             part.evaluate(values, part.flow(mixes, chances))
         else:
-            steps = part.accumulate(
-                errors, part.flow(mixes, chances) * max(1 - error, 1 / 2), np.zeros(part.size)
-            )
-            values[part.states] = np.clip(values[part.states] + steps, -1, 1)
+            _step(part, values, errors, part.flow(mixes, chances))
         part = part.around(np.abs(errors) > TIE)
     return _look_ahead(game, values, _hasty(game))[0]
 
 
-def _hasty(game: StageGame) -> Floats:
-    return game.chances * np.where(game.inner, 1 - HASTE, 1)
+def _is_wide(game: StageGame) -> bool:
+    return game.natively and game.cycle >= WIDE and bool(game.simultaneous)
+
+
+def _circle_widely(game: StageGame, values: Floats) -> Mixes:
+    """Damped steps from the first. Sweeps between them mend the few states whose best moves a step changed."""
+    chances, error = _hasty(game, WIDE_HASTE), 1e-2
+    layout = {"states": game.states, "starts": np.append(game.starts, len(game.edges))}
+    layout |= {"heights": game.sides[0].counts, "widths": game.sides[1].counts}
+    layout |= {"targets": game.targets, "inner_targets": game.inner_targets}
+    for _ in range(WIDE_ROUNDS):
+        solver.relax(values, chances, WIDE_SWEEPS, max(error / 1000, TIE / 10), **layout)
+        mixes, ahead = _look_ahead(game, values, chances)
+        errors = ahead - values[game.states]
+        if (error := float(np.abs(errors).max())) <= TIE:
+            break
+        _step(game, values, errors, game.flow(mixes, chances))
+    return mixes
+
+
+def _step(game: StageGame, values: Floats, errors: Floats, flow: Floats) -> None:
+    """Towards what this flow gives, damped by as much as the values are still off."""
+    steps = game.accumulate(errors, flow * max(1 - np.abs(errors).max(), 1 / 2), np.zeros(game.size))
+    values[game.states] = np.clip(values[game.states] + steps, -1, 1)
+
+
+def _hasty(game: StageGame, haste: float = HASTE) -> Floats:
+    return game.chances * np.where(game.inner, 1 - haste, 1)
 
 
 def _secure(game: StageGame, seat: int, mixes: Mixes, values: Floats, sure: Floats) -> Mixes:
@@ -99,7 +128,9 @@ def _secure(game: StageGame, seat: int, mixes: Mixes, values: Floats, sure: Floa
         mixes = (mixes[0], trimmed) if seat else (trimmed, mixes[1])
         best_reply(game, sure, 1 - seat, mixes, game.chances)
         tried.append((sure[states], mixes))
-        if (side.sign * (values[states] - sure[states])).max() <= inherited + SLIVERS[0]:
+        if (side.sign * (values[states] - sure[states])).max() <= inherited + (
+            WIDE_SLACK if _is_wide(game) else SLIVERS[0]
+        ):
             break
     sure[states], mixes = max(tried, key=lambda each: float(side.sign * each[0].sum()))
     return mixes

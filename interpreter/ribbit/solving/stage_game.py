@@ -6,7 +6,6 @@ A *mix* gives a probability to every option of one seat.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -27,7 +26,6 @@ from ribbit.solving.arrays import (
 from ribbit.solving.linear import reachable, settle, square
 
 Mixes = tuple[Floats, Floats]  # by seat
-Matrices = Callable[[Floats], Mixes]  # as `matrices.solve_matrices`
 LEVEL = 1e-6  # states among which play can circle for ever are equal in value, to well within this
 TIE = 1e-12  # values that differ by less are equal; payoffs lie from -1 to 1
 
@@ -60,11 +58,11 @@ class StageGame:
     """Methods take the values of all the game's states, in which those of later stages are final."""
 
     def __init__(
-        self, graph: GameGraph, stage: Stage, scratch: Ints, allowance: Allowance, matrices: Matrices
+        self, graph: GameGraph, stage: Stage, scratch: Ints, allowance: Allowance, natively: bool
     ) -> None:
         self.states, self.labels, self.cycle = stage
         self.allowance, self._graph, self._scratch = allowance, graph, scratch
-        self.solve_matrices = matrices
+        self.natively = natively
         self.size = len(self.states)
         self.edges, sizes = entries(graph.offsets, self.states)
         self.starts = starts_of(sizes)
@@ -95,7 +93,7 @@ class StageGame:
         if kept.mean() > 1 / 2:
             return self
         stage = Stage(self.states[kept], self.labels[kept], self.cycle)
-        return StageGame(self._graph, stage, self._scratch, self.allowance, self.solve_matrices)
+        return StageGame(self._graph, stage, self._scratch, self.allowance, self.natively)
 
     def flow(self, mixes: Mixes, chances: Floats) -> Floats:
         """Each transition's probability."""

@@ -11,7 +11,17 @@ from typing import Any
 
 from ribbit import limits
 from ribbit.automaton.machine import Rest, Slots
-from ribbit.engines.interface import CUT_OFF_KEPT, Plan, Progress, Sighting, Stop, Tally, Trail, Watched
+from ribbit.engines.interface import (
+    CUT_OFF_KEPT,
+    Plan,
+    Played,
+    Progress,
+    Sighting,
+    Stop,
+    Tally,
+    Trail,
+    Watched,
+)
 from ribbit.engines.jobs import REPORT_EVERY, Job
 from ribbit.engines.native.build import RUNTIME, ffi
 from ribbit.engines.native.compiled import CompiledGame, Halt, Struct, side_by_side
@@ -24,6 +34,10 @@ _NEVER = (-1, -1)
 
 def _sighting(c: Any) -> Sighting | None:
     return None if c.step < 0 else Sighting(c.step, c.game)
+
+
+def _reading(number: int) -> int | None:
+    return None if number == -(2**63) else number
 
 
 def _counted(values: Any) -> dict[int, int]:
@@ -41,6 +55,7 @@ class Playouts:
         plan.check(automaton, games)
         score = automaton.score if plan.scores else None
         routines = [*(watch.routine for watch in plan.watches), policy.guide, score]
+        routines += [routine for gauge in plan.gauges for routine in (gauge.routine, gauge.when)]
         (self._unit,) = compiled.load(RUNTIME / "playouts.c", routines=routines)
         self._compiled, self._plan, self._games = compiled, plan, games
         self._scored = automaton.players if score else 0
@@ -54,8 +69,22 @@ class Playouts:
         if starts is None:
             first, self._start_marks = compiled.start()
             starts = [first]
+        points = range(len(compiled.automaton.points))
+        gauges = [
+            (
+                *map(compiled.routine, (each.routine, each.when)),
+                ffi.new("uint8_t[]", [at in each.points for at in points]),
+                each.keep,
+            )
+            for each in plan.gauges
+        ]
         return Struct(
             "RbPlan",
+            verb_first=policy.verb_first,
+            gauge_count=len(gauges),
+            gauges=ffi.gc(ffi.new("RbGauge[]", gauges), lambda _: gauges),
+            opening_seat=plan.opening[0] if plan.opening else -1,
+            opening_move=plan.opening[1] if plan.opening else 0,
             seed=plan.seed & WORD,
             noise=threshold(policy.noise),
             guide=compiled.routine(policy.guide),
@@ -153,6 +182,10 @@ class Playouts:
             seen=ffi.new("RbSeen[]", [(_NEVER, _NEVER, -1, -1)] * len(self._plan.watches)),
             scores=ffi.new("int64_t[]", count * self._scored),
             cut_off_games=ffi.new("int64_t[]", count),
+            numbers=ffi.new("int64_t[]", count),
+            readings=ffi.new("int64_t[]", count * len(self._plan.gauges)),
+            misread=ffi.new("int32_t[]", [-1] * len(self._plan.gauges)),
+            by_verb=ffi.new("int32_t[]", len(automaton.verbs)),
             **{
                 name: ffi.new("int32_t[]", count) for name in ("points", "winners", "lengths", "step_lengths")
             },
@@ -173,6 +206,8 @@ class Playouts:
         tally.marks.update(self._compiled.take_marks(desk))
         tally.marks.update({site: marks * c.games for site, marks in self._start_marks.items()})
         tally.cut_off_games = ffi.unpack(c.cut_off_games, min(c.cut_off, CUT_OFF_KEPT))
+        tally.all_cut_off = ffi.unpack(c.cut_off_games, c.cut_off) if self._plan.lists_games else []
+        tally.misread = {which: site for which, site in enumerate(played["misread"]) if site >= 0}
         tally.watched = [
             Watched(_sighting(seen.found), _sighting(seen.failed), seen.site)
             for seen in c.seen[0 : len(self._plan.watches)]
@@ -213,3 +248,22 @@ class Playouts:
             for score, count in _counted(scores[seat :: self._scored]).items():
                 tally.score_sums[seat] += score * count
                 tally.score_squares[seat] += score * score * count
+        gauges = len(self._plan.gauges)
+        readings = np.frombuffer(ffi.buffer(c.readings, 8 * c.finished * gauges), np.int64)
+        for winners in _counted(column(c.winners)) if gauges else ():
+            for which, some in enumerate(readings.reshape(-1, gauges)[column(c.winners) == winners].T):
+                tally.readings.update(
+                    {(which, _reading(each), winners): n for each, n in _counted(some).items()}
+                )
+        if self._plan.lists_games:
+            tally.played = [
+                Played(
+                    c.numbers[row],
+                    points[c.points[row]].ending,
+                    c.winners[row],
+                    c.lengths[row],
+                    tuple(ffi.unpack(c.scores + row * self._scored, self._scored)) if self._scored else (),
+                    tuple(_reading(c.readings[row * gauges + which]) for which in range(gauges)),
+                )
+                for row in range(c.finished)
+            ]

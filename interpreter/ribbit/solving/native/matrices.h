@@ -137,3 +137,29 @@ int32_t rb_matrices(const double *games, int64_t count, int32_t height, int32_t 
     free_matrix(&game);
     return ready;
 }
+
+int32_t rb_relax(const RbStage *stage, int32_t sweeps, double enough, const int32_t *halt) {
+    Matrix game = {0};
+    int32_t *moved = NEW(int32_t, stage->size); /* in which sweep */
+    bool fine = moved;
+    for (int32_t sweep = 1; fine && sweep <= sweeps; sweep++)
+        for (int64_t member = 0; fine && member < stage->size && !__atomic_load_n(halt, __ATOMIC_RELAXED); member++) {
+            int64_t first = stage->starts[member], count = stage->starts[member + 1] - first;
+            bool stale = sweep == 1, chance = stage->heights[member] * stage->widths[member] == 1;
+            for (int64_t edge = first; !stale && edge < first + count; edge++)
+                stale = stage->inner_targets[edge] >= 0 && moved[stage->inner_targets[edge]] >= sweep - 1;
+            if (!stale || !(fine = shape_matrix(&game, (int32_t)stage->heights[member], (int32_t)stage->widths[member])))
+                continue;
+            double value = 0, *old = &stage->values[stage->states[member]];
+            for (int64_t at = 0; at < count; at++) {
+                double entry = stage->chances[first + at] * stage->values[stage->targets[first + at]];
+                if (chance) value += entry;
+                else game.entries[at] = entry;
+            }
+            if (!chance) solve_matrix(&game), value = secured(&game, game.entries, game.rows);
+            if (higher(value - *old, *old - value) > enough) *old = value, moved[member] = sweep;
+        }
+    free(moved);
+    free_matrix(&game);
+    return fine;
+}

@@ -53,5 +53,17 @@ typedef struct {
 void rb_look_ahead(RbGraph *graph, RbValues *values, int64_t from, int64_t to); /* for an even tier */
 void rb_narrow(RbGraph *graph, RbValues *values, int64_t from, int64_t to);     /* for an odd one */
 
+/* One stage of a game in which the seats may choose at once, as stage_game.py lays it out. */
+typedef struct {
+    int64_t size;
+    const int64_t *states, *starts, *heights, *widths; /* by state of the stage; `starts` has one more */
+    const int64_t *targets, *inner_targets;            /* by transition */
+    const double *chances;
+    double *values; /* by state of the game */
+} RbStage;
+
+/* Value iteration that comes back only to where something has moved by `enough`. Returns 0 if out of memory. */
+int32_t rb_relax(const RbStage *stage, int32_t sweeps, double enough, const int32_t *halt);
+
 /* Optimal mixes of `count` matrix games in a row. Returns 0 if there was no memory. */
 int32_t rb_matrices(const double *games, int64_t count, int32_t height, int32_t width, double *rows, double *columns);

@@ -97,6 +97,18 @@ def struct(kind: str, **fields: Any) -> Struct:
     )
 
 
+def relax(values: Floats, chances: Floats, sweeps: int, enough: float, **layout: Ints) -> None:
+    """The layout is as RbStage has it."""
+    arrays = {name: np.ascontiguousarray(array, np.int64) for name, array in layout.items()}
+    stage, halt = (
+        struct("RbStage", size=len(layout["states"]), values=values, chances=chances, **arrays),
+        Halt(),
+    )
+    unit = build.unit(UNIT)
+    if not side_by_side(lambda c: unit.rb_relax(c, sweeps, enough, halt.flag), [stage.c], 1, halt)[0]:
+        raise MemoryError
+
+
 def solve_matrices(games: Floats) -> tuple[Floats, Floats]:
     """As `matrices.solve_matrices`."""
     count, height, width = games.shape

@@ -27,6 +27,36 @@ static void watch(const RbPlan *plan, const RbState *state, RbSighting here, RbT
     }
 }
 
+/* A game's readings are kept in the row that it will have if it finishes. */
+static __attribute__((noinline)) void read_gauges(const RbPlan *plan, const RbState *state, int64_t step, RbTally *tally) {
+    int64_t *readings = tally->readings + tally->finished * plan->gauge_count;
+    for (int32_t which = 0; which < plan->gauge_count; which++) {
+        const RbGauge *gauge = &plan->gauges[which];
+        int64_t old = readings[which] = step ? readings[which] : UNKNOWN, wanted = 1, new = 0;
+        if (!gauge->points[rb_point(state)] || (old != UNKNOWN && gauge->keep == RB_KEEP_FIRST)) continue;
+        int32_t site = gauge->when ? gauge->when(state, 0, &wanted) : RB_FINE;
+        if (site == RB_FINE && wanted) {
+            site = gauge->routine(state, 0, &new);
+            bool stays = gauge->keep == RB_KEEP_LARGEST ? old > new : gauge->keep == RB_KEEP_SMALLEST && old < new;
+            readings[which] = old == UNKNOWN ? new : gauge->keep == RB_KEEP_SUM ? old + new : stays ? old : new;
+        }
+        if ((uint32_t)site < (uint32_t)tally->misread[which]) tally->misread[which] = site;
+    }
+}
+
+static __attribute__((noinline)) const int32_t *pick_verb_first(const RbDesk *desk, int32_t place, int32_t *by_verb, RbRng *rng) {
+    const RbGame *game = desk->game;
+    int32_t verbs = 0, verb = -1;
+    memset(by_verb, 0, (size_t)game->verb_count * sizeof(int32_t));
+    for (int32_t index = 0; index < desk->moves.counts[place]; index++)
+        verbs += !by_verb[rb_move(game, &desk->moves, place, index)[RB_VERB]]++;
+    for (int64_t left = (int64_t)rb_below(rng, (uint64_t)verbs); left >= 0;) left -= by_verb[++verb] > 0;
+    const int32_t *move = desk->moves.first[place];
+    for (int64_t left = (int64_t)rb_below(rng, (uint64_t)by_verb[verb]); (left -= move[RB_VERB] == verb) >= 0;)
+        move += game->move_size;
+    return move;
+}
+
 static int64_t worth_of(const RbGame *game, const RbPlan *plan, const RbState *state, int32_t seat) {
     int32_t point = rb_point(state);
     int64_t value;
@@ -89,6 +119,7 @@ static void finish(const RbDesk *desk, const RbPlan *plan, RbSighting here, int3
     keep_sooner(&tally->ends[rb_point(desk->state)], here);
     tally->points[row] = rb_point(desk->state);
     tally->winners[row] = (int32_t)rb_winners(game, desk->state);
+    tally->numbers[row] = here.game;
     tally->lengths[row] = length;
     tally->step_lengths[row] = (int32_t)here.step;
     tally->finished++;
@@ -99,6 +130,7 @@ static inline bool goes_on(RbDesk *desk, const RbPlan *plan, RbSighting here, in
     const RbGame *game = desk->game;
     int32_t point = rb_point(desk->state), site;
     if (point < game->point_count && plan->watch_count) watch(plan, desk->state, here, tally);
+    if (plan->gauge_count && point < game->point_count) read_gauges(plan, desk->state, here.step, tally);
     if (point >= game->point_count || game->points[point].rest == RB_STUCK)
         break_off(tally, point, here);
     else if (game->points[point].rest == RB_OVER)
@@ -131,9 +163,15 @@ static inline void play(RbDesk *desk, const RbPlan *plan, int64_t number, RbTall
             choices[0] = rb_pick_weighted(game, moves, 0, NULL, &rng);
         } else {
             for (int32_t place = 0; place < moves->asked; place++) {
-                choices[moves->seats[place]] = plan->verb_weights
-                                                   ? rb_pick_weighted(game, moves, place, plan->verb_weights, &rng)
-                                                   : rb_pick(game, moves, place, &rng);
+                int32_t seat = moves->seats[place];
+                if (plan->verb_first >> seat & 1) {
+                    RbRng own = rng; /* so that `rng` can stay in a register */
+                    choices[seat] = pick_verb_first(desk, place, tally->by_verb, &own);
+                    rng = own;
+                } else {
+                    choices[seat] = plan->verb_weights ? rb_pick_weighted(game, moves, place, plan->verb_weights, &rng)
+                                                       : rb_pick(game, moves, place, &rng);
+                }
                 tally->forced += moves->counts[place] == 1;
             }
             tally->decisions += moves->asked;
@@ -141,6 +179,9 @@ static inline void play(RbDesk *desk, const RbPlan *plan, int64_t number, RbTall
         }
         if (plan->guide && (!chance || (plan->steer_chance && !plan->guide_has_seat)))
             rng = improve(desk, plan, rng, choices);
+        for (int32_t place = 0; !here.step && place < moves->asked; place++)
+            if (moves->seats[place] == plan->opening_seat)
+                choices[plan->opening_seat] = rb_move(game, moves, place, plan->opening_move);
         game->step(desk->state, choices, desk->marks);
         here.step++;
         if (record) write_step(desk, choices, record, here.step);

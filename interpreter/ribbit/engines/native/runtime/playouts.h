@@ -2,6 +2,14 @@
 #pragma once
 #include "desk.h"
 
+/* interface.Keep and Gauge. `when` may be NULL, and `points` has a flag for each point. */
+enum { RB_KEEP_FIRST, RB_KEEP_LAST, RB_KEEP_LARGEST, RB_KEEP_SMALLEST, RB_KEEP_SUM };
+typedef struct {
+    RbRoutine routine, when;
+    const uint8_t *points;
+    int32_t keep;
+} RbGauge;
+
 /* interface.Plan. `guide`, `verb_weights` and `score` may be NULL. */
 typedef struct {
     uint64_t seed, noise;
@@ -12,6 +20,9 @@ typedef struct {
     int64_t start_count;
     int32_t max_steps, watch_count;
     const RbWatch *watches;
+    int32_t verb_first, gauge_count;
+    const RbGauge *gauges;
+    int32_t opening_seat, opening_move; /* the seat is -1 for none */
     const int32_t *halt; /* set from another thread to abandon the batches that are running */
 } RbPlan;
 
@@ -25,14 +36,18 @@ typedef struct {
     int64_t done_in; /* the last game in which it was found */
 } RbSeen;
 
-/* The caller zeroes the numbers, fills `ends` and `seen` with -1, and leaves room for every game. */
+/* The caller zeroes the numbers, fills `ends`, `seen` and `misread` with -1, and leaves room for every game. */
 typedef struct {
     int64_t games, finished, cut_off, broken, steps, moves, decisions, forced;
     int32_t found;
     RbSighting *ends;                              /* by the value of slot 0, as if every fault were a state */
     RbSeen *seen;                                  /* for each watch */
     int32_t *points, *winners, *lengths, *step_lengths; /* for each finished game */
+    int64_t *numbers;                              /* the same */
     int64_t *scores;                               /* the same, for each seat */
+    int64_t *readings;                             /* the same, for each gauge; INT64_MIN if it was never read */
+    int32_t *misread;                              /* for each gauge: the lowest site where it failed */
+    int32_t *by_verb;                              /* room for a count for each verb */
     int64_t *cut_off_games;
 } RbTally;
 
