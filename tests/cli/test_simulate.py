@@ -42,7 +42,7 @@ def test_a_hole_in_the_rules_is_exit_1(cli, write):
     [
         (("--bot", "serch"), "Did you mean 'search'"),
         (("--bot", "5=search"), "no seat 5"),
-        (("--bot", "perfect", "--players", 3), "exactly two players"),
+        (("--bot", "perfect", "--players", 3), "one or two players"),
         (("--games", 0), "--games"),
         (("--games", 10**30), "whole number"),
     ],

@@ -6,8 +6,8 @@ from pytest import approx
 import ribbit
 from ribbit.comparison import Figure, compare
 from ribbit.comparison.contenders import load_contenders
-from ribbit.comparison.labels import label_games
-from ribbit.comparison.rows import judged
+from ribbit.comparison.contenders import label_games
+from ribbit.comparison.figures import judged
 from ribbit.errors import SpecError, Undecided
 from ribbit.simulation import Interval
 from ribbit.source.reader import read_text

@@ -14,6 +14,7 @@ from bots.puzzles import NIM, needs_compiler
 from ribbit.bots import seat_bots
 from ribbit.simulation import cluster, simulate
 from ribbit.simulation.cluster import Parcel
+from ribbit.game.study import Study
 from ribbit.simulation.series import Series
 from ribbit.source.library import bundled_games, bundled_variants
 
@@ -155,7 +156,7 @@ def test_a_missing_extra_is_explained(write, address, monkeypatch):
 def test_every_game_and_variant_travels_unchanged(name):
     for variants in [(), *([variant] for variant in bundled_variants(name))]:
         game = ribbit.load(name, variants=variants)
-        series = Series(game, seat_bots("random", game), 1, 200, "python")
+        series = Series(Study(game), seat_bots("random", game), 1, 200, "python")
         here, there = series.play(range(5)), Parcel.of(series).play(range(5))
         assert (here.marks, here.outcomes) == (there.marks, there.outcomes)
 

@@ -1,12 +1,16 @@
-"""What the built-in bots have in common, and the two that need little more."""
+"""What the built-in bots have in common, and those that need little more."""
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from ribbit.automaton.machine import POINT, WINNERS, Rest, Slots
+from ribbit.engines.python_playouts import pick_verb_first
+from ribbit.engines.walker import Walker
 from ribbit.errors import Diagnostic, IllegalMove, spec_error
 from ribbit.game.game import Game
 from ribbit.game.move import Move
@@ -16,6 +20,7 @@ if TYPE_CHECKING:
     from ribbit.solving.best import Solution
 
 Bot = Callable[[View, random.Random], Move]
+_UNKNOWN = -1 / 2, 0.0  # what a greedy bot makes of a move that it cannot try: worse than all but a loss
 
 
 class Ready(NamedTuple):
@@ -57,6 +62,52 @@ class NamedBot:
 class RandomBot(NamedBot):
     def choose(self, view: View, rng: random.Random) -> Move:
         return rng.choice(view.moves())
+
+
+class ActionBot(NamedBot):
+    """Picks evenly among its actions, and then among that action's moves."""
+
+    def choose(self, view: View, rng: random.Random) -> Move:
+        moves = view.moves()
+        return moves[pick_verb_first([move.choice for move in moves], rng.randrange)]
+
+
+class GreedyBot(NamedBot):
+    """Takes a win, avoids a loss, and otherwise makes the move that leaves it furthest ahead.
+
+    It looks one move ahead, from one guess at what it cannot see and at what others choose with it.
+    """
+
+    def __init__(self, name: str, game: Game) -> None:
+        super().__init__(name, game)
+        self._walker = Walker(game.automaton)
+        self._guide = game.automaton.progress or game.automaton.score
+
+    def choose(self, view: View, rng: random.Random) -> Move:
+        assert view.seat
+        moves, seat, slots = view.moves(), view.seat - 1, view.guess(rng).slots
+        listing = self._walker.listing(slots)
+        if not listing.size or seat not in listing.seats:
+            return rng.choice(moves)
+        step, place = [rng.choice(offers)[0] for offers in listing.offers], listing.seats.index(seat)
+        worths = dict.fromkeys((move.choice for move in moves), _UNKNOWN)
+        for choice, _ in listing.offers[place]:
+            step[place] = choice
+            worths[choice] = self._worth(self._walker.follow(slots, tuple(step)), seat)
+        best = max(worths[move.choice] for move in moves)
+        return rng.choice([move for move in moves if worths[move.choice] == best])
+
+    def _worth(self, slots: Slots, seat: int) -> tuple[float, float]:
+        automaton, guide = self.game.automaton, self._guide
+        if slots[POINT] >= len(automaton.points):
+            return _UNKNOWN
+        winners = slots[WINNERS] if automaton.points[slots[POINT]].rest is Rest.OVER else 0
+        outcome = 1 / winners.bit_count() if winners >> seat & 1 else -1 if winners else 0
+        found = [self._walker.run(guide, slots, each) for each in range(automaton.players)] if guide else []
+        if not found or found[seat][1] >= 0:
+            return outcome, -math.inf
+        rivals = [value for each, (value, site) in enumerate(found) if each != seat and site < 0]
+        return outcome, found[seat][0] - max(rivals, default=0)
 
 
 class PerfectBot(NamedBot):

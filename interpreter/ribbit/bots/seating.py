@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
-from ribbit.bots.named import Bot, NamedBot, PerfectBot, RandomBot
+from ribbit.bots.named import ActionBot, Bot, GreedyBot, NamedBot, PerfectBot, RandomBot
 from ribbit.errors import nearest, spec_error
 from ribbit.game import arguments as given
 from ribbit.game.game import Game
 
 Bots = str | Bot | Sequence[str | Bot] | Mapping[int, str | Bot]  # for all seats, in seat order, or by seat
 
-BOTS = ("random", "search", "perfect")
+BOTS = ("random", "action", "greedy", "search", "perfect")
 
 
 def make_bot(name: str, game: Game, engine: str | None = None) -> NamedBot:
-    """`random`, `perfect`, `search`, or `search` with a budget a move: `search:2000`, `search:0.1s`.
+    """One of BOTS, or `search` with a budget a move: `search:2000`, `search:0.1s`.
 
     Nothing is compiled or solved until the bot first has a choice to make.
     """
@@ -32,7 +32,9 @@ def make_bot(name: str, game: Game, engine: str | None = None) -> NamedBot:
         return SearchBot(game, budget if colon else None, engine)
     if colon:
         raise spec_error("bad-bot", f"The `{kind}` bot takes no budget.", None, f"Write just `{kind}`.")
-    return PerfectBot(kind, game, engine) if kind == "perfect" else RandomBot(kind, game)
+    if kind == "perfect":
+        return PerfectBot(kind, game, engine)
+    return {"random": RandomBot, "action": ActionBot, "greedy": GreedyBot}[kind](kind, game)
 
 
 def read_bots(arguments: Sequence[str] | None, players: int) -> dict[int, str]:

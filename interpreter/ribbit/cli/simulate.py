@@ -8,7 +8,8 @@ import typer
 
 from ribbit.cli import arguments as shared
 from ribbit.cli.output import Status
-from ribbit.cli.results import Report, hand_over, prepare_report
+from ribbit.cli.results import Csv, Measures, Report, hand_over, prepare_files
+from ribbit.cli.searching import Start, load_start
 from ribbit.display.console import make_console
 from ribbit.display.diagnostics import render
 from ribbit.display.progress import progress_bar
@@ -19,7 +20,7 @@ def simulate(
     games: Annotated[
         int | None,
         typer.Option(
-            "--games", metavar="N", min=1, help="By default 10,000, or 200 with a bot other than random."
+            "--games", metavar="N", min=1, help="By default 10,000, or 200 with a bot that looks ahead."
         ),
     ] = None,
     bots: Annotated[
@@ -27,7 +28,7 @@ def simulate(
         typer.Option(
             "--bot",
             metavar="[SEAT=]NAME",
-            help="For all seats or one: random, perfect, search, search:2000 or search:0.1s. Repeatable.",
+            help="For all seats or one: random, action, greedy, search, search:2000 or perfect. Repeatable.",
         ),
     ] = None,
     players: shared.Players = None,
@@ -40,10 +41,13 @@ def simulate(
             metavar="N",
             min=1,
             help="Cut a game off after this many moves, rolls and deals. "
-            "By default 200,000, or 2,000 with a bot other than random.",
+            "By default 200,000, or 2,000 with a bot that looks ahead.",
         ),
     ] = None,
+    measures: Measures = None,
+    start: Start = None,
     report: Report = None,
+    csv: Csv = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
     cluster: Annotated[
@@ -67,8 +71,8 @@ def simulate(
     from ribbit.bots import read_bots, seat_bots
     from ribbit.simulation.run import usual_games
 
-    prepare_report(report)
-    loaded = shared.load_game(game, players, variants, settings)
+    prepare_files(report, csv)
+    loaded, record = load_start(game, players, variants, settings, start)
     seated = seat_bots(read_bots(bots, loaded.players), loaded, engine)
     games = games or usual_games(seated)
     with progress_bar("Playing", games) as update:
@@ -78,12 +82,15 @@ def simulate(
             bots=seated,
             seed=seed,
             max_moves=max_moves,
+            measures=measures or (),
+            start=record,
+            each_game=csv is not None,
             engine=engine,
             threads=threads,
             cluster=cluster,
             progress=lambda done: update(done, f"{done:,} of {games:,} games"),
         )
-    hand_over(found, as_json, report)
+    hand_over(found, as_json, report, csv)
     if found.lost:
         make_console(stderr=True).print(render(found.lost, "error"))
         raise typer.Exit(Status.UNUSABLE)

@@ -1,13 +1,15 @@
-"""The games that a command line asks to compare."""
+"""The games that a command line asks to compare, and their names."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ribbit.errors import SpecError, spec_error
 from ribbit.game.game import Game, load
+from ribbit.game.titles import setting, variant_names
 from ribbit.source import nodes
 from ribbit.source.reader import read_text
 from ribbit.source.spec import read_spec
@@ -16,21 +18,28 @@ from ribbit.syntax.fields import entries
 MOST = 24  # values in a sweep
 _WHOLE = "-?[0-9]{1,10}"
 
-Options = Mapping[str, nodes.Node]
+Options = Mapping[str, object]
 
 
 def load_contenders(
-    game: str, variants: Sequence[str], sweep: str | None, players: int | None, options: Options
+    game: str,
+    variants: Sequence[str],
+    sweep: str | None,
+    players: int | None,
+    options: Options,
+    alone: bool = False,
 ) -> list[Game]:
-    """The base comes first. In a sweep, the variants apply to every value."""
+    """The base comes first. In a sweep, the variants apply to every value. With `alone`, one game will do."""
     stacks = [[name] if os.path.isfile(name) else name.split("+") for name in variants]
     if sweep is not None:
         return _sweep(game, [name for stack in stacks for name in stack], sweep, players, options)
     if stacks:
         return _on_equal_terms([(game, stack) for stack in ([], *stacks)], players, options)
     spec = read_spec(game)
+    if alone:
+        return [load(game, players, (), options)]
     if not spec.variants:
-        fix = "Give --variant NAME, or --sweep OPTION=VALUES. `ribbit games` lists both."
+        fix = "Give --variant NAME, --sweep OPTION=VALUES or --ladder. `ribbit games` lists what there is."
         raise spec_error("bad-argument", "There is nothing to compare this game with.", None, fix)
     return _on_equal_terms([(spec.game, spec.variants[:-1]), (game, [])], players, options)
 
@@ -83,3 +92,31 @@ def _values(name: str, listed: str) -> Sequence[nodes.Node]:
 
 def _bad_sweep(message: str, fix: str) -> SpecError:
     return spec_error("bad-argument", message, None, fix)
+
+
+def label_games(games: Sequence[Game]) -> list[str]:
+    """Each by what sets it apart from the others."""
+    labels = [_label(game, games) for game in games]
+    seen: Counter[str] = Counter()
+    for index, label in enumerate(labels):
+        seen[label] += 1
+        if seen[label] > 1:
+            labels[index] = f"{label} ({seen[label]})"
+    return labels
+
+
+def _label(game: Game, games: Sequence[Game]) -> str:
+    variants = [name for name in variant_names(game) if any(name not in variant_names(g) for g in games)]
+    # An option that a variant sets goes without saying.
+    alike = [other for other in games if (other.name, other.variants) == (game.name, game.variants)]
+    parts = [
+        game.title if any(other.name != game.name for other in games) else "",
+        "+".join(variants),
+        f"players={game.players}" if any(other.players != game.players for other in games) else "",
+        *(
+            setting(name, value)
+            for name, value in game.options.items()
+            if any(other.options.get(name) != value for other in alike)
+        ),
+    ]
+    return ", ".join(filter(None, parts)) or "base"

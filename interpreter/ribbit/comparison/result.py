@@ -36,13 +36,14 @@ class Figure:
 
 @dataclass(frozen=True)
 class Row:
-    group: str  # seats, outcomes, endings, scores, play, mean_visits or mean_uses
+    group: str  # one of figures.GROUPS
     name: str  # a seat's number, or the name of an ending, a phase, an action or a measure
     figures: tuple[Figure | None, ...]  # by column; None where a game has no such thing
 
     @property
     def is_share(self) -> bool:
-        return self.group in ("seats", "outcomes", "endings") or (self.group, self.name) == ("play", "forced")
+        shares = ("skill", "seats", "outcomes", "endings", "moves", "measured_shares")
+        return self.group in shares or (self.group, self.name) == ("play", "forced")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,9 @@ class Comparison:
     columns: tuple[Column, ...]
     rows: tuple[Row, ...]
     seed: int | None  # None if nothing was sampled
+    after: int | None = None  # how many moves of a record were made first
+    ladder: tuple[str, ...] = ()  # the bots that the conclusions were tried with
+    warnings: tuple[str, ...] = ()  # each a conclusion that changes with the bot
 
     def row(self, group: str, name: str | int) -> Row:
         """Such as `row("seats", 1)` or `row("play", "mean_length")`."""
@@ -61,7 +65,7 @@ class Comparison:
         """What `--json` prints."""
         apart = ("game", "lengths")
         return {
-            "seed": self.seed,
+            **{name: getattr(self, name) for name in ("seed", "after", "ladder", "warnings")},
             "columns": [
                 {
                     **{name: value for name, value in vars(column).items() if name not in apart},

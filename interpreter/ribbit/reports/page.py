@@ -46,7 +46,7 @@ def as_page(sheet: Sheet) -> str:
         *(f"<p>{_text(line)}</p>" for line in sheet.method),
         *(f'<p class="note">{_text(note)}</p>' for note in sheet.notes),
         *(["<section><h2>Holes in the rules</h2>", *faults, "</section>"] if faults else []),
-        *(line for table in sheet.tables if table.rows for line in _section(table)),
+        *(line for table in sheet.tables if table.rows and not table.brief for line in _section(table)),
         *_rules(sheet.games),
         "</main></body></html>",
     ]

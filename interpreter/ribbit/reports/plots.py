@@ -102,7 +102,7 @@ def _lengths(axes: Axes, plot: Lengths) -> Legend:
         games = np.histogram([*lengths], edges, weights=[*lengths.values()])[0]
         axes.stairs(games / games.sum(), edges, fill=True, color=colour, alpha=0.35)
         legend.append((axes.stairs(games / games.sum(), edges, color=colour, linewidth=1.5), name))
-    axes.set_xlabel(f"moves in a game{' (logarithmic scale)' if wide else ''}")
+    axes.set_xlabel(f"{_label(plot.axis)}{' (logarithmic scale)' if wide else ''}")
     axes.set_ylabel("finished games")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -19,6 +19,8 @@ from ribbit.engines.choose import AutomaticEngine
 from ribbit.engines.interface import Tally
 from ribbit.errors import Diagnostic, install, spec_error
 from ribbit.game.game import Game, resolved
+from ribbit.game.record import Record
+from ribbit.game.study import Study
 from ribbit.simulation.batches import Workers, WorkersLost
 from ribbit.simulation.series import Series
 from ribbit.source.nodes import Mapping
@@ -44,6 +46,10 @@ class Parcel:
     seed: int
     max_moves: int
     engine: str | None
+    measures: tuple[str, ...]
+    moves: tuple[str, ...] | None  # of the record where play begins
+    opening: tuple[int, int] | None
+    lists_games: bool
 
     @staticmethod
     def of(series: Series) -> Parcel:
@@ -53,22 +59,40 @@ class Parcel:
             for bot, ready in zip(series.bots, series.ready, strict=True)
         )
         spec, options = write_spec(game.spec.root), json.dumps(dict(game.options))
-        return Parcel(spec, game.players, options, bots, series.seed, series.max_moves, series.engine)
+        study, settings = series.study, (series.seed, series.max_moves, series.engine)
+        moves = study.record and study.record.moves
+        return Parcel(
+            spec,
+            game.players,
+            options,
+            bots,
+            *settings,
+            study.texts,
+            moves,
+            series.opening,
+            series.lists_games,
+        )
 
     def play(self, games: range) -> Tally:
-        game = _game(self.spec, self.players, self.options)
+        study = _study(self.spec, self.players, self.options, self.measures, self.moves)
+        game = study.game
         if isinstance(engine := game.engine(self.engine), AutomaticEngine):
             engine.native()  # a job that is worth a cluster is worth a compiler
         bots = tuple(_bot(bot, game, self.engine) if isinstance(bot, str) else bot for bot in self.bots)
-        return Series(game, bots, self.seed, self.max_moves, self.engine).play(games)
+        return Series(
+            study, bots, self.seed, self.max_moves, self.engine, self.opening, self.lists_games
+        ).play(games)
 
 
 @lru_cache(_KEPT)
-def _game(spec: str, players: int, options: str) -> Game:
+def _study(
+    spec: str, players: int, options: str, measures: tuple[str, ...], moves: tuple[str, ...] | None
+) -> Study:
     root = read_text(spec, "merged spec")
     assert isinstance(root, Mapping)
     merged = Spec(root, "", (), (), ())
-    return Game(merged, resolved(merged, players, json.loads(options)))
+    game = Game(merged, resolved(merged, players, json.loads(options)))
+    return Study(game, measures, None if moves is None else Record(game, moves))
 
 
 _bot = lru_cache(_KEPT)(make_bot)

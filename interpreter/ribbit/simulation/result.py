@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
 from ribbit.errors import Diagnostic, Place, as_data
 from ribbit.game.game import Game
+from ribbit.game.study import Measured, MoveValue
 
 CONFIDENCE = 0.95
 PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
@@ -28,6 +29,18 @@ class RuleUse:
     per_game: float
 
 
+class PlayedGame(NamedTuple):
+    """Only one that finished has more than its number and `status`."""
+
+    number: int  # from 1
+    status: str  # "finished", "cut off" or "broken"
+    ending: str | None = None
+    winners: tuple[int, ...] = ()
+    moves: int | None = None
+    scores: tuple[int, ...] = ()
+    measures: tuple[bool | int | str | None, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Simulation:
     """`games == finished + cut_off + broken`. A joint move is one move, and what chance does is none."""
@@ -35,6 +48,7 @@ class Simulation:
     game: Game
     bots: tuple[str, ...]  # by seat
     seed: int
+    after: int | None  # how many moves of a record were made first. Figures are for the rest of each game.
     max_moves: int  # the cap, which counts what chance does too
     engine: str = field(compare=False)
     seconds: float = field(compare=False)  # without start-up, compiling and solving
@@ -60,19 +74,24 @@ class Simulation:
     length_interval: Interval | None  # of that mean, if two games finished
     percentiles: Mapping[int, int]  # of length, for each of PERCENTILES; empty if no game finished
     lengths: Mapping[int, int] = field(repr=False)  # moves -> games, in order
+    measures: Mapping[str, Measured]
 
     # Over all the games.
     moves: int
     forced: float  # the share of a seat's decisions that had only one legal move
     mean_visits: Mapping[str, float]  # by phase
     rule_use: tuple[RuleUse, ...] = field(repr=False)
+    played: tuple[PlayedGame, ...] = field(repr=False)  # only with `each_game`
+    move_values: tuple[MoveValue, ...] = ()  # where a record stands; from further games, finished or not
 
     def as_data(self) -> dict[str, object]:
         """What `--json` prints."""
-        apart = ("game", "faults", "rule_use", "lengths")
+        apart = ("game", "faults", "rule_use", "lengths", "played")
         return {
             **{name: value for name, value in vars(self).items() if name not in apart},
             "lost": self.lost and as_data(self.lost),
             "faults": [as_data(fault) for fault in self.faults],
+            "measures": {name: asdict(each) for name, each in self.measures.items()},
+            "move_values": [asdict(each) for each in self.move_values],
             "rule_use": [{**vars(use), "place": str(use.place)} for use in self.rule_use],
         }

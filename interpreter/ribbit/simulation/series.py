@@ -9,23 +9,32 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from ribbit.automaton.expr import mask_of
 from ribbit.automaton.machine import Choice
-from ribbit.bots.named import Bot, NamedBot, RandomBot, Ready
-from ribbit.engines.interface import Plan, Sighting, Step, Stop, Tally
+from ribbit.bots.named import ActionBot, Bot, NamedBot, RandomBot, Ready
+from ribbit.engines.interface import Plan, Policy, Sighting, Step, Stop, Tally
+from ribbit.engines.jobs import Halted, halting_when, heed
 from ribbit.engines.python_playouts import Playout
 from ribbit.engines.walker import Listing, Walker
 from ribbit.errors import Diagnostic, IllegalMove, MoveError
 from ribbit.game.game import Game
 from ribbit.game.observe import Trail
+from ribbit.game.study import Study
 
 
 @dataclass(frozen=True)
 class Series:
-    game: Game
-    bots: tuple[Bot, ...]  # by seat
+    study: Study
+    bots: tuple[Bot, ...]  # by seat, and made for the study's own game
     seed: int
     max_moves: int
     engine: str | None
+    opening: tuple[int, int] | None = None  # as a Plan's
+    lists_games: bool = False
+
+    @property
+    def game(self) -> Game:
+        return self.study.game
 
     @cached_property
     def ready(self) -> tuple[Ready, ...]:
@@ -37,9 +46,21 @@ class Series:
             for bot in self.bots
         )
 
-    @property
+    @cached_property
     def plan(self) -> Plan:
-        return Plan(self.seed, max_steps=self.max_moves, scores=True)
+        start = self.study.start
+        return Plan(
+            self.seed,
+            Policy(
+                verb_first=mask_of([at for at, bot in enumerate(self.bots) if isinstance(bot, ActionBot)])
+            ),
+            [start.slots] if start else None,
+            self.max_moves,
+            scores=True,
+            gauges=self.study.gauges,
+            opening=self.opening,
+            lists_games=self.lists_games,
+        )
 
     @cached_property
     def walker(self) -> Walker:
@@ -47,22 +68,25 @@ class Series:
 
     def play(self, games: range, stopped: Callable[[], bool] = lambda: False) -> Tally:
         """On the calling thread. A game that is `stopped` part way is left out."""
-        if all_random(self.bots):
+        if all_blind(self.bots):
             return self.game.engine(self.engine).playouts(self.plan, games, threads=1)
         tally = Tally("native" if any(bot.native for bot in self.ready) else "python")
         began = time.perf_counter()
-        for number in games:
-            playout = _BotPlayout(self, number)
-            if any(stopped() for _ in playout.steps()):
-                tally.stop = Stop.INTERRUPTED
-                break
-            tally.add(playout.tally)
+        try:
+            with halting_when(stopped):
+                for number in games:
+                    playout = _BotPlayout(self, number)
+                    for _ in playout.steps():
+                        heed()
+                    tally.add(playout.tally)
+        except Halted:
+            tally.stop = Stop.INTERRUPTED
         tally.seconds = time.perf_counter() - began
         return tally
 
     def steps_to(self, sighting: Sighting) -> Iterable[Step]:
         """One of the games again, as far as something that was seen in it."""
-        if all_random(self.bots):
+        if all_blind(self.bots):
             return self.game.engine(self.engine).trail(self.plan, sighting.game, sighting.step).steps
         return itertools.islice(_BotPlayout(self, sighting.game).steps(), sighting.step)
 
@@ -72,8 +96,12 @@ def is_random(bot: Bot) -> bool:
 
 
 def all_random(bots: Iterable[Bot]) -> bool:
-    """Such games need no views, so an engine can play them by itself."""
     return all(map(is_random, bots))
+
+
+def all_blind(bots: Iterable[Bot]) -> bool:
+    """Such bots need no views, so an engine can play their games by itself."""
+    return all(isinstance(bot, RandomBot | ActionBot) for bot in bots)
 
 
 class _BotPlayout(Playout):
@@ -84,6 +112,8 @@ class _BotPlayout(Playout):
         self._series = series
         # What the bots remember comes from this.
         self._trail = Trail(None, (), self.state) if series.game.secrets.any else None
+        if self._trail and series.study.start:
+            self._trail = series.study.start.trail
         self._rngs = [random.Random(f"{series.seed} {number} {seat}") for seat in range(len(series.bots))]
 
     def steps(self) -> Iterator[Step]:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
+from ribbit.automaton.expr import members
 from ribbit.automaton.machine import Rest
 from ribbit.engines.interface import Sighting, Stop, Tally
 from ribbit.errors import Diagnostic, Place, RuleFault
 from ribbit.game import words
 from ribbit.game.game import Game
+from ribbit.game.study import Measured, Study
 from ribbit.simulation.estimates import mean_interval, percentiles, share_interval
-from ribbit.simulation.result import RuleUse, Simulation
+from ribbit.simulation.result import PlayedGame, RuleUse, Simulation
 from ribbit.simulation.series import Series
 
 _USES = ("action", "branch", "condition")
@@ -28,7 +31,8 @@ def summarise(series: Series, tally: Tally) -> Simulation:
     length, squares = (sum(moves**power * n for moves, n in tally.lengths.items()) for power in (1, 2))
     scored = seats if automaton.score and finished > 1 else ()
     return Simulation(
-        game=game,
+        game=series.study.given,
+        after=series.study.after,
         bots=tuple(bot.name for bot in series.ready),
         seed=series.seed,
         max_moves=series.max_moves,
@@ -55,6 +59,8 @@ def summarise(series: Series, tally: Tally) -> Simulation:
         length_interval=mean_interval(length, squares, finished) if finished > 1 else None,
         percentiles=percentiles(tally.lengths),
         lengths=dict(sorted(tally.lengths.items())),
+        measures=sampled_measures(series.study, tally),
+        played=_played(series.study, tally) if series.lists_games else (),
         moves=tally.moves,
         forced=tally.forced / (tally.decisions or 1),
         mean_visits={
@@ -63,6 +69,55 @@ def summarise(series: Series, tally: Tally) -> Simulation:
         },
         rule_use=_rule_use(game, tally),
     )
+
+
+def sampled_measures(study: Study, tally: Tally) -> dict[str, Measured]:
+    for which, site in sorted(tally.misread.items()):
+        raise study.misread(which, site)
+    found = {}
+    for which, measure in enumerate(study.measures):
+        ends = {
+            (value, winners): count
+            for (gauge, value, winners), count in tally.readings.items()
+            if gauge == which
+        }
+        bare = study.measured(which, ends)
+        games = {value: round(count) for value, (count, _) in study.by_value(which, ends).items()}
+        taken, interval = tally.finished - games.get(None, 0), None
+        if bare.mean is not None and bare.kind != "number":
+            interval = share_interval(bare.mean, taken)
+        elif bare.mean is not None and taken > 1:
+            total, squares = (
+                sum(value**power * count for value, count in games.items() if isinstance(value, int))
+                for power in (1, 2)
+            )
+            interval = mean_interval(total, squares, taken)
+        values = tuple(
+            replace(
+                each,
+                interval=share_interval(each.share, tally.finished),
+                seat_intervals=tuple(share_interval(share, games[each.value]) for share in each.seats or ()),
+            )
+            for each in bare.values
+        )
+        found[measure.name] = replace(bare, interval=interval, values=values)
+    return found
+
+
+def _played(study: Study, tally: Tally) -> tuple[PlayedGame, ...]:
+    games = [PlayedGame(number + 1, "broken") for number in range(tally.games)]
+    for number in tally.all_cut_off:
+        games[number] = PlayedGame(number + 1, "cut off")
+    for each in tally.played:
+        ending, winners = (
+            study.game.automaton.endings[each.ending],
+            tuple(seat + 1 for seat in members(each.winners)),
+        )
+        values = tuple(study.value(which, reading) for which, reading in enumerate(each.readings))
+        games[each.game] = PlayedGame(
+            each.game + 1, "finished", ending, winners, each.moves, each.scores, values
+        )
+    return tuple(games)
 
 
 def _rule_use(game: Game, tally: Tally) -> tuple[RuleUse, ...]:
@@ -80,7 +135,7 @@ def _with_values(series: Series, site: int, sighting: Sighting) -> Diagnostic:
     bare = words.fault(game.things, game.automaton.sites[site])
     if game.automaton.sites[site].value_types:
         try:
-            state = game.initial_state()
+            state = series.study.start or game.initial_state()
             for step in series.steps_to(sighting):
                 state = state.step(step)
             _ = state.chances(), state.outcome, [*map(state.moves, state.to_move)]  # each can break down

@@ -41,6 +41,7 @@ class Allowance:
     engine: str | None = None
     threads: int | None = None
     progress: Callable[[str], object] | None = None  # is told what is being done
+    wants_bounds: bool = True  # whether a graph that is too large is still worth solving in part
     _began: float = field(default_factory=time.perf_counter, init=False)
     _next_report: float = field(default=0.0, init=False)
 

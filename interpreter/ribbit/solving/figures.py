@@ -10,18 +10,20 @@ import numpy as np
 from ribbit import limits
 from ribbit.engines.evaluator import Evaluator
 from ribbit.engines.jobs import heed
-from ribbit.game.game import Game
-from ribbit.game.state import State
+from ribbit.game.study import MoveValue, Study
 from ribbit.solving.allowance import Allowance, Bounds, CutShort
 from ribbit.solving.arrays import Flags, Floats, sums
 from ribbit.solving.best import solve
 from ribbit.solving.chain import LEAK, Chain, Estimate
+from ribbit.solving.measures import chances_after, measure, move_values
 from ribbit.solving.result import BestPlay, Odds
 from ribbit.solving.state_space import StateSpace, too_large
 
 
-def under_random_play(game: Game, allowance: Allowance, start: State | None) -> Odds:
-    space = StateSpace(game, allowance, start)
+def under_random_play(study: Study, allowance: Allowance) -> Odds:
+    space = StateSpace(study.game, allowance, study.start, study.routines)
+    if not space.graph.complete and not allowance.wants_bounds:
+        raise too_large(space.graph)
     chain = Chain(space.offsets, space.targets, space.flow, allowance, space.is_native)
     try:
         chain.settle()
@@ -29,24 +31,37 @@ def under_random_play(game: Game, allowance: Allowance, start: State | None) -> 
         raise cut.knowing(_sure_chances(space, chain)) from None
     if not space.graph.complete:
         raise too_large(space.graph).knowing(_sure_chances(space, chain))
-    return _figures("random", space, chain, allowance)
+    found = _figures("random", study, space, chain, allowance)
+    if not (study.start and space.choosing[0]):
+        return found
+    shares = win_shares(space)
+    worth = {seat: chances_after(space, shares[seat - 1], allowance) for seat in study.start.to_move}
+    return replace(found, move_values=move_values(space, worth, best=False), seconds=allowance.seconds)
 
 
-def under_best_play(game: Game, allowance: Allowance, start: State | None) -> Odds:
-    solution = solve(game, allowance, start)
-    space, (floor, ceiling), openings = solution.space, solution.bounds, solution.openings()
-    stake = solution.stake
+def under_best_play(study: Study, allowance: Allowance) -> Odds:
+    game, solution = study.game, solve(study.game, allowance, study.start, study.routines)
+    space, stake, (floor, ceiling) = solution.space, solution.stake, solution.bounds
+    openings = () if study.start else solution.openings()
+    moves: tuple[MoveValue, ...] = ()
+    if study.start and space.choosing[0]:
+        values = np.array([*map(solution.value_at, space.targets[: space.offsets[1]].tolist())])
+        moves = move_values(space, {1: values, 2: -values}, best=True)
     del solution  # its values take as much memory as the chain will
     try:
         chain = Chain(space.offsets, space.targets, space.flow, allowance, space.is_native)
         chain.settle()
-        found = _figures("best", space, chain, allowance)
+        found = _figures("best", study, space, chain, allowance)
     except CutShort as cut:
         raise cut.knowing({"the value": (floor, ceiling)}) from None
     first, *second = found.seats if stake == "win" else found.scores or (0,)
     value = (first - sum(second)) * (1 if stake == "win" else sum(found.endings.values()) / game.players)
     gaps = max(ceiling - value, 0.0), max(value - floor, 0.0)
-    return replace(found, best=BestPlay(stake, value, gaps[: game.players], openings, (floor, ceiling)))
+    return replace(
+        found,
+        move_values=moves,
+        best=BestPlay(stake, value, gaps[: game.players], openings, (floor, ceiling)),
+    )
 
 
 def win_shares(space: StateSpace) -> Floats:
@@ -66,7 +81,7 @@ def _sure_chances(space: StateSpace, chain: Chain) -> Bounds:
     }
 
 
-def _figures(play: str, space: StateSpace, chain: Chain, allowance: Allowance) -> Odds:
+def _figures(play: str, study: Study, space: StateSpace, chain: Chain, allowance: Allowance) -> Odds:
     game, automaton = space.game, space.game.automaton
     ends = chain.visits[space.over]
     actions = [number for number, site in enumerate(automaton.sites) if site.kind == "action"]
@@ -95,8 +110,11 @@ def _figures(play: str, space: StateSpace, chain: Chain, allowance: Allowance) -
         sum(marks[site].error for site in actions),
         *(each.error for each in [*marks.values(), *scores, share]),
     ]
+    measured = [measure(study, which, space, chain) for which in range(len(study.measures))]
+    errors += [error for _, _, error in measured]
     return Odds(
-        game=game,
+        game=study.given,
+        after=study.after,
         play=play,
         states=space.graph.states,
         transitions=space.graph.transitions,
@@ -116,7 +134,8 @@ def _figures(play: str, space: StateSpace, chain: Chain, allowance: Allowance) -
         mean_uses=uses,
         forced=None if decisions.value == np.inf else share.value,
         best=None,
-        error=chain.error,
+        measures={each.name: found for each, (found, _, _) in zip(study.measures, measured, strict=True)},
+        error=max([chain.error, *(error for _, error, _ in measured)]),
         mean_error=max(*errors, length.error if length else 0),
         seconds=allowance.seconds,
     )

@@ -82,7 +82,7 @@ def _is_wide(game: StageGame) -> bool:
 
 
 def _circle_widely(game: StageGame, values: Floats) -> Mixes:
-    """Damped steps from the first. Sweeps between them mend the few states whose best moves a step changed."""
+    """Damped steps from the first. Sweeps between them mend the states whose best moves have changed."""
     chances, error = _hasty(game, WIDE_HASTE), 1e-2
     layout = {"states": game.states, "starts": np.append(game.starts, len(game.edges))}
     layout |= {"heights": game.sides[0].counts, "widths": game.sides[1].counts}
@@ -123,7 +123,8 @@ def _secure(game: StageGame, seat: int, mixes: Mixes, values: Floats, sure: Floa
     behind = (side.sign * values[states] <= TIE)[side.states]
     likeliest = np.maximum.reduceat(mix, side.first)[side.states]
     tried: list[tuple[Floats, Mixes]] = []
-    for sliver in (SLIVERS[0], *(behind * each for each in SLIVERS)):
+    slivers = [SLIVERS[0], *(behind * each for each in SLIVERS)]
+    for sliver in slivers[3:1:-1] if _is_wide(game) else slivers:  # there, each try takes seconds
         trimmed = side.normalised(mix * (mix > likeliest * sliver))
         mixes = (mixes[0], trimmed) if seat else (trimmed, mixes[1])
         best_reply(game, sure, 1 - seat, mixes, game.chances)

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 from ribbit.errors import Diagnostic, as_data
 from ribbit.game.game import Game
+from ribbit.game.study import Measured, MoveValue
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Odds:
 
     game: Game
     play: str  # "random" or "best"
+    after: int | None  # how many moves of a record were made first. Figures are for the rest of the game.
     states: int
     transitions: int
     engine: str = field(compare=False)
@@ -56,6 +58,8 @@ class Odds:
     forced: float | None  # the share of decisions with only one legal move, unless they are endless
 
     best: BestPlay | None
+    measures: Mapping[str, Measured]
+    move_values: tuple[MoveValue, ...] = ()  # if a seat is to move where a record stands
 
     # No chance above is further from the truth than `error`, and no mean further than `mean_error`.
     error: float = field(compare=False)
@@ -68,6 +72,8 @@ class Odds:
             "faults": [as_data(fault) for fault in self.faults],
             "mean_visits": {name: finite(mean) for name, mean in self.mean_visits.items()},
             "mean_uses": {name: finite(mean) for name, mean in self.mean_uses.items()},
+            "measures": {name: asdict(each) for name, each in self.measures.items()},
+            "move_values": [asdict(each) for each in self.move_values],
             "mean_error": finite(self.mean_error),
             "best": self.best and asdict(self.best),
         }

@@ -13,11 +13,17 @@ from ribbit.game.titles import particulars
 from ribbit.phrases import counted
 
 NOISE = "noise"
+_SHARES = "For a condition, how often it holds; for a player, how often that player wins."
 # Each table's title, the groups of its rows and what its plot measures.
 _TABLES = (
+    ("Wins of one seat", ("skill",), "share of games"),
     ("Winner", ("seats", "outcomes"), "share of games"),
     ("Ending", ("endings",), "share of games"),
     ("Mean score", ("scores",), "mean score"),
+    ("Wins after the move", ("moves",), "share of games"),
+    ("Value of the move", ("move_values",), "value for its seat"),
+    ("Measured mean", ("measures",), "mean"),
+    ("Measured share", ("measured_shares",), "share of finished games"),
     ("Play", ("play",), ""),
     ("Phase visits a game", ("mean_visits",), "visits a game"),
     ("Action uses a game", ("mean_uses",), "uses a game"),
@@ -44,9 +50,15 @@ def comparison_sheet(found: Comparison, ascii: bool = False) -> Sheet:
             f" {sign} gives a 95% interval. A change marked {NOISE} is no more than sampling alone could"
             " give; more --games may settle it."
         )
+    if found.ladder:
+        steady = f"No conclusion was seen to change with the bot, among {', '.join(found.ladder)}."
+        notes += [f"Warning: {warning}" for warning in found.warnings] or [steady]
     return Sheet(
         title,
-        [f"{column.label}: {_method(column, found.seed)}" for column in columns],
+        [
+            *(f"{column.label}: {_method(column, found.seed)}" for column in columns),
+            *words.after_record(found.after),
+        ],
         list(_tables(found, sign)),
         {column.label: column.game for column in columns},
         notes,
@@ -63,6 +75,8 @@ def _method(column: Column, seed: int | None) -> str:
 def _tables(found: Comparison, sign: str) -> Iterator[Table]:
     columns = found.columns
     headers = (columns[0].label, *(text for column in columns[1:] for text in (column.label, CHANGE)))
+    even = words.share(1 / columns[0].game.players, 0)
+    skill = f"The bot takes each seat in turn, and the weaker one the rest. An even share is {even}."
     for title, groups, axis in _TABLES:
         rows = [row for row in found.rows if row.group in groups and _worth_showing(row)]
         names = [_name(row, columns) for row in rows]
@@ -72,12 +86,14 @@ def _tables(found: Comparison, sign: str) -> Iterator[Table]:
             plot = Bars(axis, names, series, rows[0].is_share) if len(rows) > 1 else None
         elif not axis and all(column.lengths for column in columns):
             plot = Lengths({column.label: column.lengths for column in columns})
+        cells = [[*_cells(row, columns, sign)] for row in rows]
+        kept = [at for at, header in enumerate(headers) if header != CHANGE or "skill" not in groups]
         yield Table(
             title,
-            headers,
-            [(n, [*_cells(row, columns, sign)]) for n, row in zip(names, rows, strict=True)],
+            tuple(headers[at] for at in kept),
+            [(name, [each[at] for at in kept]) for name, each in zip(names, cells, strict=True)],
             plot,
-            words.VISITS if "mean_visits" in groups else "",
+            {"mean_visits": words.VISITS, "skill": skill, "measured_shares": _SHARES}.get(groups[0], ""),
         )
 
 
@@ -121,7 +137,7 @@ def _cells(row: Row, columns: Sequence[Column], sign: str) -> Iterator[Cell]:
 
 
 def _figure(row: Row, figure: Figure, scale: int, places: int, sign: str) -> Cell:
-    signed = row.group == "scores" or (row.group, row.name) == ("play", "value")
+    signed = row.group in ("scores", "move_values") or (row.group, row.name) == ("play", "value")
     text = words.share(figure.value, places) if row.is_share else words.number(figure.value, places, signed)
     if not figure.interval:
         return Cell(text)

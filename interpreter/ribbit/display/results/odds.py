@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 
 from ribbit.display.results import words
+from ribbit.display.results.measures import measure_tables, move_table
 from ribbit.display.results.sheet import Bar, Bars, Cell, Sheet, Table
 from ribbit.game import titles
 from ribbit.phrases import counted
@@ -25,7 +26,12 @@ def odds_sheet(odds: Odds) -> Sheet:
     method = f"Exact odds with {how}, from all {counted(odds.states, 'state')}."
     error = f"No chance is off by {_above(odds.error)}, and no mean by {_above(odds.mean_error)}."
     return Sheet(
-        titles.title(odds.game), [method], list(_tables(odds)), {"": odds.game}, [error], odds.faults
+        titles.title(odds.game),
+        [method, *words.after_record(odds.after)],
+        list(_tables(odds)),
+        {"": odds.game},
+        [error],
+        odds.faults,
     )
 
 
@@ -50,6 +56,8 @@ def _tables(odds: Odds) -> Iterator[Table]:
     yield Table("Score", ("mean",), scores)
     if odds.best:
         yield from _best_play(odds.best)
+    yield move_table(odds.move_values, SHARE_PLACES)
+    yield from measure_tables(odds.measures, SHARE_PLACES, sampled=False)
     play = []
     if odds.mean_length:
         whose = "a finished game" if odds.never_ends or odds.broken else "a game"

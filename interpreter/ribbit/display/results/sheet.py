@@ -34,7 +34,8 @@ class Bars:
 
 @dataclass(frozen=True)
 class Lengths:
-    series: Mapping[str, Mapping[int, int]]  # by name: moves -> games
+    series: Mapping[str, Mapping[int, float]]  # by name: a number -> its games, or its share of them
+    axis: str = "moves in a game"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Table:
     plot: Bars | Lengths | None = None
     note: str = ""
     detail: bool = False  # too long for a terminal
+    brief: bool = False  # stands in for such a one, so a report leaves it out
 
 
 @dataclass(frozen=True)

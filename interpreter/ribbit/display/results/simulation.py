@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
-from ribbit.comparison.measures import action_uses
+from ribbit.comparison.figures import action_uses
 from ribbit.display.results import words
+from ribbit.display.results.measures import measure_tables, move_table
 from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Sheet, Table
+from ribbit.display.results.words import INTERVAL
 from ribbit.game import titles
 from ribbit.phrases import counted
 from ribbit.simulation import Interval, Simulation
 
-INTERVAL = "95% interval"
 _PERCENTILES = {0: "shortest", 50: "median", 100: "longest"}
 _USES = {"branch": "Branch run", "condition": "Move ruled out by"}
 
@@ -22,6 +23,7 @@ def simulation_sheet(found: Simulation) -> Sheet:
     method = [
         f"Sampled: {games} with {words.played_by(found.bots)}, seed {found.seed}.",
         f"{counted(found.moves, 'move')} in {found.seconds:.2f} s on the {found.engine} engine.",
+        *words.after_record(found.after),
     ]
     if found.interrupted:
         method.append("The run was interrupted, and these are the games that it had played.")
@@ -58,6 +60,8 @@ def _outcomes(found: Simulation) -> Iterator[Table]:
             for seat, mean, span in scores
         ],
     )
+    yield move_table(found.move_values, places)
+    yield from measure_tables(found.measures, places, sampled=True)
     if found.moves:
         places, span = words.places_for(found.mean_length), found.length_interval
         mean = [

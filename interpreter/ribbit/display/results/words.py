@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from ribbit.phrases import counted
 from ribbit.simulation import Interval
 
 SPECK = 1e-10  # a chance that is nearer than this to 1 differs only by rounding
 ENDLESS = "infinite"
+INTERVAL = "95% interval"
 VISITS = "A phase that goes round the players counts once a round. Moves leave out rolls and deals."
 
 
@@ -44,6 +46,10 @@ def number_range(interval: Interval, places: int) -> str:
 
 def share_places(games: int) -> int:
     return 1 if games < 100_000 else 2
+
+
+def after_record(moves: int | None) -> list[str]:
+    return [] if moves is None else [f"Play goes on from a record, after {counted(moves, 'move')}."]
 
 
 def played_by(bots: Sequence[str]) -> str:

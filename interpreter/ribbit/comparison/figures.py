@@ -1,12 +1,14 @@
-"""The same figures from exact odds and from sampled games."""
+"""The same figures from exact odds and from sampled games, lined up, with each change judged."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from ribbit.comparison.result import Figure
+from ribbit.comparison.result import Figure, Row
+from ribbit.game.study import Measured, MoveValue, Range
 from ribbit.simulation import Interval, Simulation
 from ribbit.simulation.estimates import mean_interval, share_interval
 from ribbit.simulation.result import CONFIDENCE
@@ -15,6 +17,11 @@ from ribbit.solving import Odds
 Key = tuple[str, str]  # a row's group and name
 Figures = dict[Key, Figure]
 UNSEEN = 3  # something that n games never showed may still happen about this many times in n
+ROUNDING = 1e-9  # exact figures that differ by less are the same
+GROUPS = (
+    *("skill", "seats", "outcomes", "endings", "scores", "moves", "move_values"),
+    *("measures", "measured_shares", "play", "mean_visits", "mean_uses"),
+)
 
 
 def exact_figures(odds: Odds) -> Figures:
@@ -36,7 +43,36 @@ def exact_figures(odds: Odds) -> Figures:
         for group, values in groups.items()
         for name, value in values.items()
         if value is not None
+    } | own_figures(odds.measures, odds.move_values)
+
+
+def own_figures(measures: Mapping[str, Measured], moves: Sequence[MoveValue]) -> Figures:
+    """Of a designer's measures, and of the moves where a record stands."""
+
+    def figure(value: float, interval: Range | None) -> Figure:
+        return Figure(value, interval and Interval(*interval))
+
+    figures = {
+        ("moves" if each.played is None else "move_values", f"seat {each.seat}: {each.move}"): figure(
+            each.value, each.interval
+        )
+        for each in moves
     }
+    for name, found in measures.items():
+        if found.mean is not None and (found.interval or not any(each.interval for each in found.values)):
+            figures["measures" if found.kind == "number" else "measured_shares", name] = figure(
+                found.mean, found.interval
+            )
+        for each in found.values:
+            if found.kind == "flag" and each.value:
+                for seat, share in enumerate(each.seats or ()):
+                    interval = each.seat_intervals and each.seat_intervals[seat]
+                    figures["measured_shares", f"{name}: then seat {seat + 1} wins"] = figure(
+                        share, interval or None
+                    )
+            elif isinstance(each.value, str):
+                figures["measured_shares", f"{name}: {each.value}"] = figure(each.share, each.interval)
+    return figures
 
 
 def sampled_figures(batches: Sequence[Simulation]) -> Figures:
@@ -105,3 +141,31 @@ def _batch_mean(batches: Sequence[tuple[float, int]], signed: bool) -> Figure:
     reach = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2)) * spread * math.sqrt(count / (count - 1))
     reach = max(reach, UNSEEN / total)
     return Figure(mean, Interval(mean - reach if signed else max(mean - reach, 0), mean + reach))
+
+
+def line_up(columns: Sequence[Figures]) -> tuple[Row, ...]:
+    keys = sorted(
+        dict.fromkeys(key for figures in columns for key in figures), key=lambda k: GROUPS.index(k[0])
+    )
+    base, *others = columns
+    return tuple(
+        Row(*key, (base.get(key), *(judged(other.get(key), base.get(key)) for other in others)))
+        for key in keys
+    )
+
+
+def judged(figure: Figure | None, base: Figure | None) -> Figure | None:
+    """The change is noise if its interval holds zero. That is built from the two intervals (Newcombe)."""
+    if figure is None or base is None or math.inf in (figure.value, base.value):
+        return figure
+    change = figure.value - base.value
+    if abs(change) <= ROUNDING * max(1, abs(base.value)):
+        change = 0.0
+    if figure.interval is None and base.interval is None:
+        return replace(figure, change=change)
+    lower, higher = sorted((figure, base), key=lambda each: each.value)
+    reach = math.hypot(
+        lower.interval.high - lower.value if lower.interval else 0,
+        higher.value - higher.interval.low if higher.interval else 0,
+    )
+    return replace(figure, change=change, within_noise=abs(change) <= reach)

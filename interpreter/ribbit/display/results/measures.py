@@ -1,0 +1,114 @@
+"""A designer's own measures, and the moves where a record stands, as tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ribbit.display.results import words
+from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Table
+from ribbit.game.study import Measured, MeasuredValue, MoveValue, Range
+from ribbit.simulation import Interval
+
+MOST_ROWS = 24  # of a measure's values in a terminal; a number's are then put in bands
+_MEANS = {"number": "mean", "flag": "holds", "player": "that player wins"}
+
+
+def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled: bool) -> Iterator[Table]:
+    def cells(text: str, span: str | None) -> list[Cell]:
+        return [Cell(text), *([Cell(span or "", "faint")] if sampled else [])]
+
+    def share(value: float, interval: Range | None) -> list[Cell]:
+        return cells(
+            words.share(value, share_places),
+            interval and words.share_range(Interval(*interval), share_places),
+        )
+
+    extra = (words.INTERVAL,) if sampled else ()
+    for name, found in measures.items():
+        rows = []
+        if found.mean is not None and found.kind == "number":
+            places = words.places_for(found.mean) if sampled else 4
+            span = found.interval and words.number_range(Interval(*found.interval), places)
+            mean = words.number(found.mean, places)
+            rows.append(("mean", cells(mean, span)))
+        elif found.mean is not None:
+            rows.append((_MEANS[found.kind], share(found.mean, found.interval)))
+        if found.taken < 1 - words.SPECK:
+            rows.append(("has a value", share(found.taken, None)))
+        yield Table(f"Measure {name}", ("figure", *extra), rows, note=found.text)
+        if not found.values:
+            continue
+        seats = range(max(len(each.seats or ()) for each in found.values))
+        names = [_name(found.kind, each.value) for each in found.values]
+        by_value = [
+            (label, [*share(each.share, each.interval), *(_wins(each, seat, share_places) for seat in seats)])
+            for label, each in zip(names, found.values, strict=True)
+        ]
+        plot: Bars | Lengths = Bars(
+            "share of finished games",
+            names,
+            {"": [Bar(each.share, each.interval and Interval(*each.interval)) for each in found.values]},
+            True,
+        )
+        headers = ("share", *extra, *(f"seat {seat + 1} wins" for seat in seats))
+        many = len(by_value) > MOST_ROWS
+        numbers = {each.value: each.share for each in found.values if isinstance(each.value, int)}
+        if many and found.kind == "number":
+            plot = Lengths({"": numbers}, name)
+            yield Table("In bands", ("share",), _bands(numbers, share_places), brief=True)
+        yield Table("By value", headers, by_value, plot, detail=many and found.kind == "number")
+
+
+def _name(kind: str, value: object) -> str:
+    if value is None or kind == "flag":
+        return "no value" if value is None else "yes" if value else "no"
+    return f"seat {value}" if kind == "player" else str(value)
+
+
+def _wins(found: MeasuredValue, seat: int, places: int) -> Cell:
+    if not found.seats:
+        return Cell("-", "faint")
+    if not found.seat_intervals:
+        return Cell(words.share(found.seats[seat], places))
+    span = words.share_range(Interval(*found.seat_intervals[seat]), 1)
+    return Cell(f"{words.share(found.seats[seat], 1)} ({span})")
+
+
+def _bands(shares: Mapping[int, float], places: int) -> list[tuple[str, list[Cell]]]:
+    low, high = min(shares), max(shares)
+    width = (high - low) // (MOST_ROWS // 2) + 1
+    return [
+        (
+            f"{first} to {min(first + width - 1, high)}",
+            [
+                Cell(
+                    words.share(
+                        sum(share for value, share in shares.items() if first <= value < first + width),
+                        places,
+                    )
+                )
+            ],
+        )
+        for first in range(low, high + 1, width)
+    ]
+
+
+def move_table(moves: Sequence[MoveValue], places: int) -> Table:
+    best, sampled = any(each.played is not None for each in moves), any(each.interval for each in moves)
+    names = [f"seat {each.seat}: {each.move}" for each in moves]
+    rows = []
+    for name, each in zip(names, moves, strict=True):
+        if best:
+            value = Cell(words.number(each.value, 4, True), "strong" if each.played else "plain")
+            rows.append((name, [value, Cell(words.share(each.played, 1) if each.played else "")]))
+        else:
+            span = (
+                [Cell(words.share_range(Interval(*each.interval), places), "faint")] if each.interval else []
+            )
+            rows.append((name, [Cell(words.share(each.value, places)), *span]))
+    headers = ("value", "played") if best else ("wins", words.INTERVAL) if sampled else ("wins",)
+    bars = [Bar(each.value, each.interval and Interval(*each.interval)) for each in moves]
+    note = "Each figure is for the seat that makes the move, with play going on as above."
+    return Table(
+        "Move", headers, rows, Bars(headers[0], names, {"": bars}, not best) if moves else None, note
+    )
