@@ -5,8 +5,7 @@ from pytest import approx
 
 import ribbit
 from ribbit.comparison import Figure, compare
-from ribbit.comparison.contenders import load_contenders
-from ribbit.comparison.contenders import label_games
+from ribbit.comparison.contenders import label_games, load_contenders
 from ribbit.comparison.figures import judged
 from ribbit.errors import SpecError, Undecided
 from ribbit.simulation import Interval

@@ -12,9 +12,9 @@ import pytest
 import ribbit
 from bots.puzzles import NIM, needs_compiler
 from ribbit.bots import seat_bots
+from ribbit.game.study import Study
 from ribbit.simulation import cluster, simulate
 from ribbit.simulation.cluster import Parcel
-from ribbit.game.study import Study
 from ribbit.simulation.series import Series
 from ribbit.source.library import bundled_games, bundled_variants
 

@@ -117,7 +117,8 @@ def test_each_game_is_played_once_in_memory_that_does_not_grow():
 
         tracemalloc.start()
         try:
-            assert play_in_batches(Workers(2, submit, 1.0), games, None).games == handed_out == games
+            play_in_batches(Workers(2, submit, 1.0), games, None, total := Tally())
+            assert total.games == handed_out == games
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

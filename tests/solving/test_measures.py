@@ -77,11 +77,20 @@ def test_exact_measures_are_those_of_every_game_played_out(write, monkeypatch, e
 @pytest.mark.parametrize(
     ("name", "options", "measures"),
     [
-        ("king-frog", {"top_card": 3}, ["first: crown; when: count(lost) >= 3; at: planning", "largest: lead; at: planning"]),
+        (
+            "king-frog",
+            {"top_card": 3},
+            ["first: crown; when: count(lost) >= 3; at: planning", "largest: lead; at: planning"],
+        ),
         ("pig", {"goal": 15}, ["largest: total", "times: total >= 8", "last: die; when: total > 0"]),
-        pytest.param("ur", {"pieces": 2}, ["ever: count(stones on home) == 2 and finished is empty", "smallest: count(stones on start)"], marks=pytest.mark.slow),
+        pytest.param(
+            "ur",
+            {"pieces": 2},
+            ["ever: count(stones on home) == 2 and finished is empty", "smallest: count(stones on start)"],
+            marks=pytest.mark.slow,
+        ),
     ],
-)  # fmt: skip
+)
 def test_sampled_measures_agree_with_exact_ones_within_their_intervals(name, options, measures):
     game = ribbit.load(name, options=options)
     exact = ribbit.odds(game, measures=measures, engine="native").measures
@@ -170,7 +179,20 @@ def read_csv(path):
 
 def test_a_row_for_each_game(cli, write, tmp_path):
     name = '=HYPERLINK("x"), é'
-    ran = cli("simulate", write(PIT), "--games", 40, "--max-moves", 30, "--seed", 1, "--csv", "games.csv", "--measure", f"name: {name}; final: 0 - die")  # fmt: skip
+    ran = cli(
+        "simulate",
+        write(PIT),
+        "--games",
+        40,
+        "--max-moves",
+        30,
+        "--seed",
+        1,
+        "--csv",
+        "games.csv",
+        "--measure",
+        f"name: {name}; final: 0 - die",
+    )
     rows = read_csv(tmp_path / "games.csv")
     assert (ran.status, [row["game"] for row in rows]) == (0, [str(number) for number in range(1, 41)])
     assert {(row["status"], row["seat 1 wins"], row[f"'{name}"]) for row in rows} == {
@@ -184,7 +206,18 @@ def test_a_row_for_each_setting(cli, write, tmp_path):
     (tmp_path / "saved.yaml").write_text(
         f"ribbit-record: 1\ngame: {write(GAMBLE).name}\nplayers: 2\nmoves: [wait]\n"
     )
-    ran = cli("compare", "game.yaml", "--sweep", "luck=2,3", "--csv", "luck.csv", "--from", "saved.yaml", "--measure", "name: roll; final: die")  # fmt: skip
+    ran = cli(
+        "compare",
+        "game.yaml",
+        "--sweep",
+        "luck=2,3",
+        "--csv",
+        "luck.csv",
+        "--from",
+        "saved.yaml",
+        "--measure",
+        "name: roll; final: die",
+    )
     assert "after 1 move" in ran.out
     rows = read_csv(tmp_path / "luck.csv")
     assert [(row["luck"], row["moves: seat 1: gamble"][:5], row["measures: roll"]) for row in rows] == [
