@@ -14,7 +14,8 @@ Data = bool | int | str | None | frozenset["Data"]
 _FIXES = {
     "range": "Guard this step with a condition, or widen the range.",
     "empty": "Say what happens when there is none, or guard this step with a condition.",
-    "full": "Make room first, or allow this only where there is room: `space in free`.",
+    "full": "Make room first, or allow this only where there is room: `space in free`. "
+    "To pass over full spaces, `advance` by so many `free spaces`.",
     "nothing": "Test for `nothing` first, or give a fallback with `otherwise`.",
     "not-unique": "If there can be several, narrow it with `where` or `with highest`, or take the `first`. "
     "If there can be none, ask first whether it `is empty`.",

@@ -27,6 +27,8 @@ from ribbit.workshop.workers import Problems, Work, Worker
 
 Result = TypeVar("Result")
 
+Contest = tuple[int | None, str, int | None, str]  # players, bot, games, a measure
+
 PAUSE = 0.35  # seconds without typing, after which the text is read
 SEARCH, LONG_SEARCH = 10.0, 90.0  # seconds
 
@@ -76,7 +78,7 @@ class Bench:
         self.measuring = Study[Changes](self.publish)
         self.table = Study[Shown](self.publish)
         self.question: tuple[int | None, str, str] = None, "", ""  # players, condition, ending
-        self.contest: tuple[int | None, str, int | None] = None, "random", None  # players, bot, games
+        self.contest: Contest = None, "random", None, ""
         self.sitting: Sitting | None = None
         self.said: list[Diagnostic | str] = []
         self.selected: Edited | None = None  # what the last change that was made by a click wrote
@@ -192,9 +194,9 @@ class Bench:
     def measure(self) -> None:
         self.measuring.drop()
         if self.sound:
-            players, bot, games = self.contest
+            players, bot, games, more = self.contest
             self.measuring.start(
-                partial(studies.measure, self.source, self.opened, self._players(players), bot, games)
+                partial(studies.measure, self.source, self.opened, self._players(players), bot, games, more)
             )
 
     def new_game(self, **settings: object) -> None:

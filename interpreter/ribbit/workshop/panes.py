@@ -28,7 +28,7 @@ TABS = {
     "ask": "Can this happen?",
     "compare": "What changed",
 }
-BOTS = {"random": "random bot", "search:30": "quick search bot", "search": "search bot"}
+BOTS = {"random": "random bot", "greedy": "greedy bot", "search": "search bot"}
 _MOST = 200  # rules of a section, names of a kind, or lines of a difference
 _MOST_PROBLEMS = 20
 _HEADLINES = 7  # changes that are put into words
@@ -378,7 +378,7 @@ def ask(bench: Bench) -> Node:
 
 
 def compare(bench: Bench) -> Node:
-    (players, bot, games), found = bench.contest, bench.measuring.result
+    (players, bot, games, measure), found = bench.contest, bench.measuring.result
     against = (
         plain(bench.book.title)
         if bench.book and bench.book.is_base
@@ -407,6 +407,7 @@ def compare(bench: Bench) -> Node:
             _players(bench, players),
             menu("Played by", "bot", BOTS, bot),
             box("Games", "games", str(games or ""), size=7, placeholder="usual", inputmode="numeric"),
+            box("Also measure", "measure", measure, size=24, placeholder="largest: count(players)"),
             submit("Compare"),
             data_send="compare",
             data_change="compare",

@@ -207,7 +207,12 @@ class _Page(ui.element):
             bench.question = players, form.get("condition", "").strip(), form.get("ending", "")
             bench.ask()
         elif verb == "compare":
-            bench.contest = players, form.get("bot", "random"), number(form.get("games"))
+            bench.contest = (
+                players,
+                form.get("bot", "random"),
+                number(form.get("games")),
+                form.get("measure", "").strip(),
+            )
             bench.measure()
         elif verb == "story":
             index, _, which = rest.partition(":")

@@ -6,7 +6,7 @@ import base64
 import contextlib
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from ribbit.authoring.assistance import Vocabulary, vocabulary_of
@@ -193,7 +193,13 @@ def ask(source: Source, players: int | None, condition: str, ending: str, give: 
 
 
 def measure(
-    source: Source, opened: str, players: int | None, bot: str, games: int | None, give: Give[Changes]
+    source: Source,
+    opened: str,
+    players: int | None,
+    bot: str,
+    games: int | None,
+    more: str,
+    give: Give[Changes],
 ) -> None:
     """A variant is set beside its base, and a game beside the text that was `opened`."""
     game = game_of(source, players)
@@ -205,10 +211,11 @@ def measure(
             Diagnostic("bad-argument", "The rules to compare with have errors."), *error.diagnostics
         ) from None
     before = before.with_settings(game.players) if game.players in before.player_counts else before
+    run = partial(compare, before, game, bots=bot, seed=1, measures=[more] if more else [])
     if not games:  # a rough answer first, since the usual number can take minutes
         few = _FEW_GAMES if bot == "random" else FEWEST_GAMES
-        give(_changes(compare(before, game, bots=bot, games=few, seed=1, max_states=0)))
-    give(_changes(compare(before, game, bots=bot, games=games, seed=1, max_states=_SOLVED)))
+        give(_changes(run(games=few, max_states=0)))
+    give(_changes(run(games=games, max_states=_SOLVED)))
 
 
 def _changes(found: Comparison) -> Changes:
@@ -224,7 +231,7 @@ def _changes(found: Comparison) -> Changes:
             else "",
         )
         for table in sheet.tables
-        if table.rows
+        if table.rows and not table.brief
     )
     notes = (note.replace("--games", "games") for note in sheet.notes)
     return Changes(sheet.title, (*sheet.method, *notes), tables, tuple(sheet.faults))
