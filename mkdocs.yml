@@ -45,6 +45,7 @@ nav:
   - Write:
       - workshop.md
       - language.md
+      - more-language.md
       - meaning.md
       - variants.md
       - spreadsheets.md

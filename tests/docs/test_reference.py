@@ -12,19 +12,24 @@ import ribbit
 from docs.pages import ROOT, blocks
 from ribbit.resources import SPEC
 from ribbit.source.spec import read_spec
+from ribbit.syntax.fields import entries, scalars
+from ribbit.syntax.parser import parse_leg
 from ribbit.syntax.reading import read_rules
 
-LANGUAGE = ROOT / "docs" / "language.md"
+LANGUAGE = [block for page in ("language.md", "more-language.md") for block in blocks(ROOT / "docs" / page)]
 PYTHON = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
 
 
 def test_the_language_page_uses_every_construct_of_the_grammar(tmp_path):
     used = set()
-    for block in blocks(LANGUAGE):
+    for block in LANGUAGE:
         (tmp_path / block.title).write_text(block.text, encoding="utf-8")
         if "\npart:" not in block.text:
             rules = read_rules(read_spec(tmp_path / block.title, ()).root)
-            parts = [part for tree in rules.trees for part in tree.walk()]
+            legs = (
+                leg for _, route in entries(rules.root, "routes") for leg in scalars(route.get("through"))
+            )
+            parts = [part for tree in (*rules.trees, *map(parse_leg, legs)) for part in tree.walk()]
             used |= {part.kind for part in parts}
             used |= {word for part in parts for word in re.split("[ :]", part.text)}
     grammar = (SPEC / "ribbit.lark").read_text(encoding="utf-8")
@@ -42,8 +47,8 @@ def keys_of(node, under=""):
 def test_the_language_page_uses_every_key_of_the_schema():
     definitions = json.loads((SPEC / "ribbit.schema.json").read_text(encoding="utf-8"))["definitions"]
     del definitions["variant"]
-    pages = LANGUAGE, LANGUAGE.with_name("layouts.md"), LANGUAGE.with_name("measures.md")
-    specs = [block for page in pages for block in blocks(page)]
+    pages = ("layouts.md", "measures.md")
+    specs = [*LANGUAGE, *(block for page in pages for block in blocks(ROOT / "docs" / page))]
     used = keys_of([yaml.load(block.text, yaml.BaseLoader) for block in specs if block.language == "yaml"])
     assert set(keys_of(definitions, "properties")) <= {part for key in used for part in key.split(".")}
 
