@@ -60,7 +60,7 @@ def test_graphml_holds_the_graph_that_play_finds(game):
 
 def test_a_state_s_facts_name_every_component():
     state = ribbit.load("king-frog").initial_state().apply("place 1").apply("join back")
-    assert facts(state.game.things, state.apply("play 2 & play 3").slots) == {
+    assert facts(state.apply("play 2 & play 3")) == {
         "pieces.frog": "3 | 4",
         "zones.hand": "1 3 4 5 | 1 2 4 5",
         "zones.chosen": "- | -",

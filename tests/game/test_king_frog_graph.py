@@ -44,7 +44,7 @@ def test_the_graph_has_exactly_the_reference_s_positions_moves_and_earliest_roun
     offsets, targets = search.edges
     sources = np.repeat(np.arange(graph.states), np.diff(offsets))
     # A position leaves the crown out. It is the leader's, or else still with a player who has just gone out.
-    crown = game.things.variables["crown"].cells.base
+    crown = next(slot for slot, (name, _) in game.secrets.variables.items() if name == "crown")
     rest = [search.column(slot)[positions] for slot in range(len(automaton.slots)) if slot != crown]
     _, distinct = np.unique(np.column_stack(rest), axis=0, return_index=True)
     assert len(distinct) == case["positions"]

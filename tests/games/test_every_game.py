@@ -29,25 +29,23 @@ def every_listed_move_applies(state, chosen):
 
 def cards_in_play(state):
     """No card is in two places."""
-    piles = state.game.things.piles
-    found = 0
-    for pile in state.slots[piles.base : piles.base + piles.size]:
-        assert not found & pile
-        found |= pile
-    return found
+    position = state.position
+    cards = [card for held in (*position.zones.values(), *position.laid.values()) for card in held]
+    assert len(set(cards)) == len(cards)
+    return sum(1 << card.order for card in cards)
 
 
 def pieces_in_play(state):
     """No player has too many, and no space holds too many."""
     counts, crowds = {}, {}
-    for piece in state.game.things.pieces.values():
-        for owner in piece.owners:
-            spaces = piece.on(state.slots, owner)
-            counts[piece.name, owner + 1] = sum(spaces.values())
-            assert counts[piece.name, owner + 1] <= piece.count
-            for space, count in spaces.items():
-                crowds[space] = crowds.get(space, 0) + count
-                assert piece.track.ends >> space & 1 or crowds[space] <= (piece.track.holds or crowds[space])
+    for (name, key), spaces in state.position.pieces.items():
+        piece = state.game.ruleset.components.pieces[name]
+        whose = name, piece.owner(key).order + 1 if piece.owned else 1
+        counts[whose] = counts.get(whose, 0) + len(spaces)
+        assert len(spaces) <= piece.count
+        for space in spaces:
+            crowds[space] = crowds.get(space, 0) + 1
+            assert space in piece.track.ends or crowds[space] <= (piece.track.holds or crowds[space])
     return counts
 
 

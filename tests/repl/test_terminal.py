@@ -152,10 +152,8 @@ def test_frogger_in_a_hot_seat_never_shows_a_hand_to_the_wrong_seat(start):
     terminal.game = terminal.record.game
 
     def shows_only_what_is_known_to(seat):
-        state, things = terminal.record.replay(), terminal.game.things
-        hidden = {
-            card.name for index, card in enumerate(things.cards) if state.view(seat).hidden >> index & 1
-        }
+        state, cards = terminal.record.replay(), terminal.game.ruleset.components.things["card"]
+        hidden = {card.name for index, card in enumerate(cards) if state.view(seat).hidden >> index & 1}
         hands = {card for owner in (1, 2) for card in state.view(owner).cards("hand", owner)}
         assert not hidden & hands & set(re.findall(r"\w+", terminal.text))
         return state

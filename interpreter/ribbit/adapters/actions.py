@@ -24,7 +24,7 @@ class Numbering:
     """
 
     def __init__(self, game: Game, chance: bool) -> None:
-        self._verbs, self._copies = game.automaton.verbs, game.things.first_copies
+        self._verbs, self._copies = game.automaton.verbs, game.secrets.faces
         self._spans: dict[int, list[range]] = {}  # by verb: what each argument can be
         for point in game.automaton.points:
             for offer in walk(point.offers):

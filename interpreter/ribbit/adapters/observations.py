@@ -23,10 +23,10 @@ class Encoding:
     """
 
     def __init__(self, game: Game) -> None:
-        things = game.things
-        self._slots, self._following = things.slots, game.secrets.piles
-        faces = [("face", first) for first in things.first_copies]
-        backs = [("back", card.back) for card in things.cards]
+        secrets = game.secrets
+        self._slots, self._following = game.automaton.slots, game.secrets.piles
+        faces = [("face", first) for first in secrets.faces]
+        backs = [("back", back) for back in secrets.backs]
         sides = Counter[tuple[str, object]]([*faces, *backs])
         entry = {side: index for index, side in enumerate(sides)}
         self._face, self._back = [entry[side] for side in faces], [entry[side] for side in backs]
@@ -34,7 +34,7 @@ class Encoding:
         # Where the rules hide whose turn it is, who is asked must be given by itself.
         self._asked = game.secrets.any and any(each.uncertain for each in game.secrets.flow.points)
         scale = [1] * game.players * (1 + self._asked)
-        for index, slot in enumerate(things.slots):
+        for index, slot in enumerate(game.automaton.slots):
             if slot.scratch:
                 continue
             self._first[index] = len(scale)

@@ -83,7 +83,7 @@ class Refusals:
         offers = [each for each in walk(state.point.offers) if isinstance(each, Offer) and each.verb == verb]
         return [
             list({
-                self._game.things.name(kind, value, seat): None
+                self._game.name_of(kind, value, seat): None
                 for offer in offers
                 for value in range(max(offer.args[index].low, 0), offer.args[index].high + 1)
             })

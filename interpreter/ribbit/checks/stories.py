@@ -15,7 +15,6 @@ from ribbit.engines.evaluator import Failure
 from ribbit.engines.interface import Budget, Plan
 from ribbit.engines.walker import Walker
 from ribbit.errors import Diagnostic, Place, RibbitError
-from ribbit.game import words
 from ribbit.game.game import Game
 from ribbit.game.reasons import Inspector
 from ribbit.phrases import counted, in_a_row
@@ -70,7 +69,7 @@ def breakdown(game: Game, site: int, way: Way) -> Finding:
     """Its record stops short of the move that breaks down, so that it can still be loaded."""
     evaluator, where = game.evaluator, game.automaton.sites[site]
     in_a_step = way.end[POINT] >= len(game.automaton.points)
-    why = words.fault(game.things, where)
+    why = game.fault_at(where)
     try:
         state = evaluator.start()
         for step in way.steps:

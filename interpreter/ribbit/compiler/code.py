@@ -122,7 +122,7 @@ class Code:
         self.emit(Tick(self.site(Site("endless", rule, place, message))))
 
     def too_much_work(self, place: Place) -> Site:
-        message = f"This is too much work: it takes more than {limits.NESTED_TURNS:,} turns of its loops."
+        message = "This is too much work: its loops, one within another, go through too many things."
         return Site("too-large", "", place, message)
 
     def leave_if(self, test: Expr) -> None:

@@ -9,10 +9,12 @@ from ribbit import limits
 from ribbit.automaton import build
 from ribbit.automaton.expr import NO_VARS, NOTHING, Expr, Op, Var
 from ribbit.automaton.machine import Automaton, Slot
-from ribbit.automaton.statements import Assign, Fail, ForEach, If, Judge, Store, walk
+from ribbit.automaton.statements import Assign, Event, Fail, ForEach, If, Judge, Mark, Store, walk
 from ribbit.compiler.blocks import Block, rewritten, with_bodies, with_operands
 from ribbit.compiler.liveness import Liveness
 from ribbit.compiler.storage import check_room
+
+_TOLD_TURN = 20  # what a turn counts if an engine may have to note what happens in it
 
 
 def count_turns(automaton: Automaton, long_loops: Mapping[Var, int]) -> Automaton:
@@ -29,7 +31,9 @@ def count_turns(automaton: Automaton, long_loops: Mapping[Var, int]) -> Automato
                     counter = Var(0, limits.NESTED_TURNS + limits.NUMBER)
                     out.append(Assign(counter, build.ZERO))
                 if counter and statement.var in long_loops:
-                    more = build.add(build.read(counter), build.count(statement.over))
+                    told = any(isinstance(each, Mark | Event) for each in walk(statement.body))
+                    cost = build.mul(build.count(statement.over), build.number(_TOLD_TURN if told else 1))
+                    more = build.add(build.read(counter), cost)
                     too_many = build.less(build.number(limits.NESTED_TURNS), build.read(counter))
                     out.append(Assign(counter, build.narrow(more, counter.low, counter.high)))
                     out.append(If(too_many, [Fail(long_loops[statement.var])]))

@@ -14,6 +14,8 @@ from ribbit.compiler.actions import verb_of
 from ribbit.compiler.blocks import cut_into_blocks, pruned, tidy
 from ribbit.compiler.code import Code
 from ribbit.compiler.components import KINDS
+from ribbit.compiler.components.attributes import Attributes
+from ribbit.compiler.components.players import Players
 from ribbit.compiler.finishing import count_turns, give_slots, use_slots
 from ribbit.compiler.flow import Entrances, FlowLowerer, phase_site
 from ribbit.compiler.passes import NEED_SLOTS, PASSES
@@ -22,7 +24,7 @@ from ribbit.compiler.scope import Saying, Scope, Unit
 from ribbit.compiler.storage import Storage
 from ribbit.compiler.values import Listing, Members, Single
 from ribbit.errors import Place
-from ribbit.typed.components import Position, Value
+from ribbit.typed.components import Attribute, Position, Value
 from ribbit.typed.expressions import Expression
 from ribbit.typed.rules import Ruleset
 from ribbit.typed.steps import Block
@@ -37,6 +39,15 @@ class Program:
     storage: Storage
     sayings: tuple[Saying, ...]
     entrances: Entrances | None
+
+    @property
+    def changing_attributes(self) -> dict[int, Attribute]:
+        """Those that some step sets, each by the number that its events have."""
+        return {cells.base: attribute for attribute, cells in self.storage[Attributes].cells.items()}
+
+    @property
+    def eliminates(self) -> bool:
+        return self.storage[Players].cells is not None
 
     def position(self, slots: Slots) -> Position:
         storage, points = self.storage, self.automaton.points

@@ -21,11 +21,11 @@ _LINE = 44  # characters of a label
 
 def state_diagram(graph: Graph, on_state: Callable[[], None] = lambda: None) -> Diagram:
     """The graph must have its edges. `on_state` is called twice for each state, as the diagram is read."""
-    things, search = graph.game.things, graph.search
-    first = facts(things, search.state(0))
+    game, search = graph.game, graph.search
+    first = facts(game.state_of(search.state(0)))
     telling: Collection[str] = first
     if 1 < graph.states <= _COMPARED:
-        others = (facts(things, search.state(index)) for index in range(graph.states))
+        others = (facts(game.state_of(search.state(index))) for index in range(graph.states))
         telling = {path for other in others for path in first if other[path] != first[path]}
 
     def nodes() -> Iterator[Node]:
@@ -55,7 +55,7 @@ def state_diagram(graph: Graph, on_state: Callable[[], None] = lambda: None) -> 
 def _node(state: State, index: int, goes_on: bool, telling: Collection[str]) -> Node:
     kind, heading, data = _standing(state, goes_on)
     # A fault state keeps nothing of the position in which the rules broke down.
-    known = facts(state.game.things, state.slots) if state.point else {}
+    known = facts(state) if state.point else {}
     lines = [heading, *textwrap.wrap(data.get("problem", ""), _LINE)]
     for path, fact in known.items():
         if path in telling:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ribbit.automaton.expr import NOTHING, members
 from ribbit.automaton.machine import POINT, Choice, Rest, Slots
 from ribbit.automaton.statements import Selection
+from ribbit.compiler.components.attributes import Attributes
 from ribbit.engines.evaluator import Failure, Happening
 from ribbit.game.secrets import EVERYONE, among
 from ribbit.typed.components import Thing, Value
@@ -298,9 +299,9 @@ class Transition:
 
     def _attributes(self, slots: Slots, space: int) -> tuple[tuple[str, int], ...]:
         return tuple(
-            (name, self._secrets.face(each.kind, slots[each.cells.base + space]))
-            for (of, name), each in self.game.things.attributes.items()
-            if of == "space" and each.cells and space != NOTHING
+            (each.name, self._secrets.face(each.kind, slots[cells.base + space]))
+            for each, cells in self.game.program.storage[Attributes].cells.items()
+            if each.of == "space" and space != NOTHING
         )
 
     def _said(self, saying: int, *values: int) -> Said:

@@ -9,10 +9,10 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ribbit.automaton.machine import Choice, Routine, Slots
+from ribbit.automaton.expr import NOTHING, members
+from ribbit.automaton.machine import Choice, Routine, Site, Slots
 from ribbit.compiler.passes import PASSES
 from ribbit.compiler.program import compile_rules
-from ribbit.compiler.things import Things
 from ribbit.engines.evaluator import Evaluator, Failure, Happening
 from ribbit.engines.interface import Engine, Step
 from ribbit.errors import Diagnostic, Place, RuleFault, SpecError, nearest, spec_error
@@ -33,7 +33,7 @@ from ribbit.syntax.fields import text
 from ribbit.syntax.reading import read_in_part
 from ribbit.syntax.rules import Rules
 from ribbit.syntax.tree import Tree
-from ribbit.typed.components import One, Position, Setting
+from ribbit.typed.components import One, Position, Setting, Value
 from ribbit.typed.expressions import Expression
 from ribbit.typed.rules import Ruleset
 from ribbit.typed.steps import Block
@@ -96,7 +96,6 @@ class Game:
         except SpecError as error:
             raise SpecError(*blamed(spec.changes, error.diagnostics, ())) from None
         self.automaton = self.program.automaton
-        self.things = Things(self.program.storage, self.automaton)
         self.evaluator = Evaluator(self.automaton)
         self.name: str = spec.game  # a bundled name, or a path
         self.title: str = text(spec.root, "game")
@@ -173,7 +172,7 @@ class Game:
 
     @cached_property
     def secrets(self) -> Secrets:
-        return Secrets(self.ruleset, self.automaton, self.things)
+        return Secrets(self.program)
 
     @cached_property
     def keeps_trails(self) -> bool:
@@ -186,7 +185,7 @@ class Game:
         move = self._moves[seat].get(choice)
         if move is None:
             verb = self.automaton.verbs[choice[0]]
-            move = self._moves[seat][choice] = write_move(self.things, verb, choice, seat)
+            move = self._moves[seat][choice] = write_move(self.name_of, verb, choice, seat)
         return move
 
     def arguments_of(self, move: Move) -> list[One]:
@@ -221,7 +220,32 @@ class Game:
         return questions.parse(expression, origin)
 
     def fault(self, failure: Failure) -> Diagnostic:
-        return words.fault(self.things, self.automaton.sites[failure.site], failure.values)
+        site = self.automaton.sites[failure.site]
+        values = [
+            self.value_of(kind, number)
+            for kind, number in zip(site.value_types, failure.values, strict=False)
+        ]
+        return words.fault(self.ruleset.components, site, values)
+
+    def fault_at(self, site: Site) -> Diagnostic:
+        """With a ? for each value."""
+        return words.fault(self.ruleset.components, site)
+
+    def value_of(self, kind: str, number: int) -> Value:
+        """What a number of the automaton stands for. A kind with an s is a set of them."""
+        one = self.program.storage.one
+        return (
+            tuple(one(kind[:-1], each) for each in members(number))
+            if kind.endswith("s")
+            else one(kind, number)
+        )
+
+    def name_of(self, kind: str, number: int, seat: int = NOTHING) -> str:
+        """As moves write it. `seat`, from 0, need not say whose its own cards and spaces are."""
+        components = self.ruleset.components
+        return components.notation(
+            self.program.storage.one(kind, number), components.seats[seat] if seat >= 0 else None
+        )
 
     @cached_property
     def changed_options(self) -> dict[str, Setting]:

@@ -201,7 +201,7 @@ class Guesser:
     def _lawful(self, slots: Slots) -> bool:
         try:
             return all(
-                self._game.evaluator.run(each, slots) for each in self._game.program.invariants.values()
+                self._game.evaluator.run(each, slots) for each in self._game.invariants.values()
             )
         except Failure:
             return False

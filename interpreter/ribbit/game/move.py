@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ribbit.automaton.machine import Choice, Verb
-from ribbit.compiler.things import Things
 from ribbit.typed.rules import Action
 
 JOINT = " & "  # between the moves that seats make at once
@@ -30,10 +29,10 @@ class Move:
         return f"<Move {self.text}>"
 
 
-def write_move(things: Things, verb: Verb, choice: Choice, seat: int) -> Move:
+def write_move(name: Callable[[str, int, int], str], verb: Verb, choice: Choice, seat: int) -> Move:
     """`seat` is from 0."""
     words = [
-        LEFT_OUT if value < 0 and not verb.chance else things.name(kind, value, -1 if verb.chance else seat)
+        LEFT_OUT if value < 0 and not verb.chance else name(kind, value, -1 if verb.chance else seat)
         for kind, value in zip(verb.kinds, choice[1:], strict=False)
     ]
     while words and words[-1] == LEFT_OUT:

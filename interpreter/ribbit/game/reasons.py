@@ -172,7 +172,7 @@ class Inspector:
 
     def _hides(self, family: Zone | Variable, keys: tuple[Expression, ...]) -> bool:
         if family.seen_by == "owner":
-            return self._known(keys[0]) != self._viewer
+            return bool(self._known(keys[0]) != self._viewer)
         return family.seen_by == "nobody"
 
     def _known(self, node: Expression) -> Any:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from functools import cached_property
 
 from ribbit.automaton.expr import NOTHING, mask_of, members
-from ribbit.automaton.machine import Automaton, Choice, Rest, Slots
-from ribbit.compiler.things import Things
+from ribbit.automaton.machine import Choice, Rest, Slots
+from ribbit.compiler.components.cards import Cards
+from ribbit.compiler.components.dice import Dice
+from ribbit.compiler.components.tracks import Tracks
+from ribbit.compiler.components.variables import Variables
+from ribbit.compiler.program import Program
 from ribbit.game.secret_flow import Hiding, SecretFlow
 from ribbit.game.secret_reads import Private, SecretReads
 from ribbit.typed.components import Key
-from ribbit.typed.rules import Ruleset
 
 SPECTATOR = NOTHING  # sees only what all see
 EVERYONE = -1  # as a set of seats: all of them, and the spectator too
@@ -25,31 +28,31 @@ def _seen_by(seen_by: str, owner: int) -> int:
 
 
 class Secrets:
-    def __init__(self, ruleset: Ruleset, automaton: Automaton, things: Things) -> None:
+    def __init__(self, program: Program) -> None:
+        ruleset, automaton, storage = program.ruleset, program.automaton, program.storage
         self.automaton, self.reads = automaton, SecretReads(ruleset)
-        self.piles = range(things.piles.base, things.piles.base + things.piles.size)  # their slots
+        self.piles = storage[Cards].piles.slots  # their slots
         self.zones: dict[int, tuple[str, Key]] = {}  # by pile, but for the cards of laid tracks
         self.pile_seen_by = [EVERYONE] * len(self.piles)
         self.variables: dict[int, tuple[str, Key]] = {}  # by slot
         self.value_seen_by: dict[int, int] = {}  # by slot, of those that some seat cannot see
         for name, zone in ruleset.components.zones.items():
-            for pile, key in enumerate(zone.keys, things.zones[name].first):
+            for pile, key in enumerate(zone.keys, storage[Cards].first[zone]):
                 owner = zone.owner(key)
                 self.zones[pile] = name, key
                 self.pile_seen_by[pile] = _seen_by(zone.seen_by, owner.order if owner else 0)
         for name, variable in ruleset.components.variables.items():
-            for slot, key in enumerate(variable.keys, things.variables[name].cells.base):
+            for slot, key in enumerate(variable.keys, storage[Variables].cells[variable].base):
                 owner = variable.owner(key)
                 self.variables[slot] = name, key
                 if variable.seen_by != "all":
                     self.value_seen_by[slot] = _seen_by(variable.seen_by, owner.order if owner else 0)
-        self.laid = [  # slots that each hold a card of a laid track
-            track.laying.cards.base + column
-            for track in things.tracks.values()
-            if track.laying
-            for column in range(track.laying.cards.size)
-        ]
-        self.temporaries = frozenset(range(things.dice_begin, len(things.slots)))  # dice are among them
+        self.laid = [
+            slot for each in storage[Tracks].laid.values() for slot in each.cards.slots
+        ]  # each a card
+        self.temporaries = frozenset(
+            [*storage[Dice].slots.values(), *range(len(storage.slots), len(automaton.slots))]
+        )
         cards = ruleset.components.cards
         self.faces = [card.copies[0].order for card in cards]  # copies have the face of the first
         self.copies = [mask_of([each.order for each in card.copies]) for card in cards]

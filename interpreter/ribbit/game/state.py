@@ -103,7 +103,7 @@ class State:
         point, automaton = self.point, self.game.automaton
         if point is None or point.rest is Rest.STUCK:
             site = point.site if point else self.slots[POINT] - len(automaton.points)
-            return words.fault(self.game.things, automaton.sites[site])
+            return self.game.fault_at(automaton.sites[site])
         for seat in self.to_move:
             if not self._offers(seat - 1):
                 fix = "Add an action for this case, such as a pass, or an ending."

@@ -144,7 +144,7 @@ class Study:
 
     def misread(self, which: int, site: int) -> SpecError:
         """That a measure broke down in a position that play came to."""
-        why = words.fault(self.game.things, self.game.automaton.sites[site])
+        why = self.game.fault_at(self.game.automaton.sites[site])
         message = (
             f"The measure `{self.measures[which].name}` cannot be taken in some positions. {why.message}"
         )
@@ -155,7 +155,7 @@ class Study:
         measure = self.measures[which]
         if reading is None:
             return {"times": 0, "ever": False}.get(measure.take)
-        value = words.data(self.game.things, self.kind(which), reading)
+        value = words.plain(self.game.ruleset.components, self.game.value_of(self.kind(which), reading))
         assert not isinstance(value, frozenset)
         return value
 

@@ -7,16 +7,16 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from ribbit.automaton.expr import NOTHING, members
+from ribbit.automaton.expr import members
 from ribbit.automaton.machine import Slots
 from ribbit.errors import nearest, spec_error
 from ribbit.game.guessing import Guesser
 from ribbit.game.move import Move
 from ribbit.game.observe import picture, recall
 from ribbit.game.secrets import SPECTATOR
-from ribbit.game.words import Data, data
+from ribbit.game.words import Data, plain
 from ribbit.typed import components as typed
-from ribbit.typed.components import Key, Position
+from ribbit.typed.components import Family, Key, Position
 
 if TYPE_CHECKING:
     from ribbit.game.state import Outcome, State
@@ -77,42 +77,36 @@ class View:
     @property
     def players(self) -> tuple[int, ...]:
         """The seats that are still in the game."""
-        things = self.game.things
-        seats = members(self.slots[things.still_in.base]) if things.still_in else range(things.players)
-        return tuple(seat + 1 for seat in seats)
+        return tuple(player.order + 1 for player in self.position.players)
 
-    def cards(self, zone: str, owner: int | None = None) -> list[str | None]:
-        """The cards of a zone, with None for each hidden one; or those that make a track, in order."""
-        things = self.game.things
-        if zone in things.tracks and (laying := things.tracks[zone].laying):
-            laid = self.slots[laying.cards.base : laying.cards.base + laying.cards.size]
-            return [things.name("card", card) for card in laid if card != NOTHING]
-        found = _named(things.zones, zone, "zone")
-        index = self._owner(zone, found.each, owner)
-        pile = self.slots[things.piles.base + found.first + index]
-        seen = [
-            things.name("card", card, index if found.each else NOTHING)
-            for card in members(pile & ~self.hidden)
+    def cards(self, zone: str, owner: int | None = None, of: int | str | None = None) -> list[str | None]:
+        """The cards of a zone, with None for each hidden one; or those that make a track, in order.
+
+        An ordered zone's go from the bottom up. `of` names one of a family, such as a suit's pile.
+        """
+        components, position = self.game.ruleset.components, self.position
+        if zone in position.laid:
+            return [components.notation(card) for card in position.laid[zone]]
+        found = _named(components.zones, zone, "zone")
+        key = self._key(found, owner, of)
+        held = position.orders[zone, key] if found.ordered else position.zones[zone, key]
+        names = [
+            components.notation(card, found.owner(key)) if card and card.order >= 0 else None for card in held
         ]
-        return [*seen, *[None] * (pile & self.hidden).bit_count()]
+        return names if found.ordered else sorted(names, key=lambda name: name is None)
 
-    def pieces(self, name: str, owner: int | None = None) -> list[str]:
+    def pieces(self, name: str, owner: int | None = None, of: int | str | None = None) -> list[str]:
         """The space of each piece that is on its track, in track order."""
-        things = self.game.things
-        piece = _named(things.pieces, name, "piece")
-        index = self._owner(name, piece.each, owner)
-        return [
-            things.name("space", space, index)
-            for space, n in piece.on(self.slots, index).items()
-            for _ in range(n)
-        ]
+        components = self.game.ruleset.components
+        piece = _named(components.pieces, name, "piece")
+        key = self._key(piece, owner, of)
+        return [components.notation(space, piece.owner(key)) for space in self.position.pieces[name, key]]
 
-    def value(self, name: str, owner: int | None = None) -> Data:
+    def value(self, name: str, owner: int | None = None, of: int | str | None = None) -> Data:
         """A counter or a marker. None if it is hidden, or holds nothing."""
-        things = self.game.things
-        variable = _named(things.variables, name, "counter or marker")
-        index = variable.cells.base + self._owner(name, variable.each, owner)
-        return None if index in self.blanks else data(things, variable.kind, self.slots[index])
+        components = self.game.ruleset.components
+        key = self._key(_named(components.variables, name, "counter or marker"), owner, of)
+        return plain(components, self.position.values[name, key])
 
     def hides(self, name: str, key: Key = ()) -> bool:
         """Whether this counter or marker is hidden from the seat."""
@@ -126,13 +120,22 @@ class View:
         """A state that the seat cannot rule out, by what it sees now and by all that it has seen."""
         return self.guesser.state(rng) if self.guesser else self.game.state_of(self.slots)
 
-    def _owner(self, name: str, each: bool, owner: int | None) -> int:
-        """By default, this seat's own."""
-        owner = self.seat if owner is None else owner
-        if each and owner not in range(1, self.game.players + 1):
+    def _key(self, family: Family, owner: int | None, of: int | str | None) -> Key:
+        """By default, this seat's own. `of` has a comma between the values of two further axes."""
+        components, owner = self.game.ruleset.components, self.seat if owner is None else owner
+        if family.owned and owner not in range(1, self.game.players + 1):
             fix = f"Give an owner from 1 to {self.game.players}."
-            raise spec_error("bad-seat", f"Each player has their own `{name}`.", None, fix)
-        return owner - 1 if each and owner else 0
+            raise spec_error("bad-seat", f"Each player has their own `{family.name}`.", None, fix)
+        whose = components.seats[owner - 1] if family.owned and owner else None
+        named = {
+            ", ".join(components.notation(part, whose) for part in key[family.owned :]): key
+            for key in family.keys
+            if family.owner(key) == whose
+        }
+        if (key := named.get("" if of is None else str(of))) is None:
+            fix = "Leave out `of`." if "" in named else f"Give `of` one of: {'; '.join(named)}."
+            raise spec_error("bad-argument", f"There is no `{family.name}` of {of}.", None, fix)
+        return key
 
     @cached_property
     def key(self) -> tuple[object, ...]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ribbit.automaton.expr import NOTHING, members
+from collections.abc import Sequence
+
 from ribbit.automaton.machine import Site
-from ribbit.compiler.things import Things
 from ribbit.errors import Diagnostic
 from ribbit.reference.faults import Fault
 from ribbit.typed.components import Components, Thing, Value
@@ -26,24 +26,6 @@ _FIXES = {
     "too-large": "This is one of Ribbit's limits, and no mistake in the rules.",
     "stuck": "Add an ending for this case.",
 }
-
-
-def say(things: Things, type_name: str, value: int, seat: int = NOTHING) -> str:
-    """`type_name` is a kind, with an s for a set. `seat`, from 0, is whose cards need no owner."""
-    if type_name.endswith("s"):
-        each = [say(things, type_name[:-1], member, seat) for member in members(value)]
-        return f"[{', '.join(each)}]" if each else "none"
-    return (
-        f"seat {value + 1}" if type_name == "player" and value >= 0 else things.name(type_name, value, seat)
-    )
-
-
-def data(things: Things, type_name: str, value: int, seat: int = NOTHING) -> Data:
-    if type_name.endswith("s"):
-        return frozenset(data(things, type_name[:-1], member, seat) for member in members(value))
-    if type_name in ("number", "flag"):
-        return value if type_name == "number" else bool(value)
-    return None if value < 0 else value + 1 if type_name == "player" else things.name(type_name, value, seat)
 
 
 def spoken(components: Components, value: Value, seat: Thing | None = None) -> str:
@@ -69,12 +51,10 @@ def explained(fault: Fault) -> Diagnostic:
     return Diagnostic(fault.kind, fault.message, fault.place, _FIXES.get(fault.kind, ""))
 
 
-def fault(things: Things, site: Site, values: tuple[int, ...] = ()) -> Diagnostic:
+def fault(components: Components, site: Site, values: Sequence[Value] = ()) -> Diagnostic:
     """Without values, the message has a ? for each."""
-    shown = [say(things, kind, value) for kind, value in zip(site.value_types, values, strict=False)]
     first, *rest = site.message.split("{}")
-    message = first + "".join(
-        value + words for value, words in zip([*shown, *"?" * len(rest)], rest, strict=False)
-    )
+    shown = [*(spoken(components, value) for value in values), *"?" * len(rest)]
+    message = first + "".join(value + words for value, words in zip(shown, rest, strict=False))
     code = "dead-end" if site.kind == "stuck" else site.kind
     return Diagnostic(code, message, site.place, _FIXES.get(site.kind, ""))

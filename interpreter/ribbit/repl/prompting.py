@@ -49,14 +49,13 @@ def show_refusal(screen: Screen, error: MoveError, with_place: bool) -> None:
 
 def _destination(state: State, move: Move) -> str:
     """Where the mover's piece would land, if the move does not say and no secret could bear on it."""
-    things = state.game.things
-    if len(state.to_move) > 1 or not things.pieces or state.view().hides_anything:
+    if len(state.to_move) > 1 or not state.game.ruleset.components.pieces or state.view().hides_anything:
         return ""
     assert move.seat
     for fact in Passage.at(state).then([move]).told(move.seat - 1):
         if isinstance(fact, TurnOf | Began):
             break
         if isinstance(fact, PiecesMoved) and fact.key == move.seat - 1 and fact.target >= 0:
-            name = things.name("space", fact.target, move.seat - 1)
+            name = state.game.name_of("space", fact.target, move.seat - 1)
             return "" if name == move.text.split()[-1] else f"to {name}"
     return ""

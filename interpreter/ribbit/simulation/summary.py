@@ -9,7 +9,6 @@ from ribbit.automaton.expr import members
 from ribbit.automaton.machine import Rest
 from ribbit.engines.interface import Sighting, Stop, Tally
 from ribbit.errors import Diagnostic, Place, RuleFault
-from ribbit.game import words
 from ribbit.game.game import Game
 from ribbit.game.study import Measured, Study
 from ribbit.simulation.estimates import mean_interval, percentiles, share_interval
@@ -132,7 +131,7 @@ def _rule_use(game: Game, tally: Tally) -> tuple[RuleUse, ...]:
 def _with_values(series: Series, site: int, sighting: Sighting) -> Diagnostic:
     """A tally keeps only where the rules broke down. The game is played again for the values."""
     game = series.game
-    bare = words.fault(game.things, game.automaton.sites[site])
+    bare = game.fault_at(game.automaton.sites[site])
     if game.automaton.sites[site].value_types:
         try:
             state = series.study.start or game.initial_state()
@@ -149,12 +148,12 @@ def _with_values(series: Series, site: int, sighting: Sighting) -> Diagnostic:
 def _faults(series: Series, tally: Tally) -> tuple[Diagnostic, ...]:
     game, automaton = series.game, series.game.automaton
     # One rule can be compiled at several sites, such as one for each seat.
-    sites = {words.fault(game.things, automaton.sites[site]): site for site in sorted(tally.faults)}
+    sites = {game.fault_at(automaton.sites[site]): site for site in sorted(tally.faults)}
     found = [_with_values(series, site, tally.faults[site]) for site in sites.values()]
     for point in (automaton.points[at] for at in sorted(tally.dead_ends)):
         site = automaton.sites[point.site]
         if point.rest is Rest.STUCK:
-            found.append(words.fault(game.things, site))
+            found.append(game.fault_at(site))
         else:
             message = f"A seat must move in `{automaton.phases[point.phase]}`, but has no legal move."
             fix = "Add an action for this case, such as a pass, or an ending."

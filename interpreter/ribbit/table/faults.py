@@ -8,7 +8,6 @@ from ribbit.automaton.machine import Rest
 from ribbit.display.story import Passage
 from ribbit.engines.evaluator import Failure
 from ribbit.errors import Diagnostic, RuleFault
-from ribbit.game import words
 from ribbit.game.events import Began, Fired, TurnOf
 from ribbit.game.reasons import Inspector
 from ribbit.game.secrets import SPECTATOR
@@ -63,5 +62,5 @@ def without_secrets(fault: Diagnostic, passage: Passage) -> Diagnostic:
     if _holds_secrets(passage):
         for site in game.automaton.sites:
             if site.value_types and (site.kind, site.place) == (fault.code, fault.place):
-                return replace(fault, message=words.fault(game.things, site).message)
+                return replace(fault, message=game.fault_at(site).message)
     return fault

@@ -69,9 +69,8 @@ class Match:
 
     @cached_property
     def names(self) -> set[str]:
-        things = self.game.things
-        names = [*things.words, *(each.name for each in things.cards), *(each.name for each in things.spaces)]
-        return {name.casefold() for name in names}
+        things = self.game.ruleset.components.things
+        return {thing.name.casefold() for kind in ("word", "card", "space") for thing in things[kind]}
 
     def waits(self, passage: Passage) -> bool:
         """Whether play rests for a person after this passage."""

@@ -48,7 +48,7 @@ class Narrator:
     """`viewer` is a seat from 0, a spectator, or None to be told every secret."""
 
     def __init__(self, game: Game, viewer: int | None, notes: bool, trace: bool) -> None:
-        self.game, self.things, self.viewer, self.looks = game, game.things, viewer, looks_of(game.spec.root)
+        self.game, self.viewer, self.looks = game, viewer, looks_of(game.spec.root)
         self._components, self._notes, self._trace = game.ruleset.components, notes, trace
         # Cards that go the same way one after another share a sentence, and so do those shown together.
         self._told: list[Line | CardsMoved | list[CardsShown]] = []
@@ -102,7 +102,7 @@ class Narrator:
                 self._attribute(fact)
             case events.Picked(verb, value):
                 self._add(
-                    f"Chance picks {self.things.name(self.game.automaton.verbs[verb].kinds[0], value)}."
+                    f"Chance picks {self.game.name_of(self.game.automaton.verbs[verb].kinds[0], value)}."
                 )
             case events.Rolled():
                 self._roll(fact)
@@ -157,13 +157,13 @@ class Narrator:
 
     def _place(self, pile: int) -> str:
         if pile not in self.game.secrets.zones:
-            laid = (t.name for t in self.things.tracks.values() if t.laying and t.laying.pile == pile)
-            return f"the {self._title(next(laid))}"
+            laid = [track.name for track in self._components.tracks.values() if track.columns]
+            return f"the {self._title(laid[pile - len(self.game.secrets.zones)])}"
         return f"{_whose(self._holder(pile))} {self._member(*self.game.secrets.zones[pile])}"
 
     def _card_names(self, faces: Sequence[int], *piles: int) -> list[str]:
         owner = max(map(self._holder, piles))
-        return [self.things.name("card", card, owner) for card in faces]
+        return [self.game.name_of("card", card, owner) for card in faces]
 
     def _cards(self, cards: CardsMoved) -> None:
         source, target, last = cards.source, cards.target, self._told[-1] if self._told else None
@@ -216,18 +216,21 @@ class Narrator:
     def _space(self, moved: events.PiecesMoved, owner: int) -> str:
         """With what is special about it: each attribute that is not 0, false or nothing there."""
         track = fields.field(
-            fields.field(self.game.spec.root, "tracks"), self.things.spaces[moved.target].track
+            fields.field(self.game.spec.root, "tracks"), self._components.spaces[moved.target].track
         )
         features = []
         for name in (key.text for key, _ in fields.entries(track, "with")):
-            if (each := self.things.attributes.get(("space", name))) is None:
+            if (each := self._components.attributes.get(("space", name))) is None:
                 continue
-            value = dict(moved.attributes).get(name, each.values[moved.target])
-            if value != (0 if each.is_set or each.kind in ("number", "flag") else NOTHING):
-                values = members(value) if each.is_set else [value]
-                said = " ".join(words.say(self.things, each.kind, one) for one in values)
+            changed = dict(moved.attributes)
+            value = (
+                self.game.value_of(each.kind, changed[name]) if name in changed else each.values[moved.target]
+            )
+            if value:
+                values = [value] if isinstance(value, int | Thing) else value
+                said = " ".join(words.spoken(self._components, one) for one in values)
                 features.append(self._title(name) + f": {said}" * (each.kind != "flag"))
-        return self.things.name("space", moved.target, owner) + (
+        return self.game.name_of("space", moved.target, owner) + (
             f" ({', '.join(features)})" if features else ""
         )
 
@@ -237,7 +240,7 @@ class Narrator:
         owner = _owner(key)
         whose = "a" if owner == NOTHING and piece.count > 1 else _whose(owner)
         what = capital(f"{whose} {self._member(piece.name, key)}") + f" (x{moved.count})" * (moved.count > 1)
-        origin = self.things.name("space", moved.source, owner)
+        origin = self.game.name_of("space", moved.source, owner)
         if moved.target == NOTHING:
             self._add(f"{what} is taken off {origin}.")
         elif moved.source == NOTHING:
@@ -256,20 +259,19 @@ class Narrator:
             return
         what = capital(f"{_whose(_owner(key))} {title}" if variable.owned else title)
         by = f" ({change.new - change.old:+})" if variable.kind == "number" else ""
-        self._add(f"{what}: now {words.say(self.things, variable.kind, change.new)}{by}.")
+        self._add(f"{what}: now {self._spoken(variable.kind, change.new)}{by}.")
 
     def _attribute(self, change: events.AttributeSet) -> None:
-        for (_, name), each in self.things.attributes.items():
-            if each.cells and each.cells.base == change.first_slot:
-                where, now = (
-                    self.things.name("space", change.thing),
-                    words.say(self.things, each.kind, change.value),
-                )
-                self._add(f"The {self._title(name)} of {where} becomes {now}.")
+        each = self.game.program.changing_attributes[change.first_slot]
+        where, now = self.game.name_of(each.of, change.thing), self._spoken(each.kind, change.value)
+        self._add(f"The {self._title(each.name)} of {where} becomes {now}.")
+
+    def _spoken(self, kind: str, number: int) -> str:
+        return words.spoken(self._components, self.game.value_of(kind, number))
 
     def _roll(self, rolled: events.Rolled) -> None:
         die = list(self._components.dice.values())[rolled.die]
-        face, title = self.things.name(die.kind, rolled.value), self._title(die.name)
+        face, title = self.game.name_of(die.kind, rolled.value), self._title(die.name)
         which = f" with the {title}" * (len(self._components.dice) > 1)
         self._add(
             f"Seat {self._roller} rolls {face}{which}." if self._roller else f"The {title} shows {face}."
