@@ -9,11 +9,11 @@ from importlib import import_module
 
 from ribbit.checks import static
 from ribbit.checks.dead_rules import dead_rules
-from ribbit.checks.inquiry import Inquiry
 from ribbit.checks.meter import Meter, seconds_allowed
+from ribbit.checks.panel import Panel
+from ribbit.checks.proving import LONGEST, Proving
 from ribbit.checks.results import Check, Finding, Report, merged
 from ribbit.checks.scout import Means
-from ribbit.checks.verdicts import Judge
 from ribbit.checks.warming import Warmer
 from ribbit.engines.choose import known_engine
 from ribbit.errors import Diagnostic, SpecError
@@ -23,9 +23,9 @@ from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.phrases import counted, for_players
 
-_LEAST_SHARE = (
-    0.5  # of its even share of the time is left to each number of players, however slow compiling is
-)
+# Of its even share of the time, so much is left to each number of players, however slow compiling is.
+_LEAST_SHARE, _LEAST_SAMPLING = 0.5, 0.3
+_SPARE, _SPARE_IF_PATIENT = 0.2, 0.35  # of the time
 
 
 def check(
@@ -41,8 +41,9 @@ def check(
 ) -> Report:
     """Look for holes in the rules, for the game's number of players or for all that it allows.
 
-    It takes about `timeout` seconds, by default ten. With `max_states` alone there is no clock: for each
-    number of players it searches that many states, and then samples about as many moves.
+    It takes about `timeout` seconds: by default ten, or up to sixty while a proof is getting on. With
+    `max_states` alone there is no clock and no prover: for each number of players it searches that many
+    states, and then samples about as many moves.
     """
     means = given_means(game, start, timeout, max_states, seed, engine)
     games = for_each_count(game) if all_players and not start else [game]
@@ -63,7 +64,11 @@ def given_means(
     budget = arguments.budget(max_states, None, timeout)
     seconds = seconds_allowed(budget.timeout, budget.max_states)
     return Means(
-        seconds, budget.max_states, seed=arguments.integer("seed", seed) or 0, engine=known_engine(engine)
+        seconds,
+        budget.max_states,
+        seed=arguments.integer("seed", seed) or 0,
+        engine=known_engine(engine),
+        patient=timeout is None and max_states is None,
     )
 
 
@@ -93,32 +98,38 @@ def check_statically(games: Sequence[Game]) -> Report:
 
 def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Report:
     clock, even_share = Meter(means.seconds), means.seconds / len(games)
-    inquiries: list[Inquiry] = []
-    known: set[object] = set()
-    with Warmer(means, even_share) as warmer:
-        for game in games:
-            inquiries.append(Inquiry(game))
-            warmer.warm(game, inquiries[-1].routines, start)
+    with Warmer(means, even_share) as warmer, Proving(means) as proving:
+        panel = Panel(games, start, means, proving, usual=not start and _as_written(games))
+        for inquiry in panel.inquiries:
+            warmer.warm(inquiry.game, inquiry.routines, start)
+            if proving.possible and warmer.is_large(inquiry.game, start):
+                panel.prove_safety(inquiry)
         means.tell("examples")
         names_used = static.names_used(games[0])
         checks = [names_used, static.flow(games), *_examples(games)]
+        panel.announce(checks)
         import_module("scipy.sparse.csgraph")  # now, rather than in the first search's share of the time
-        for done, inquiry in enumerate(inquiries):
-            told = _telling(means, for_players([inquiry.game.players]))
-            told.tell("compiling")
-            engine = warmer.engine(inquiry.game)
-            seconds = max(clock.seconds / (len(games) - done), even_share * _LEAST_SHARE)
-            inquiry.run(engine, start, told, Meter(seconds, means.max_states or math.inf), known)
-    checks += Judge(inquiries, usual=not start and _as_written(games)).checks()
+        known: set[object] = set()
+        for done, inquiry in enumerate(panel.inquiries):
+            told = proving.tending(means, for_players([inquiry.game.players]))
+            waiting = Meter(LONGEST / 2 / len(games)) if means.patient else clock.share(1 / 2)
+            engine, left = warmer.engine(inquiry.game, waiting), len(games) - done
+            meter = Meter(max(clock.seconds / left, even_share * _LEAST_SHARE), means.max_states or math.inf)
+            # Sampling stops short, and leaves the rest of the time to the provers.
+            spare = (
+                means.seconds * (_SPARE_IF_PATIENT if means.patient else _SPARE) if proving.possible else 0
+            )
+            sampling = (
+                max((clock.seconds - spare) / left, even_share * _LEAST_SAMPLING) if spare else math.inf
+            )
+            inquiry.run(engine, start, told, meter, known, sampling, panel.look)
+            panel.prove_the_rest(inquiry)
+        proving.wait(clock, panel.look)
+    checks += panel.verdicts()
     if not start:  # what came before the position would count as dead
-        checks.append(dead_rules(inquiries, names_used))
-    return Report(
-        tuple(checks), tuple(game.players for game in games), tuple(each.effort for each in inquiries), start
-    )
-
-
-def _telling(means: Means, who: str) -> Means:
-    return replace(means, tell=lambda note: means.tell(f"{who}: {note}"))
+        checks.append(dead_rules(panel.inquiries, names_used))
+    efforts = tuple(each.effort for each in panel.inquiries)
+    return Report(tuple(checks), tuple(game.players for game in games), efforts, start)
 
 
 def _as_written(games: Sequence[Game]) -> bool:
@@ -135,9 +146,7 @@ def _examples(games: Sequence[Game]) -> list[Check]:
     )
     count, failing = len({result.name for result in results}), len({finding.rule for finding in findings})
     if findings:
-        return [
-            Check(
-                "examples", "refuted", f"{failing} of {count} {'fails' if failing == 1 else 'fail'}", findings
-            )
-        ]
-    return [Check("examples", "proved", f"{counted(count, 'example')} ran as written")] if count else []
+        summary = f"{failing} of {count} {'fails' if failing == 1 else 'fail'}"
+        return [Check("examples", "refuted", summary, findings, method="examples")]
+    summary = f"{counted(count, 'example')} ran as written"
+    return [Check("examples", "proved", summary, method="examples")] if count else []

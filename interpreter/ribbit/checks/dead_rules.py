@@ -8,7 +8,7 @@ from ribbit.automaton.machine import Site
 from ribbit.automaton.statements import Fail, Mark, Tick, walk
 from ribbit.checks import static
 from ribbit.checks.inquiry import Inquiry
-from ribbit.checks.results import Check, Finding
+from ribbit.checks.results import Check, Finding, Method, Verdict
 from ribbit.errors import Diagnostic, Place
 from ribbit.game.game import Game
 from ribbit.phrases import counted, for_players
@@ -26,21 +26,22 @@ _WORDS = {  # for a rule that cannot fire, and for one that was not seen to
 
 def compiled_sites(game: Game) -> set[Site]:
     """Those that are left in the automaton. The compiler drops what its constants rule out."""
+    return {game.automaton.sites[each.site] for each in compiled_steps(game)}
+
+
+def compiled_steps(game: Game) -> list[Mark | Fail | Tick]:
     automaton = game.automaton
     code = [*automaton.blocks, *(point.offers for point in automaton.points)]
-    return {
-        automaton.sites[each.site]
-        for body in code
-        for each in walk(body)
-        if isinstance(each, Mark | Fail | Tick)
-    }
+    return [each for body in code for each in walk(body) if isinstance(each, Mark | Fail | Tick)]
 
 
 def dead_rules(inquiries: Sequence[Inquiry], names_used: Check) -> Check:
     """A rule that fires with any of the numbers of players is alive."""
     game = inquiries[0].game
     fired = {each.game.automaton.sites[site] for each in inquiries for site in each.marked}
-    possible = {site for each in inquiries if not each.whole for site in compiled_sites(each.game)}
+    possible = {
+        site for each in inquiries if not each.whole for site in compiled_sites(each.game) - _dead(each)
+    }
     rules = {site: None for each in inquiries for site in each.game.automaton.sites if site.kind in _WORDS}
     # `can` tests conditions without marking them, so those may be at work unseen.
     tested = tuple(
@@ -79,9 +80,21 @@ def dead_rules(inquiries: Sequence[Inquiry], names_used: Check) -> Check:
     parts = [f"{counted(dead, 'rule')} cannot fire"] * bool(dead)
     parts += [f"{counted(len(findings) - dead, 'rule')} not seen to fire"] * (len(findings) > dead)
     summary = "; ".join(parts) or "each phase, action, condition and branch in use was seen to fire"
-    return Check(
-        "no-dead-rules", "refuted" if dead else "unknown" if findings else "proved", summary, tuple(findings)
-    )
+    if not dead:
+        verdict: tuple[Verdict, Method] = ("unknown", "sampling") if findings else ("proved", "game")
+    elif any(_dead(each) & set(silent) for each in inquiries if not each.whole):
+        verdict = "refuted", "induction"
+    else:
+        verdict = "refuted", "complete-search" if any(each.whole for each in inquiries) else "static"
+    return Check("no-dead-rules", verdict[0], summary, tuple(findings), method=verdict[1])
+
+
+def _dead(inquiry: Inquiry) -> set[Site]:
+    """Those that induction has shown never to fire. A breakdown hides what lies behind it."""
+    sites, ruled_out = inquiry.game.automaton.sites, inquiry.proof.ruled_out.copy()
+    marks = {each.site for each in compiled_steps(inquiry.game) if isinstance(each, Mark)}
+    alive = {sites[site] for site in marks if ("mark", site) not in ruled_out}
+    return set() if inquiry.all_of("fault") else {sites[site] for site in marks} - alive
 
 
 def _under(game: Game, branches: set[Place]) -> set[Place]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ribbit.automaton import build
@@ -11,10 +13,11 @@ from ribbit.automaton.statements import ForEach, Return, Statement
 from ribbit.checks import steering
 from ribbit.checks.leak_search import LeakSearch, holding_a_secret
 from ribbit.checks.meter import Meter
+from ribbit.checks.proving import Proof
 from ribbit.checks.results import Effort, Finding
 from ribbit.checks.sampling import Sampler
-from ribbit.checks.scout import TRAP, Means, Scout, Sight
-from ribbit.checks.shrinking import shrink
+from ribbit.checks.scout import LOOP, TRAP, Means, Scout, Sight
+from ribbit.checks.shrinking import find_early_loop, shrink
 from ribbit.checks.survey import survey
 from ribbit.checks.ways import Way
 from ribbit.engines.interface import Engine, Graph, Watch
@@ -29,8 +32,8 @@ _TWIN_GAMES = 60
 
 
 class Inquiry:
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    def __init__(self, game: Game, start: Record | None = None) -> None:
+        self.game, self.proof = game, Proof(game, start)
         self.watches: dict[str | int, Watch] = {}  # by rule, or by the point that is watched for
         self.aims = steering.to_win(game)
         self.found: dict[Sight, Way] = {}
@@ -54,6 +57,14 @@ class Inquiry:
     @property
     def saw_a_secret(self) -> bool:
         return _SECRET in self.watches and self.sight(_SECRET) in self.found
+
+    @property
+    def hides_something(self) -> bool:
+        return _SECRET in self.watches
+
+    def rules_out(self, cases: Iterable[Sight]) -> bool:
+        """By induction. As with a search, nothing counts as proved once a breakdown is known."""
+        return not self.all_of("fault") and all(case in self.proof.ruled_out for case in cases)
 
     def all_of(self, kind: str) -> list[tuple[int, Way]]:
         """The shortest first."""
@@ -93,25 +104,63 @@ class Inquiry:
         return [index for index, point in enumerate(self.game.automaton.points) if point.rest is rest]
 
     def run(
-        self, engine: Engine, start: Record | None, means: Means, meter: Meter, known: set[object]
+        self,
+        engine: Engine,
+        start: Record | None,
+        means: Means,
+        meter: Meter,
+        known: set[object],
+        sampling: float = math.inf,
+        look: Callable[[], object] = lambda: None,
     ) -> None:
-        """Faults that are `known` from fewer players are not shrunk again; this adds its own."""
+        """Faults that are `known` from fewer players are not shrunk again; this adds its own.
+
+        Sampling stops after `sampling` seconds. `look` is called when what is found is fit to be shown.
+        """
         began = time.monotonic()
         scout = Scout(self.game, engine, list(self.watches.values()), start, means)
-        self.found, self.marked = scout.found, scout.marked
+        scout.found, scout.marked = self.found, self.marked
         graph = survey(scout, meter, cycles=True)
+        known |= {LOOP} & set(scout.found)
+        self.effort = scout.effort
+
+        def new_faults() -> dict[object, Sight]:
+            faults = {self._identity(sight): sight for sight in scout.found if self._is_fault(sight)}
+            return {key: sight for key, sight in faults.items() if key not in known}
+
+        def show_faults() -> None:
+            if faults := new_faults():
+                shrink(scout, self.aims, list(faults.values()))
+                known.update(faults)
+
+        def between_games() -> bool:
+            if self.proof.asked:
+                self.take_solved_games()
+                show_faults()
+                look()
+            return False
+
         if not graph.complete:
-            Sampler(scout, self.aims, pockets=True).run(
-                meter.share(1 if self.secrets_kept else 1 - _TWINS_SHARE)
-            )
+            meter = meter.at_most(sampling - (time.monotonic() - began))
+            share = meter.share(1 if self.secrets_kept else 1 - _TWINS_SHARE)
+            Sampler(scout, self.aims, pockets=True).run(share, between_games)
         self.effort = scout.effort
         if not self.secrets_kept:
             self._compare_twins(scout, graph, meter)
-        faults = {self._identity(sight): sight for sight in scout.found if self._is_fault(sight)}
-        shrink(scout, self.aims, [sight for key, sight in faults.items() if key not in known])
-        known.update(faults)
+        if not graph.complete and LOOP not in known and not self.all_of("fault"):
+            find_early_loop(scout)
+        known |= {LOOP} & set(scout.found)
+        self.take_solved_games()
+        show_faults()
         self.found = {sight: way.settled() for sight, way in scout.found.items()}
         self.effort = replace(self.effort, seconds=time.monotonic() - began)
+
+    def take_solved_games(self) -> None:
+        for case, way in self.proof.take_found():
+            if case.kind == "mark":
+                self.marked.add(case.which)
+            elif case not in self.found or way.length < self.found[case].length:
+                self.found[case] = way
 
     def _compare_twins(self, scout: Scout, graph: Graph, meter: Meter) -> None:
         # From a later position, the twins that an earlier deal would have made are not in the graph.

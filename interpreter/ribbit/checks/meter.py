@@ -35,6 +35,9 @@ class Meter:
         """A part of what is left. What it does not use stays here."""
         return Meter(self.seconds * part, self.steps * part, self)
 
+    def at_most(self, seconds: float) -> Meter:
+        return Meter(min(self.seconds, seconds), self.steps, self)
+
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self._whole:

@@ -11,6 +11,7 @@ from ribbit.checks.check import given_means
 from ribbit.checks.meter import Meter
 from ribbit.checks.nearness import is_never_true
 from ribbit.checks.phases import START, ahead_of
+from ribbit.checks.proving import LONGEST, Proof, Proving
 from ribbit.checks.results import Effort, Reach
 from ribbit.checks.sampling import Sampler
 from ribbit.checks.scout import Means, Scout, Sight
@@ -66,13 +67,26 @@ def _search(
     """The condition is the game's one question."""
     watch, aims = _target(game, has_condition, ending)
     if why := _impossible(game, watch, ending):
-        return Reach("unreachable", " ".join([why, *_restless_phases(game, tree)]), Effort(game.players))
-    with Warmer(means, means.seconds) as warmer:
+        summary = " ".join([why, *_restless_phases(game, tree)])
+        return Reach("unreachable", summary, Effort(game.players), method="static")
+    clock, proof = Meter(means.seconds), Proof(game, start)
+    with Warmer(means, means.seconds) as warmer, Proving(means) as proving:
         warmer.warm(game, [watch.routine, *steering.guides_of(aims)], start)
-        scout = Scout(game, warmer.engine(game), [watch], start, means)
-    began, meter = time.monotonic(), Meter(means.seconds, means.max_states or math.inf)
-    complete = survey(scout, meter, cycles=False).complete
-    Sampler(scout, aims, pockets=False).run(meter, done=lambda: complete or _FOUND in scout.found)
+        if proving.possible and warmer.is_large(game, start):
+            proving.ask(proof, proof.problem([_FOUND], [watch], means.seed, thorough=True), lambda case: True)
+        waiting = Meter(LONGEST / 2) if means.patient else clock.share(1 / 2)
+        scout = Scout(game, warmer.engine(game, waiting), [watch], start, proving.tending(means))
+        began = time.monotonic()
+        meter = Meter(max(clock.seconds, means.seconds / 2), means.max_states or math.inf)
+        complete = survey(scout, meter, cycles=False).complete
+
+        def settled() -> bool:
+            for sight, way in proof.take_found():
+                scout.note(sight, way)
+            return complete or _FOUND in scout.found or _FOUND in proof.ruled_out
+
+        Sampler(scout, aims, pockets=False).run(meter, done=settled)
+        proving.wait(clock, lambda: True, done=settled)
     effort = scout.effort
     shrink(scout, aims, [_FOUND] if _FOUND in scout.found else [])
     effort = replace(effort, seconds=time.monotonic() - began)
@@ -83,15 +97,18 @@ def _search(
             if way.shortest
             else "found by sampling, so there may be a shorter way"
         )
-        return Reach("reachable", f"It can happen in {moves}; {how}.", effort, way.record(game), way.shortest)
+        summary = f"It can happen in {moves}; {how}."
+        return Reach("reachable", summary, effort, way.record(game), way.shortest, "game")
     hints = _hints(scout, tree)
-    if complete and any(sight.kind == "fault" for sight in scout.found):
+    if (complete or _FOUND in proof.ruled_out) and any(sight.kind == "fault" for sight in scout.found):
         summary = f"It did not happen in {effort}, but a breakdown hides part of the game."
         return Reach("unknown", " ".join([summary, *hints]), effort)
     if complete:
-        return Reach(
-            "unreachable", " ".join([f"It cannot happen: Ribbit searched {effort}.", *hints]), effort
-        )
+        summary = f"It cannot happen: Ribbit searched {effort}."
+        return Reach("unreachable", " ".join([summary, *hints]), effort, method="complete-search")
+    if _FOUND in proof.ruled_out:
+        summary = "It cannot happen: Ribbit proved that by induction, for every game."
+        return Reach("unreachable", " ".join([summary, *hints]), effort, method="induction")
     return Reach("unknown", " ".join([f"It did not happen in {effort}, but it still may.", *hints]), effort)
 
 

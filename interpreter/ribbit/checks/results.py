@@ -11,6 +11,8 @@ from ribbit.game.record import Record
 from ribbit.phrases import counted
 
 Verdict = Literal["proved", "refuted", "unknown"]
+# How a verdict was reached; docs/checks.md says what each rests on. The last two never give `proved`.
+Method = Literal["static", "examples", "game", "complete-search", "induction", "ranking", "sampling", "none"]
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Check:
     summary: str
     findings: tuple[Finding, ...] = ()
     record: Record | None = None  # of the first finding; for an ending or a goal, a game that gets there
+    method: Method = "static"
 
     @property
     def ok(self) -> bool:
@@ -93,6 +96,7 @@ class Reach:
     effort: Effort
     record: Record | None = None
     shortest: bool = False  # breadth-first search has shown that no game does so in fewer moves
+    method: Method = "sampling"
 
 
 def merged(findings: Iterable[Finding]) -> tuple[Finding, ...]:

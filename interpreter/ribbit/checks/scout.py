@@ -5,28 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, NamedTuple, overload
+from typing import overload
 
 from ribbit.automaton.machine import POINT, Rest, Slots
 from ribbit.checks.cycles import Cycles
 from ribbit.checks.meter import Meter
-from ribbit.checks.results import Effort
+from ribbit.checks.results import Check, Effort
 from ribbit.checks.ways import Way, states_along, way_of
 from ribbit.engines.interface import Budget, Engine, Graph, Plan, Progress, Sighting, Step, Stop, Tally, Watch
 from ribbit.engines.jobs import memory_limit
 from ribbit.engines.walker import Walker
 from ribbit.game.game import Game
 from ribbit.game.record import Record
+from ribbit.proofs.problem import LOOP as LOOP
+from ribbit.proofs.problem import TRAP as TRAP
+from ribbit.proofs.problem import Case
 
-
-class Sight(NamedTuple):
-    """Something that can be come across. `which` numbers an ending, a point, a site or a Watch."""
-
-    kind: Literal["ending", "dead-end", "fault", "watch", "failed-watch", "trap", "loop"]
-    which: int = 0
-
-
-TRAP, LOOP = Sight("trap"), Sight("loop")
+Sight = Case
 _SEARCH_PACE = 8  # transitions of a search that cost about as much as one steered step
 
 
@@ -40,7 +35,10 @@ class Means:
     seed: int = 0
     engine: str | None = None
     threads: int | None = None
-    tell: Callable[[str], None] = lambda note: None
+    tell: Callable[[str], None] = lambda note: None  # called often; it may raise, to abandon the work
+    patient: bool = False  # go on past `seconds` while a proof is getting on
+    proving: bool = True
+    reached: Callable[[Check], None] | None = None  # given each verdict of `check` as soon as there is one
 
 
 class Scout:
@@ -86,7 +84,7 @@ class Scout:
             way = self.way_to(graph, state, before)
             way.shortest &= graph.complete  # or an earlier state might prove to be trapped too
             self.note(TRAP, way)
-        if (state := cycles.first_looping) is not None and LOOP not in self.found:
+        if (state := cycles.first_looping) is not None and self._may_be_shorter(graph, state, before):
             at = graph.state(state)
             steps = list(self.way_to(graph, state, before).steps)
             for target in map(graph.state, cycles.round_trip(state)):
@@ -94,6 +92,9 @@ class Scout:
                 steps.append(next(step for step in moves if self.walker.follow(at, step) == target))
                 at = target
             self.note(LOOP, self._to_first_repeat(steps))
+
+    def _may_be_shorter(self, graph: Graph, state: int, before: Way) -> bool:
+        return LOOP not in self.found or before.length + graph.depth(state) < self.found[LOOP].length
 
     def _to_first_repeat(self, steps: list[Step]) -> Way:
         """A game that was cut off in a loop may have been round it many times."""

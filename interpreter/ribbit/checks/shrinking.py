@@ -9,14 +9,15 @@ from collections.abc import Sequence
 from ribbit.automaton.machine import POINT, Rest, Slots
 from ribbit.checks.meter import Meter
 from ribbit.checks.sampling import Sampler
-from ribbit.checks.scout import TRAP, Scout, Sight
+from ribbit.checks.scout import LOOP, TRAP, Scout, Sight
 from ribbit.checks.steering import Aim
-from ribbit.checks.ways import Way, allows, states_along
-from ribbit.engines.interface import Policy, Step
+from ribbit.checks.ways import Way, states_along
+from ribbit.engines.interface import Plan, Policy, Step
 
 _SECONDS = 2.0
 _PATIENCE = 40  # rounds without a gain, before giving up
 _NEARBY = 2_000  # states that are searched for a short cut
+_NEAR_A_LOOP, _EARLY = 30_000, 128  # states that are searched; steps of a game
 _LOOK_AHEAD = 24  # steps that a short cut may skip
 _REPLAYS, _REPLAY_STEPS = 4, 2_000  # batches of games in a round, and steps in each
 
@@ -31,6 +32,27 @@ def shrink(scout: Scout, aims: Sequence[Aim], sights: Sequence[Sight]) -> None:
         _Shrinker(
             Sampler(scout, aims, pockets=sight == TRAP), sight, meter.share(1 / (len(sampled) - done))
         ).run()
+
+
+def find_early_loop(scout: Scout) -> None:
+    """Search round ever later positions of one game, for the first with a loop near it.
+
+    That game is the way to a sampled loop, which may be hundreds of moves long, or else any.
+    """
+    means, known, points = scout.means, scout.found.get(LOOP), scout.game.automaton.points
+    seconds = min(_SECONDS / 2, means.seconds / 10) if means.seconds < math.inf else math.inf
+    meter = Meter(seconds, means.max_states or math.inf)
+    plan = Plan(means.seed, starts=[scout.origin.end], max_steps=_EARLY)
+    steps = known.steps if known else (*scout.origin.steps, *scout.engine.trail(plan, 0).steps)
+    states = states_along(scout.walker, steps)
+    choices = [
+        at for at in range(scout.origin.length, len(steps)) if points[states[at][POINT]].rest is Rest.CHOICE
+    ]
+    for at in (choices[2**n - 1] for n in range(len(choices).bit_length())):
+        if meter.running and scout.found.get(LOOP) is known:
+            before = Way.of(steps[:at], states[at])
+            size = min(_NEAR_A_LOOP, means.max_states or _NEAR_A_LOOP)
+            scout.look_for_cycles(scout.search_from(before, size, meter, edges=True), before)
 
 
 class _Shrinker:
@@ -107,7 +129,7 @@ class _Shrinker:
             listing = self.walker.listing(state)
             if not listing.size:
                 break
-            if not allows(listing, step):
+            if not listing.allows(step):
                 if points[state[POINT]].rest is not Rest.CHANCE:
                     continue
                 step = next(listing.steps())

@@ -67,5 +67,9 @@ class Sweep:
                 )
         except SpecError as error:
             return Row(variants, errors=error.diagnostics)
-        means = self.means if self.seconds_given else replace(self.means, seconds=SECONDS_EACH * len(games))
+        means = (
+            self.means
+            if self.seconds_given
+            else replace(self.means, seconds=SECONDS_EACH * len(games), patient=False, proving=False)
+        )
         return Row(variants, check_statically(games) if self.static else check_fully(games, None, means))

@@ -67,10 +67,7 @@ def states_along(walker: Walker, steps: Sequence[Step]) -> list[Slots]:
 
 
 def allows(listing: Listing, step: Step) -> bool:
-    return len(step) == len(listing.offers) and all(
-        any(choice == offered for offered, _ in offers)
-        for choice, offers in zip(step, listing.offers, strict=True)
-    )
+    return listing.allows(step)
 
 
 def way_of(game: Game, walker: Walker, record: Record | None) -> Way:

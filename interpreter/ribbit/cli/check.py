@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import sys
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +16,7 @@ import typer
 from rich.text import Text
 
 from ribbit.checks.check import check_fully, check_statically, for_each_count
-from ribbit.checks.results import Report
+from ribbit.checks.results import Check, Report
 from ribbit.checks.sweep import Row, Sweep, combinations
 from ribbit.cli import arguments as shared
 from ribbit.cli import searching
@@ -30,6 +32,8 @@ from ribbit.errors import spec_error
 from ribbit.game.record import Record
 from ribbit.phrases import counted
 from ribbit.scene.staging import layout_faults
+
+_QUIET_SECONDS = 2.0
 
 
 def check(
@@ -95,14 +99,15 @@ def check(
             sweep = Sweep(game, players, variants or (), options, static, means, timed)
             return _sweep(sweep, combinations(game, variants or (), combine or 2), title, as_json)
         with progress_bar("Checking") as update:
+            news = _News()
 
             def tell(note: str) -> None:
                 heed()
                 update(0, note)
+                news.tell()
 
-            report = (
-                check_statically(games) if static else check_fully(games, record, replace(means, tell=tell))
-            )
+            watched = replace(means, tell=tell, reached=None if as_json else news.hear)
+            report = check_statically(games) if static else check_fully(games, record, watched)
         try:
             if not as_json:
                 unused = dict.fromkeys(fault for each in games for fault in layout_faults(each))
@@ -116,6 +121,27 @@ def check(
     if watching:
         watch(game, variants or (), once)
     raise typer.Exit(Status.FINE if once() else Status.FAULT)
+
+
+class _News:
+    """Tells the verdicts on stderr as they are reached, once a check has kept its user waiting."""
+
+    def __init__(self) -> None:
+        self._quiet_until = time.monotonic() + _QUIET_SECONDS
+        self._waiting: dict[str, Check] = {}
+        self._told: set[object] = set()
+
+    def hear(self, check: Check) -> None:
+        self._waiting[check.name] = check
+
+    def tell(self) -> None:
+        while self._waiting and time.monotonic() > self._quiet_until:
+            check = self._waiting.pop(next(iter(self._waiting)))
+            if (check.name, check.verdict) not in self._told:
+                self._told.add((check.name, check.verdict))
+                print(
+                    findings.news(check), file=sys.stderr, flush=True
+                )  # above the progress bar, if there is one
 
 
 _CLASHES = {

@@ -22,7 +22,12 @@ Start = Annotated[
 ]
 Timeout = Annotated[
     float | None,
-    typer.Option("--timeout", metavar="SECONDS", min=0, help="Search for about this long. By default, 10."),
+    typer.Option(
+        "--timeout",
+        metavar="SECONDS",
+        min=0,
+        help="Search and prove for about this long. By default, 10, or up to 60 while a proof is getting on.",
+    ),
 ]
 MaxStates = Annotated[
     int | None,
@@ -45,7 +50,8 @@ def read_means(
     threads: int | None,
 ) -> Means:
     memory = shared.read_budget(max_states, max_memory, timeout).max_memory
-    return Means(seconds_allowed(timeout, max_states), max_states, memory, seed or 0, engine, threads)
+    seconds, patient = seconds_allowed(timeout, max_states), timeout is None and max_states is None
+    return Means(seconds, max_states, memory, seed or 0, engine, threads, patient=patient)
 
 
 def load_start(

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from ribbit.checks.results import Finding, Reach, Report
+from ribbit.checks.results import Check, Finding, Reach, Report
 from ribbit.checks.sweep import Row
 from ribbit.display.board import draw_board
 from ribbit.display.console import safe
 from ribbit.display.diagnostics import render
 from ribbit.display.story import tell
-from ribbit.errors import RuleFault
+from ribbit.errors import RuleFault, plain
 from ribbit.game.as_example import as_example
 from ribbit.game.game import Game
 from ribbit.game.record import Record
@@ -23,6 +23,7 @@ from ribbit.game.titles import particulars
 from ribbit.phrases import counted, for_players, in_a_row
 
 _COLOURS = {"proved": "green", "reachable": "green", "unknown": "yellow"}
+_BY = {"induction": " (by induction)", "ranking": " (by a ranking)"}
 _MOST_MOVES = 120  # of a fault's story; its record has them all
 _NBSP = "\N{NO-BREAK SPACE}"
 
@@ -43,7 +44,7 @@ def show_report(report: Report, width: int, examples: bool = False) -> Iterator[
         style = _COLOURS.get(check.verdict, "blue" if check.ok else "bold red")
         note = " (only a note)" if check.verdict == "refuted" and check.ok else ""
         name = safe(f"  {check.name:<{column}}  ")
-        yield Text.assemble(name, (f"{check.verdict:<9}", style), safe(check.summary + note))
+        yield Text.assemble(name, (f"{check.verdict:<9}", style), safe(check.summary + _how(check) + note))
     if report.efforts:
         yield Text()
     for effort in report.efforts:
@@ -58,6 +59,18 @@ def show_report(report: Report, width: int, examples: bool = False) -> Iterator[
     yield _conclusion(report)
 
 
+def news(check: Check) -> str:
+    """A verdict that is told while the check goes on."""
+    faults = [finding.diagnostic for finding in check.findings if finding.fault]
+    where = f"{faults[0].place.file}:{faults[0].place.line}: " if faults and faults[0].place else ""
+    what = f": {where}{faults[0].message}" if faults else _how(check)
+    return plain(f"so far: {check.name} {check.verdict}{what}")
+
+
+def _how(check: Check) -> str:
+    return _BY.get(check.method, "")
+
+
 def _conclusion(report: Report) -> Text:
     if faults := sum(finding.fault for finding in report.findings):
         return Text(f"{counted(faults, 'fault')} found.", "bold red")
@@ -68,7 +81,10 @@ def _conclusion(report: Report) -> Text:
     if unknown := sum(check.verdict == "unknown" for check in report.checks):
         open_ = f"{counted(unknown, 'check')} {'is' if unknown == 1 else 'are'} not proved"
         return Text(f"No fault found, but {open_}.", "green")
-    return Text("No fault found, and the search was complete.", "green")
+    complete = all(effort.complete for effort in report.efforts)
+    return Text(
+        f"No fault found, and {'the search was complete' if complete else 'every check is decided'}.", "green"
+    )
 
 
 def _faults(faults: list[Finding], width: int, examples: bool, from_a_record: bool) -> Iterator[Text]:
@@ -124,6 +140,8 @@ def _note(finding: Finding, width: int, examples: bool) -> Iterator[Text]:
     where = f"{found.place.file}:{found.place.line}: " if found.place else ""
     why = "".join(f" {note[0].upper()}{note[1:]}." for note, _ in found.related)
     yield Text.assemble((f"note[{found.code}]: ", "bold blue"), safe(f"{where}{found.message}{why}"))
+    if found.code == "unproved" and found.fix:
+        yield safe(f"  {found.fix}")
     if record and finding.loop_from is not None:
         after = f"after {counted(finding.loop_from, 'move')}" if finding.loop_from else "from the start"
         yield safe(f"  With {for_players([record.game.players])}, {after}, these can repeat for ever:")

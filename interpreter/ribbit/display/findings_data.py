@@ -20,18 +20,21 @@ def _text(record: Record | None) -> str | None:
 def _checks(report: Report) -> tuple[Check, ...]:
     """A script can count on the main checks being listed, even where no game was searched."""
     unsearched = () if report.efforts else ("no-dead-end", "can-finish", "always-ends")
-    return *report.checks, *(Check(name, "unknown", "no game was searched") for name in unsearched)
+    return *report.checks, *(
+        Check(name, "unknown", "no game was searched", method="none") for name in unsearched
+    )
 
 
 def report_data(report: Report) -> Data:
-    checks, efforts = [*map(_check, _checks(report))], [*map(asdict, report.efforts)]
+    checks, efforts = [*map(check_data, _checks(report))], [*map(asdict, report.efforts)]
     return {"ok": report.ok, "players": report.players, "checks": checks, "efforts": efforts}
 
 
-def _check(check: Check) -> Data:
+def check_data(check: Check) -> Data:
     return {
         "name": check.name,
         "verdict": check.verdict,
+        "method": check.method,
         "record": _text(check.record),
         "ok": check.ok,
         "summary": check.summary,
@@ -60,7 +63,7 @@ def sweep_data(rows: Sequence[Row]) -> Data:
     worst: dict[str, Check] = {}
     for check in (check for row in rows if row.report for check in _checks(row.report)):
         worst[check.name] = max(worst.get(check.name, check), check, key=_badness)
-    checks = [*map(_check, worst.values())]
+    checks = [*map(check_data, worst.values())]
     return {"ok": all(row.ok for row in rows), "checks": checks, "combinations": [*map(_row, rows)]}
 
 
@@ -76,6 +79,7 @@ def _row(row: Row) -> Data:
 def reach_data(result: Reach) -> Data:
     return {
         "verdict": result.verdict,
+        "method": result.method,
         "record": _text(result.record),
         "moves": result.record and len(result.record.moves),
         "shortest": result.shortest,

@@ -28,6 +28,12 @@ class Listing(NamedTuple):
         """The number of transitions."""
         return math.prod(map(len, self.offers)) if self.offers else 0
 
+    def allows(self, step: Step) -> bool:
+        return len(step) == len(self.offers) and all(
+            any(choice == offered for offered, _ in offers)
+            for choice, offers in zip(step, self.offers, strict=True)
+        )
+
     def steps(self) -> Iterator[Step]:
         if self.offers:
             yield from itertools.product(*([choice for choice, _ in each] for each in self.offers))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import os
 import platform
@@ -13,6 +14,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from ribbit.engines.jobs import REPORT_EVERY, heed
 from ribbit.errors import Diagnostic, SpecError, install
 
 _HOW = f"For speed, install gcc or clang, or else the `zig` extra. {install('zig')}"
@@ -90,20 +92,36 @@ def compile_library(source: Path, library: Path, options: list[str]) -> None:
     require_compiler()
     for command in compilers():
         try:
-            done = subprocess.run(
-                [*command, *options, "-o", str(library), str(source)],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-            )
+            status, said = _run([*command, *options, "-o", str(library), str(source)])
         except OSError as error:
             reason = str(error)
         else:
-            if done.returncode == 0 and library.is_file():
+            if status == 0 and library.is_file():
                 return
-            if done.returncode in _INTERRUPTED:  # Ctrl-C reaches the compiler too, so try no other
+            if status in _INTERRUPTED:  # Ctrl-C reaches the compiler too, so try no other
                 raise KeyboardInterrupt
-            lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
+            lines = said.strip().splitlines() or [f"exit status {status}"]
             reason = next((line for line in lines if "error" in line), lines[0])
     raise BuildError(Diagnostic("compiler-failed", f"The C compiler failed ({reason[-200:]}).", fix=_HOW))
+
+
+def _run(command: list[str]) -> tuple[int, str]:
+    """Its exit status and its complaints. It is ended, with its helpers, if the job is halted."""
+    quiet, pipe = subprocess.DEVNULL, subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=quiet, stdout=quiet, stderr=pipe, text=True, errors="replace"
+    ) as process:
+        try:
+            while True:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    said = process.communicate(timeout=REPORT_EVERY)[1]
+                    return process.returncode, said
+                heed()
+        except BaseException:
+            import psutil
+
+            with contextlib.suppress(psutil.Error):
+                for helper in psutil.Process(process.pid).children(recursive=True):
+                    helper.kill()
+            process.kill()
+            raise

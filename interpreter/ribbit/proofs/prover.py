@@ -1,0 +1,186 @@
+"""Takes a Problem through ever costlier attempts, and gives each answer as soon as it has it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from ribbit.automaton import statements as st
+from ribbit.proofs import ranking, secrecy
+from ribbit.proofs.bounded import BoundedSearch
+from ribbit.proofs.circuit import TooLarge
+from ribbit.proofs.doubts import doubt
+from ribbit.proofs.execution import Location
+from ribbit.proofs.facts import Fact, Rows
+from ribbit.proofs.guessing import KNOWN, LIKELY, PLAIN, Clues, Guesser
+from ribbit.proofs.induction import Induction
+from ribbit.proofs.model import START, Frame, Model
+from ribbit.proofs.problem import LOOP, MISFIT, Answer, Case, Doubt, Found, Problem, RuledOut, Working
+from ribbit.proofs.samples import Samples
+from ribbit.proofs.saved import Saved, Shelf
+
+
+class _Attempt(NamedTuple):
+    steps: int  # of sampled play; with none, only saved facts are tried
+    conflicts: int  # for one question
+    intricate: bool = False  # further templates
+    patience: int = 2  # turns of a cycle of blocks that are written out
+    exact: bool = False  # true counts
+
+
+_ATTEMPTS = (
+    _Attempt(4_000, 40_000),
+    _Attempt(24_000, 100_000, intricate=True),
+    _Attempt(24_000, 200_000, intricate=True, patience=10, exact=True),
+)
+_FIRST_SEARCHES, _LATER_SEARCHES, _AFRESH = range(4), range(4, 60), 8
+_SEARCH_GATES = 30_000
+
+
+def prove(problem: Problem, answer: Callable[[Answer], None]) -> None:
+    _Prover(problem, answer).run()
+
+
+class _Prover:
+    def __init__(self, problem: Problem, answer: Callable[[Answer], None]) -> None:
+        self.problem, self.answer = problem, answer
+        self.open = dict.fromkeys(problem.cases)
+        self.doubts: dict[Case, Doubt] = {}
+        self._model: Model | None = None  # the last that could be made
+        self.shelf = Shelf(problem)
+        self._inductions: dict[tuple[int, bool], Induction] = {}
+        self._fits = False
+        self._few_ticks = False
+
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.problem)
+
+    def _forward(self) -> None:
+        self.answer(Working())
+
+    def run(self) -> None:
+        saved = self.shelf.load()
+        if saved and 0 <= saved.attempt < len(_ATTEMPTS):
+            self._attempt(saved.attempt, _ATTEMPTS[saved.attempt]._replace(steps=0), saved)
+        for number, attempt in enumerate(_ATTEMPTS if self.problem.thorough else _ATTEMPTS[:1]):
+            self._attempt(number, attempt, saved)
+            if not number:
+                self._search(_FIRST_SEARCHES, self._forward)
+        if self.problem.thorough:
+            self._search(_LATER_SEARCHES, lambda: None)
+
+    def _search(self, rounds: range, tell: Callable[[], None]) -> None:
+        """From the start now and then, each time further; otherwise from a sampled position."""
+        for number in rounds:
+            cases = [case for case in self.open if case.kind not in ("loop", "leak")]
+            if not (cases and self._model):
+                return
+            afresh = not number % _AFRESH
+            origin = (
+                self.samples.first
+                if afresh
+                else self.samples.like(self.doubts.get(cases[number % len(cases)]))
+            )
+            gates = _SEARCH_GATES * (2 + 2 * number if afresh else 1)
+            for found in BoundedSearch(self._model, origin, self.samples.walker).run(cases, gates, tell):
+                self._settle(found)
+
+    def _note(self, found: Doubt) -> None:
+        if found.position or found.case not in self.doubts:
+            self.doubts[found.case] = found
+            self.answer(found)
+
+    def _settle(self, answer: RuledOut | Found) -> None:
+        del self.open[answer.case]
+        self.answer(answer)
+
+    def _attempt(self, number: int, attempt: _Attempt, saved: Saved | None) -> None:
+        if self.open and attempt.steps:
+            self.samples.play_up_to(attempt.steps)
+            for case in [case for case in self.open if case in self.samples.found]:
+                self._settle(Found(case, self.samples.found[case].steps))
+        if not self.open:
+            return
+        try:
+            induction = self._induction(attempt)
+            self._model = induction.model
+            self._suppose(induction, attempt, saved)
+            self._fits = self._fits or self._rules_out(induction, MISFIT)
+            before = len(self.open)
+            for case in list(self.open) if self._fits else ():
+                if self._rules_out(induction, case):
+                    self._settle(RuledOut(case))
+            if attempt.steps and len(self.open) < before:
+                self.shelf.save(number, induction.model, induction.proved)
+        except TooLarge:
+            for case in self.open:
+                self._note(Doubt(case, too_large=True))
+
+    def _induction(self, attempt: _Attempt) -> Induction:
+        key = attempt.patience, attempt.exact
+        if key not in self._inductions:
+            self._inductions = {}  # frees the last one's solvers first
+            self._inductions[key] = Induction(Model(self.problem, *key, self._forward), self._forward)
+        return self._inductions[key]
+
+    def _suppose(self, induction: Induction, attempt: _Attempt, saved: Saved | None) -> None:
+        model = induction.model
+        known = saved.at(model) if saved else {}
+        guesses: dict[Location, list[tuple[Fact, int]]] = {}
+        rows: dict[Location, Rows] = {}
+        if attempt.steps:
+            rows = {
+                at: Rows(model.names, model.automaton, each) for at, each in self.samples.rows(model).items()
+            }
+            clues = Clues(self.problem, model.automaton)
+        for at in model.passages:
+            hints = [fact for fact in known.get(at, ()) if at not in rows or rows[at].always(fact)]
+            guesses[at] = [(fact, KNOWN) for fact in hints]
+            if at in rows and at != START:
+                guesses[at] += [(("guarantee", n), PLAIN) for n in range(len(model.automaton.guarantees))]
+                guesses[at] += [(("invariant", name), LIKELY) for name in self.problem.invariants]
+                guesses[at] += Guesser(rows[at], clues, model.changing(at), attempt.intricate).guesses()
+        induction.suppose(guesses, rows, attempt.conflicts)
+
+    def _rules_out(self, induction: Induction, case: Case) -> bool:
+        failed = self._failure(induction, case)
+        if failed and induction.rows:
+            for each in list(self.open) if case == MISFIT else [case]:
+                self._note(replace(failed, case=each))
+        return not failed
+
+    def _failure(self, induction: Induction, case: Case) -> Doubt | None:
+        if case == LOOP:
+            return None if ranking.always_ends(induction) else Doubt(case)
+        if case.kind == "leak":
+            point = secrecy.possible_leak(induction, case.which)
+            return None if point is None else Doubt(case, point)
+        for frame, descriptions in _ways_to(induction.model, case):
+            for describe in descriptions:
+                if not (failed := induction.rule_out(frame, literal := describe())):
+                    break
+            else:
+                assert failed
+                rows = induction.rows.get(frame.location)
+                return doubt(case, frame, literal, rows) if failed.has_model else Doubt(case, too_large=True)
+        if case.kind == "fault" and case.which in self._tick_sites:
+            self._few_ticks = self._few_ticks or ranking.ticks_are_few(induction)
+            return None if self._few_ticks else Doubt(case)
+        return None
+
+    @cached_property
+    def _tick_sites(self) -> set[int]:
+        steps = (each for body in self.problem.automaton.blocks for each in st.walk(body))
+        return {each.site for each in steps if isinstance(each, st.Tick)}
+
+
+def _ways_to(model: Model, case: Case) -> Iterator[tuple[Frame, list[Callable[[], int]]]]:
+    for lookout in model.lookouts.values():
+        yield from ((lookout, descriptions) for descriptions in lookout.ways_to(case))
+    for passage in model.all_passages:
+        if case in passage.cases:
+            literal = passage.algebra.any(passage.cases[case])
+            yield passage, [lambda literal=literal: literal]  # type: ignore[misc]

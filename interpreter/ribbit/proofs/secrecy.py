@@ -1,0 +1,175 @@
+"""Proves that a seat learns no secret, from two copies of a state that agree on all that it can tell.
+
+In both it must be offered the same moves, and refused for the same reasons. After steps that it sees alike,
+both must ask the same seats for the same things. That is enough, but not necessary: failing shows no leak.
+"""
+
+from __future__ import annotations
+
+import itertools
+from functools import cached_property
+
+from ribbit.automaton.machine import POINT, Rest
+from ribbit.proofs.circuit import FALSE, TRUE
+from ribbit.proofs.execution import Location, State
+from ribbit.proofs.facts import Reader
+from ribbit.proofs.graphs import components
+from ribbit.proofs.induction import Induction
+from ribbit.proofs.model import Frame, Model, Move, any_moves
+from ribbit.proofs.numbers import constant
+from ribbit.proofs.problem import Outlook
+from ribbit.proofs.sets import Set
+
+
+def possible_leak(induction: Induction, seat: int) -> int | None:
+    """A point at which the seat might learn a secret; None if there is none."""
+    model, outlook = induction.model, induction.model.problem.outlooks[seat]
+    points = model.automaton.points
+    live = [at.index for at in model.lookouts if points[at.index].rest in (Rest.CHOICE, Rest.CHANCE)]
+    veiled = [point for point in live if point not in outlook.open_points]
+    pairs = [*((point, point) for point in live), *itertools.combinations(veiled, 2)]
+    alike = [(one, other) for one, other in pairs if outlook.asked[one] == outlook.asked[other]]
+    told = len(alike) == len(pairs)  # who is asked for what follows from the state, as far as it can be told
+    for one, other in alike:
+        if points[one].rest is Rest.CHOICE:
+            twins = _Twins(model, seat, one, other)
+            asking = twins.same_seats(one, twins.state, other, twins.second)
+            if induction.rule_out(twins, twins.alike, asking, twins.moves_differ()):
+                return one
+            if induction.rule_out(twins, twins.alike, -asking):
+                if one in outlook.open_points:
+                    return one
+                told = False
+    for one, other in () if told else alike:
+        if _leads_to(model, one, veiled) and _leads_to(model, other, veiled):
+            twins = _Twins(model, seat, one, other)
+            asking = twins.same_seats(one, twins.state, other, twins.second)
+            if outlook.copies or induction.rule_out(
+                twins, twins.alike, asking, twins.next_asked_differ(veiled)
+            ):
+                return one
+    return None
+
+
+def _leads_to(model: Model, start: int | Location, points: list[int]) -> bool:
+    """Within the step."""
+    first = start if isinstance(start, Location) else Location("point", start)
+
+    def following(at: Location) -> list[Location]:
+        passages = model.passages.get(at, ()) if at == first or at.kind == "block" else ()
+        return [target for passage in passages for target in passage.arrivals]
+
+    reached = {target for part in components([first], following) for at in part for target in following(at)}
+    return any(Location("point", point) in reached for point in points)
+
+
+class _Twins(Frame):
+    """Two states that share every value that the seat can tell."""
+
+    def __init__(self, model: Model, seat: int, one: int, other: int) -> None:
+        super().__init__(model, Location("point", one))
+        self.seat, self.one, self.other = seat, one, other
+        self.outlook: Outlook = model.problem.outlooks[seat]
+        shared = {
+            *self.outlook.plain,
+            *(self.outlook.temporaries[one] if one in self.outlook.open_points else ()),
+        }
+        self.second = [
+            value if at in shared else self.run.any_value(at) for at, value in enumerate(self.state)
+        ]
+        self.second[POINT] = constant(other)
+        self.alike = self._same_sizes(self.state, self.second)
+        if self.outlook.copies:
+            # The second is a real state only up to which copy is where, and only the guarantees ignore that.
+            read = self.reader(self.second)
+            given = [read(("guarantee", index)) for index in range(len(model.automaton.guarantees))]
+            self.alike = self.algebra.all([self.alike, *given])
+
+    @cached_property
+    def footings(self) -> list[tuple[Location, Reader]]:
+        both = [
+            (self.location, self.reader(self.state)),
+            (Location("point", self.other), self.reader(self.second)),
+        ]
+        return both[:1] if self.outlook.copies else both
+
+    def _same_sizes(self, a: State, b: State) -> int:
+        algebra, equal = self.algebra, []
+        for pile in self.outlook.piles:
+            x, y = a[pile], b[pile]
+            assert isinstance(x, Set) and isinstance(y, Set)
+            for back in (*self.outlook.backs, sum(self.outlook.backs)):
+                sizes = (algebra.count(algebra.inter(each, algebra.fixed(back))) for each in (x, y))
+                equal.append(algebra.same(*sizes))
+        return algebra.all(equal)
+
+    def same_seats(self, one: int, a: State, other: int, b: State) -> int:
+        x, y = (self.model.automaton.points[point].seats for point in (one, other))
+        if x is None or y is None:
+            return TRUE if x is y else FALSE
+        return self.algebra.same(self.run.ask(x, a), self.run.ask(y, b))
+
+    def moves_differ(self) -> int:
+        """Both listings go by the same picks, so if they never differ they list the same moves."""
+        run, algebra, automaton = self.run, self.algebra, self.model.automaton
+        seats = automaton.points[self.one].seats
+        asked = seats and run.ask(seats, self.state)
+        assert isinstance(asked, Set)
+        seat, listings, refusals = constant(self.seat), [], []
+        guard = algebra.has(asked, seat)
+        for point, state in (self.one, self.state), (self.other, self.second):
+            run.cases = {}
+            listings.append(run.offers(point, state, seat, guard, "any"))
+            marks = [(case.which, ways) for case, ways in run.cases.items() if case.kind == "mark"]
+            refusals.append({automaton.sites[site]: algebra.any(ways) for site, ways in marks})
+        if [offer.verb for offer in listings[0]] != [offer.verb for offer in listings[1]]:
+            return guard
+        differences = [
+            algebra.differ(*(each.get(site, FALSE) for each in refusals))
+            for site in refusals[0] | refusals[1]
+        ]
+        for a, b in zip(*listings, strict=True):
+            other_args = -algebra.all(map(algebra.equal, a.args, b.args))
+            differences += [algebra.differ(a.guard, b.guard), algebra.both(a.guard, other_args)]
+        return algebra.any(differences)
+
+    def next_asked_differ(self, veiled: list[int]) -> int:
+        run, algebra, model, outlook = self.run, self.algebra, self.model, self.outlook
+        moves, ends, differences = [], [], []
+        for point, state in (self.one, self.state), (self.other, self.second):
+            moves.append(any_moves(run, point, state, TRUE))
+            legal = algebra.all(move.legal for move in moves[-1])
+            ends.append(run.step(model.automaton.points[point].resume, state, legal, model.cuts))
+        for (one, a), (other, b) in itertools.product(ends[0].items(), ends[1].items()):
+            if not all(
+                at.index in veiled if at.kind == "point" else _leads_to(model, at, veiled)
+                for at in (one, other)
+            ):
+                continue
+            apart = [a.guard, b.guard]
+            if (
+                one.kind == other.kind == "point"
+            ):  # else it is lost sight of in a loop, and anything may follow
+                apart += [algebra.same(a.slots[at], b.slots[at]) for at in outlook.plain]
+                apart.append(self._same_sizes(a.slots, b.slots))
+                if outlook.asked[one.index] == outlook.asked[other.index]:
+                    apart.append(-self.same_seats(one.index, a.slots, other.index, b.slots))
+            differences.append(algebra.all(apart))
+        comparable = [move.seat for move in moves[0]] == [move.seat for move in moves[1]] or (
+            len(moves[0]) == len(moves[1]) == 1
+        )
+        heard = map(self._heard_alike, *moves) if comparable else ()
+        return algebra.all([algebra.any(differences), *heard])
+
+    def _heard_alike(self, a: Move, b: Move) -> int:
+        algebra, point = self.algebra, self.model.automaton.points[self.one]
+        equal = list(map(algebra.equal, a.fields, b.fields))
+        if not equal:
+            return TRUE
+        own = algebra.is_value(a.seat, self.seat) if point.rest is Rest.CHOICE else FALSE
+        rules = [algebra.either(-own, algebra.all(equal))]
+        for verb, fields in enumerate(self.outlook.heard):
+            made = [algebra.is_value(move.fields[0], verb) for move in (a, b)]
+            told = algebra.all(equal[field] for field in fields if field < len(equal))
+            rules.append(algebra.either(-(algebra.any(made) if 0 in fields else algebra.all(made)), told))
+        return algebra.either(-a.asked, algebra.all(rules))
