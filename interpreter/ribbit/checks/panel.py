@@ -34,12 +34,11 @@ class Panel:
         checks = {case: name for name, cases in self.judge.hazards[inquiry].items() for case in cases}
         if self.start:  # the games that an earlier deal would have made are out of reach
             checks = {case: name for case, name in checks.items() if case.kind != "leak"}
-        checks = {case: name for case, name in checks.items() if case.kind != "leak"}
 
         def wanted(case: Case) -> bool:
             return not (self.judge.proof(inquiry, checks[case]) or self._is_refuted(checks[case]))
 
-        self._ask(inquiry, list(checks), wanted, thorough=True)
+        self._ask(inquiry, list(filter(wanted, checks)), wanted, thorough=True)
 
     def prove_the_rest(self, inquiry: Inquiry) -> None:
         """After the search: that what it did not see cannot happen, and that every game ends."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from types import TracebackType
 
+from ribbit.checks import disclosures
 from ribbit.checks.meter import Meter
 from ribbit.checks.scout import Means
 from ribbit.checks.ways import Way, states_along, way_of
@@ -16,6 +17,7 @@ from ribbit.engines.jobs import memory_limit, thread_count
 from ribbit.engines.walker import Walker
 from ribbit.game.game import Game
 from ribbit.game.record import Record
+from ribbit.game.sight import Sight
 from ribbit.proofs.problem import Answer, Case, Doubt, Found, Outlook, Problem, RuledOut
 from ribbit.proofs.processes import Provers
 from ribbit.resources import cache_folder
@@ -70,7 +72,8 @@ class Proof:
 
 
 def _outlook(game: Game, seat: int) -> Outlook:
-    raise NotImplementedError
+    sight, copies = Sight.of(game, seat), len(set(game.things.cards)) < len(game.things.cards)
+    return Outlook(**vars(sight), foregone=disclosures.intent(game).foregone, copies=copies)
 
 
 class Proving:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ribbit.automaton.machine import Slots
 from ribbit.engines.interface import Policy, Step, Trail
-from ribbit.engines.walker import Listing, Walker
+from ribbit.engines.walker import Walker
 from ribbit.errors import Diagnostic, RecordError
 from ribbit.game.game import Game
 from ribbit.game.record import Record
@@ -64,10 +64,6 @@ def states_along(walker: Walker, steps: Sequence[Step]) -> list[Slots]:
     for step in steps:
         states.append(walker.follow(states[-1], step))
     return states
-
-
-def allows(listing: Listing, step: Step) -> bool:
-    return listing.allows(step)
 
 
 def way_of(game: Game, walker: Walker, record: Record | None) -> Way:

@@ -34,10 +34,11 @@ class Outlook:
     plain: tuple[int, ...]  # slots that it sees whole
     piles: tuple[int, ...]  # set slots of which it sees only how many cards have each back
     backs: tuple[int, ...]  # sets of cards
-    temporaries: Mapping[int, Sequence[int]]  # by point: further slots that it can work out there
+    temporaries: Sequence[Sequence[int]]  # by point: further slots that it can work out there
     open_points: frozenset[int]  # where it can tell the very point
     asked: Sequence[int]  # by point; equal for points that look alike
     heard: Sequence[Sequence[int]]  # by verb: the fields of another's choice that it is told; 0 is the verb
+    foregone: frozenset[int] = frozenset()  # endings to which coming sooner tells that someone was not asked
     copies: bool = False  # some cards are alike, so that even what is seen whole may differ in which it holds
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 from functools import cached_property
 
-from ribbit.automaton.machine import POINT, Rest
+from ribbit.automaton.machine import POINT, WINNERS, Rest
 from ribbit.proofs.circuit import FALSE, TRUE
 from ribbit.proofs.execution import Location, State
 from ribbit.proofs.facts import Reader
@@ -40,13 +40,14 @@ def possible_leak(induction: Induction, seat: int) -> int | None:
                 if one in outlook.open_points:
                     return one
                 told = False
-    for one, other in () if told else alike:
-        if _leads_to(model, one, veiled) and _leads_to(model, other, veiled):
+    ended = [at.index for at in model.lookouts if points[at.index].ending in outlook.foregone]
+    ended = [point for point in ended if points[point].rest is Rest.OVER]
+    sides = [(ended, live), (live, ended), *([] if told else [(veiled, veiled)])]
+    for one, other in alike:
+        if any(_leads_to(model, one, a) and _leads_to(model, other, b) for a, b in sides):
             twins = _Twins(model, seat, one, other)
             asking = twins.same_seats(one, twins.state, other, twins.second)
-            if outlook.copies or induction.rule_out(
-                twins, twins.alike, asking, twins.next_asked_differ(veiled)
-            ):
+            if outlook.copies or induction.rule_out(twins, twins.alike, asking, twins.next_asked_differ(sides)):
                 return one
     return None
 
@@ -133,7 +134,12 @@ class _Twins(Frame):
             differences += [algebra.differ(a.guard, b.guard), algebra.both(a.guard, other_args)]
         return algebra.any(differences)
 
-    def next_asked_differ(self, veiled: list[int]) -> int:
+    def next_asked_differ(self, sides: list[tuple[list[int], list[int]]]) -> int:
+        """`sides` pairs the points at which the two might come to rest without the seat's knowing which."""
+
+        def gets_to(at: Location, points: list[int]) -> bool:
+            return at.index in points if at.kind == "point" else _leads_to(self.model, at, points)
+
         run, algebra, model, outlook = self.run, self.algebra, self.model, self.outlook
         moves, ends, differences = [], [], []
         for point, state in (self.one, self.state), (self.other, self.second):
@@ -141,18 +147,16 @@ class _Twins(Frame):
             legal = algebra.all(move.legal for move in moves[-1])
             ends.append(run.step(model.automaton.points[point].resume, state, legal, model.cuts))
         for (one, a), (other, b) in itertools.product(ends[0].items(), ends[1].items()):
-            if not all(
-                at.index in veiled if at.kind == "point" else _leads_to(model, at, veiled)
-                for at in (one, other)
-            ):
+            if not any(gets_to(one, left) and gets_to(other, right) for left, right in sides):
                 continue
             apart = [a.guard, b.guard]
             if (
                 one.kind == other.kind == "point"
             ):  # else it is lost sight of in a loop, and anything may follow
-                apart += [algebra.same(a.slots[at], b.slots[at]) for at in outlook.plain]
+                apart += [algebra.same(a.slots[at], b.slots[at]) for at in outlook.plain if at != WINNERS]
                 apart.append(self._same_sizes(a.slots, b.slots))
-                if outlook.asked[one.index] == outlook.asked[other.index]:
+                rests = {model.automaton.points[at.index].rest for at in (one, other)}
+                if outlook.asked[one.index] == outlook.asked[other.index] and Rest.OVER not in rests:
                     apart.append(-self.same_seats(one.index, a.slots, other.index, b.slots))
             differences.append(algebra.all(apart))
         comparable = [move.seat for move in moves[0]] == [move.seat for move in moves[1]] or (
