@@ -6,12 +6,15 @@ import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from types import TracebackType
 
+from ribbit.automaton.machine import Automaton
 from ribbit.checks import disclosures
 from ribbit.checks.meter import Meter
 from ribbit.checks.scout import Means
 from ribbit.checks.ways import Way, states_along, way_of
+from ribbit.compiler.guarantees import described
 from ribbit.engines.interface import Budget, Step, Watch
 from ribbit.engines.jobs import memory_limit, thread_count
 from ribbit.engines.walker import Walker
@@ -39,6 +42,10 @@ class Proof:
         self.doubts: dict[Case, Doubt] = {}
         self._found: list[Found] = []
 
+    @cached_property
+    def automaton(self) -> Automaton:
+        return described(self.game.program)
+
     def hear(self, answer: Answer) -> None:
         if isinstance(answer, RuledOut):
             self.ruled_out.add(answer.case)
@@ -58,10 +65,10 @@ class Proof:
         game, start = self.game, self.start
         secret = any(case.kind == "leak" for case in cases)
         return Problem(
-            game.automaton,
+            self.automaton,
             cases,
             watches,
-            dict(game.program.invariants),
+            dict(game.invariants),
             [_outlook(game, seat) for seat in range(game.players)] if secret else (),
             start.replay().slots if start and start.moves else None,
             seed,
@@ -72,7 +79,7 @@ class Proof:
 
 
 def _outlook(game: Game, seat: int) -> Outlook:
-    sight, copies = Sight.of(game, seat), len(set(game.things.cards)) < len(game.things.cards)
+    sight, copies = Sight.of(game, seat), any(len(card.copies) > 1 for card in game.ruleset.components.cards)
     return Outlook(**vars(sight), foregone=disclosures.intent(game).foregone, copies=copies)
 
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from ribbit.automaton.machine import Rest
+from ribbit.checks.proving import Proof
 from ribbit.checks.results import Finding
 from ribbit.errors import Diagnostic, Place
-from ribbit.game.game import Game
 from ribbit.phrases import for_players
 from ribbit.proofs.problem import Doubt
 
 _MOST_CONDITIONS = 6
 
 
-def unproved_note(game: Game, doubt: Doubt, invariant: tuple[str, Place] | None = None) -> Finding:
+def unproved_note(proof: Proof, doubt: Doubt, invariant: tuple[str, Place] | None = None) -> Finding:
     """`invariant` is the path and place of the one that is in doubt, if one is."""
-    automaton, case = game.automaton, doubt.case
+    game, automaton, case = proof.game, proof.automaton, doubt.case
     if invariant:
         (rule, place), feared = invariant, f"`{invariant[0]}` fails"
     elif case.kind == "fault":
@@ -28,7 +28,7 @@ def unproved_note(game: Game, doubt: Doubt, invariant: tuple[str, Place] | None 
         stuck = "play stops with no ending" if point.rest is Rest.STUCK else "a player has no move"
         feared = f"seat {case.which + 1} learns a secret here" if case.kind == "leak" else stuck
     message, fix = f"With {for_players([game.players])}, Ribbit could not rule out that {feared}", ""
-    conditions = [text for slot, value in doubt.position if (text := _condition(game, slot, value))]
+    conditions = [text for slot, value in doubt.position if (text := _condition(proof, slot, value))]
     if doubt.too_large:
         message += ": the rules are too large or too hard for the solver"
     elif conditions:
@@ -46,8 +46,8 @@ def unproved_note(game: Game, doubt: Doubt, invariant: tuple[str, Place] | None 
     return Finding(found, rule, fault=False, players=(game.players,))
 
 
-def _condition(game: Game, index: int, value: int) -> str:
-    slot = game.automaton.slots[index] if index < len(game.automaton.slots) else None
+def _condition(proof: Proof, index: int, value: int) -> str:
+    slot = proof.automaton.slots[index] if index < len(proof.automaton.slots) else None
     if not (slot and slot.name):
         return ""
     if slot.is_set:
@@ -59,5 +59,5 @@ def _condition(game: Game, index: int, value: int) -> str:
     if slot.kind == "player" and value >= 0:
         return f"{slot.name} is player({value + 1})"
     if value < 0 or slot.kind == "word":
-        return f"{slot.name} is {game.things.name(slot.kind, value)}"
+        return f"{slot.name} is {proof.game.things.name(slot.kind, value)}"
     return f"{slot.name} is not nothing"

@@ -151,7 +151,7 @@ class Judge:
             if case in inquiry.proof.doubts and case not in inquiry.proof.ruled_out:
                 path = name if name in places else SCORE
                 watched = (path, places[path]) if case.kind in ("watch", "failed-watch") else None
-                yield unproved_note(inquiry.game, inquiry.proof.doubts[case], watched)
+                yield unproved_note(inquiry.proof, inquiry.proof.doubts[case], watched)
 
     def _can_finish(self, dead_ends: tuple[Finding, ...], faults: tuple[Finding, ...]) -> Check:
         check = self._always(

@@ -47,7 +47,9 @@ def possible_leak(induction: Induction, seat: int) -> int | None:
         if any(_leads_to(model, one, a) and _leads_to(model, other, b) for a, b in sides):
             twins = _Twins(model, seat, one, other)
             asking = twins.same_seats(one, twins.state, other, twins.second)
-            if outlook.copies or induction.rule_out(twins, twins.alike, asking, twins.next_asked_differ(sides)):
+            if outlook.copies or induction.rule_out(
+                twins, twins.alike, asking, twins.next_asked_differ(sides)
+            ):
                 return one
     return None
 
