@@ -19,7 +19,6 @@ from ribbit.proofs.samples import Visit, cases_at
 from ribbit.proofs.sets import Algebra
 
 _DEEPEST = 2_000  # steps
-_CONFLICTS = 20_000  # for one depth
 
 
 class BoundedSearch:
@@ -29,8 +28,10 @@ class BoundedSearch:
         self.execution = Execution(model.automaton, self.algebra, model.depths)
         self._moves: list[list[tuple[int, list[Move]]]] = []  # by depth: for each point, its guard and moves
 
-    def run(self, cases: Sequence[Case], gates: int, tell: Callable[[], None]) -> Iterator[Found]:
-        """Goes a step deeper at a time, until its circuit has so many gates or the solver gives up."""
+    def run(
+        self, cases: Sequence[Case], gates: int, conflicts: int, tell: Callable[[], None]
+    ) -> Iterator[Found]:
+        """Goes a step deeper at a time, until it has so many gates or a depth takes so many conflicts."""
         automaton, algebra, run = self.model.automaton, self.algebra, self.execution
         first, wanted, solver = self.origin.state, list(cases), Solver(algebra)
         if first[POINT] >= len(automaton.points):
@@ -44,7 +45,7 @@ class BoundedSearch:
             except TooLarge:
                 return
             while (goal := algebra.any(way for case in wanted for way in run.cases.get(case, ()))) != FALSE:
-                answer = solver.solve([goal], _CONFLICTS)
+                answer = solver.solve([goal], conflicts)
                 if answer is None:
                     return
                 found = self._replayed(solver, wanted) if answer else []

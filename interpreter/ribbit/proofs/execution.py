@@ -5,14 +5,14 @@ from __future__ import annotations
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Literal, NamedTuple, Protocol
 
 from ribbit import limits
 from ribbit.automaton import statements as st
 from ribbit.automaton.expr import Expr, Op, Var
-from ribbit.automaton.machine import POINT, Automaton, Routine, Slots
+from ribbit.automaton.machine import POINT, Automaton, Routine, Slot, Slots
 from ribbit.automaton.statements import Statement
 from ribbit.proofs import numbers
 from ribbit.proofs.circuit import FALSE, TRUE, TooLarge
@@ -82,14 +82,13 @@ class Execution:
         self._leaving: list[tuple[Location, Path]] = []
         self._storing: tuple[Number, int] | None = None  # an address, and the slot that it is taken to be
 
-    def any_state(self, point: int) -> list[Value]:
-        return [
-            self.any_value(index) if index != POINT else constant(point)
-            for index in range(len(self.automaton.slots))
-        ]
+    def any_state(self, location: Location) -> list[Value]:
+        slots = slots_at(self.automaton, location, self.algebra.exact)
+        state = [self.any_value(index, slot) for index, slot in enumerate(slots) if index != POINT]
+        return [constant(location.index if location.kind == "point" else 0), *state]
 
-    def any_value(self, index: int) -> Value:
-        slot, algebra = self.automaton.slots[index], self.algebra
+    def any_value(self, index: int, slot: Slot) -> Value:
+        algebra = self.algebra
         value = (
             algebra.any_set(slot.high, True) if slot.is_set else algebra.any_number(slot.low, slot.high, True)
         )
@@ -154,7 +153,11 @@ class Execution:
                     if key not in waiting:
                         heapq.heappush(queue, key)
                     waiting.setdefault(key, []).append(leaving)
-        return {target: path for target, paths in arrived.items() if (path := self.merged(paths))}
+        ends = {target: path for target, paths in arrived.items() if (path := self.merged(paths))}
+        for target, end in ends.items():
+            slots = slots_at(self.automaton, target, self.algebra.exact)
+            end.slots[1:] = map(partial(self._fitted, end.guard), end.slots[1:], slots[1:])
+        return ends
 
     def merged(self, paths: Sequence[Path | None]) -> Path | None:
         """Of paths that exclude one another."""
@@ -313,19 +316,24 @@ class Execution:
         for at, here in algebra.cases(address).items():
             # Reading the same address then gives this very slot, so the change in its count is plain.
             self._storing = address, at
-            value, slot = self._value(store.value, path), self.automaton.slots[at]
-            if isinstance(value, Set):
-                misfit = algebra.any(value.bits[slot.high + 1 :])
-                if len(value.bits) > slot.high + 1:
-                    value = algebra.inter(value, algebra.fixed((1 << slot.high + 1) - 1))
-            else:
-                low, high = algebra.less(value, constant(slot.low)), algebra.less(constant(slot.high), value)
-                misfit, value = algebra.either(low, high), numbers.narrowed(value, slot.low, slot.high)
-            self.note(MISFIT, algebra.all((path.guard, here, misfit)))
+            slot = _slots_in_passing(self.automaton)[at]
+            value = self._fitted(algebra.both(path.guard, here), self._value(store.value, path), slot)
             changes[at] = algebra.either_value(here, value, path.slots[at])
         self._storing = None
         for at, value in changes.items():
             path.slots[at] = value
+
+    def _fitted(self, guard: int, value: Value, slot: Slot) -> Value:
+        """The next state is taken to be within its slots' bounds, so that must be proved like all else."""
+        algebra = self.algebra
+        if isinstance(value, Number):
+            low, high = algebra.less(value, constant(slot.low)), algebra.less(constant(slot.high), value)
+            self.note(MISFIT, algebra.both(guard, algebra.either(low, high)))
+            return numbers.narrowed(value, slot.low, slot.high)
+        if len(value.bits) <= slot.high + 1:
+            return value
+        self.note(MISFIT, algebra.both(guard, algebra.any(value.bits[slot.high + 1 :])))
+        return algebra.inter(value, algebra.fixed((1 << slot.high + 1) - 1))
 
     def _number(self, expr: Expr, path: Path) -> Number:
         value = self._value(expr, path)
@@ -440,6 +448,35 @@ class Execution:
 
 
 _TESTS = frozenset((Op.EQ, Op.LT, Op.LE, Op.AND, Op.OR, Op.NOT, Op.HAS, Op.ANY))
+
+
+@cache
+def _slots_in_passing(automaton: Automaton) -> list[Slot]:
+    """A slot's bounds hold where play rests. In mid-step it can hold whatever the code is prepared to read."""
+    slots = list(automaton.slots)
+    operands = (expr for body in automaton.blocks for each in st.walk(body) for expr in st.operands(each))
+    for load in (part for expr in operands for part in expr.walk() if part.op is Op.LOAD):
+        for at in range(load.value + load.args[0].low, min(load.value + load.args[0].high + 1, len(slots))):
+            if load.low < slots[at].low or load.high > slots[at].high:
+                slots[at] = replace(
+                    slots[at], low=min(slots[at].low, load.low), high=max(slots[at].high, load.high)
+                )
+    return slots
+
+
+def slots_at(automaton: Automaton, location: Location, exact: bool) -> list[Slot]:
+    """At the head of a loop, narrow bounds are tried before the true ones: they make for smaller circuits."""
+    if location.kind != "block":
+        return automaton.slots
+    slots = _slots_in_passing(automaton)
+    return slots if exact else list(map(_somewhat_wider, automaton.slots, slots))
+
+
+def _somewhat_wider(slot: Slot, widest: Slot) -> Slot:
+    span = slot.high - slot.low
+    if slot is widest or slot.is_set:
+        return widest
+    return replace(slot, low=max(widest.low, slot.low - span - 1), high=min(widest.high, slot.high + span))
 
 
 @cache

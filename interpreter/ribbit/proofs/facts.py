@@ -27,7 +27,7 @@ from typing import Any
 
 from ribbit.automaton import statements as st
 from ribbit.automaton.expr import Op, mask_of
-from ribbit.automaton.machine import Automaton, Slots
+from ribbit.automaton.machine import Automaton, Slot, Slots
 from ribbit.proofs import numbers
 from ribbit.proofs.execution import Execution, State
 from ribbit.proofs.numbers import Number, constant
@@ -131,8 +131,8 @@ class Reader:
 class Rows:
     """Facts about some actual states, each as the set of those in which it holds."""
 
-    def __init__(self, names: Mapping[str, int], automaton: Automaton, rows: Sequence[Slots]) -> None:
-        self.names, self.slots, self.rows = names, automaton.slots, rows
+    def __init__(self, names: Mapping[str, int], slots: Sequence[Slot], rows: Sequence[Slots]) -> None:
+        self.names, self.slots, self.rows = names, slots, rows
         self.everywhere = (1 << len(rows)) - 1
         self._where: dict[Fact, int] = {}
         self._columns: dict[Measure, list[int]] = {}

@@ -124,7 +124,7 @@ class Induction:
         target, dropped = claim[0], [claim[1]]
         if failed.has_model:
             state = tuple(value_in(value, passage.solver.holds) for value in passage.arrivals[target].slots)
-            row = Rows(self.model.names, self.model.automaton, [state])
+            row = Rows(self.model.names, self.model.automaton.slots, [state])
             read = self.model.slots_read
             alike = (fact for fact in self._candidates[target] if not read(fact) & ~read(claim[1]))
             dropped += [fact for fact in alike if not counts(fact) and not row.always(fact)]

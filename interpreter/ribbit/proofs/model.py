@@ -117,7 +117,7 @@ class Frame:
         if location == START:
             self.state = self.run.fixed_state(model.first)
         else:
-            self.state = self.run.any_state(location.index if location.kind == "point" else 0)
+            self.state = self.run.any_state(location)
         self._guards: dict[st.Loop | int, int] = {}
         self._oracle: Solver | None = None
 
@@ -147,15 +147,16 @@ class Frame:
     def goes_on(self, loop: st.Loop | int, turn: int, guard: int, cost: int) -> bool:
         model, surely = self.model, self._guards.get(loop) == guard
         self._guards[loop] = guard
-        if isinstance(loop, int):
-            patience = model.patience if model.patience > 2 or cost < _DEAR_TURN else 0
-            unasked = turn <= min(patience, 2)
+        changes = isinstance(loop, int) or any(
+            isinstance(each, st.Store | st.Tick) for each in st.walk(loop.body)
+        )
+        if not changes:
+            patience = _MOST_TURNS
+        elif cost >= _DEAR_TURN and model.patience <= 2:
+            patience = 0
         else:
-            changes = any(isinstance(each, st.Store | st.Tick) for each in st.walk(loop.body))
-            patience, unasked = (
-                model.automaton.players + 1 + model.patience if changes else _MOST_TURNS,
-                False,
-            )
+            patience = model.patience + (0 if isinstance(loop, int) else model.automaton.players + 1)
+        unasked = isinstance(loop, int) and turn <= min(patience, 2)
         if not (surely or unasked or self._can_be(guard)):
             return False
         if turn > (_MOST_TURNS if surely and cost < _DEAR_TURN else patience):

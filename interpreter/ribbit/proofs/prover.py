@@ -12,7 +12,7 @@ from ribbit.proofs import ranking, secrecy
 from ribbit.proofs.bounded import BoundedSearch
 from ribbit.proofs.circuit import TooLarge
 from ribbit.proofs.doubts import doubt
-from ribbit.proofs.execution import Location
+from ribbit.proofs.execution import Location, slots_at
 from ribbit.proofs.facts import Fact, Rows
 from ribbit.proofs.guessing import KNOWN, LIKELY, PLAIN, Clues, Guesser
 from ribbit.proofs.induction import Induction
@@ -36,7 +36,7 @@ _ATTEMPTS = (
     _Attempt(24_000, 200_000, intricate=True, patience=10, exact=True),
 )
 _FIRST_SEARCHES, _LATER_SEARCHES, _AFRESH = range(4), range(4, 60), 8
-_SEARCH_GATES = 30_000
+_SEARCH_GATES, _SEARCH_CONFLICTS = 20_000, 2_000
 
 
 def prove(problem: Problem, answer: Callable[[Answer], None]) -> None:
@@ -84,8 +84,11 @@ class _Prover:
                 if afresh
                 else self.samples.like(self.doubts.get(cases[number % len(cases)]))
             )
+            conflicts = _SEARCH_CONFLICTS * (1 + number)
             gates = _SEARCH_GATES * (2 + 2 * number if afresh else 1)
-            for found in BoundedSearch(self._model, origin, self.samples.walker).run(cases, gates, tell):
+            for found in BoundedSearch(self._model, origin, self.samples.walker).run(
+                cases, gates, conflicts, tell
+            ):
                 self._settle(found)
 
     def _note(self, found: Doubt) -> None:
@@ -133,7 +136,8 @@ class _Prover:
         rows: dict[Location, Rows] = {}
         if attempt.steps:
             rows = {
-                at: Rows(model.names, model.automaton, each) for at, each in self.samples.rows(model).items()
+                at: Rows(model.names, slots_at(model.automaton, at, model.exact), each)
+                for at, each in self.samples.rows(model).items()
             }
             clues = Clues(self.problem, model.automaton)
         for at in model.passages:

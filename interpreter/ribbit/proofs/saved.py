@@ -6,12 +6,12 @@ import contextlib
 import hashlib
 import json
 import os
-import pickle
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ribbit.automaton.statements import Statement, operands, walk
 from ribbit.proofs.circuit import TooLarge
 from ribbit.proofs.execution import Location
 from ribbit.proofs.facts import Fact
@@ -58,17 +58,10 @@ class Shelf:
 
     def __init__(self, problem: Problem) -> None:
         automaton = problem.automaton
-        code = (
-            automaton.slots,
-            automaton.initial,
-            automaton.blocks,
-            [point.offers for point in automaton.points],
-        )
-        keys = (
-            pickle.dumps((code, problem.start)),
-            f"{problem.name} {automaton.players}".encode(errors="replace"),
-        )
-        digests = [hashlib.sha256(key).hexdigest()[:32] for key in keys]
+        code = [*automaton.blocks, *(point.offers for point in automaton.points)]
+        rules = automaton.slots, automaton.initial, problem.start, [list(_outline(body)) for body in code]
+        keys = repr(rules), f"{problem.name} {automaton.players}"
+        digests = [hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32] for key in keys]
         self._paths = [problem.folder / f"{digest}.json" for digest in digests] if problem.folder else []
 
     def load(self) -> Saved | None:
@@ -93,6 +86,14 @@ class Shelf:
             files = list(self._paths[0].parent.iterdir()) if self._paths else []
             for old in sorted(files, key=_age)[:-_MOST_FILES] if len(files) > _MOST_FILES else ():
                 old.unlink()
+
+
+def _outline(body: list[Statement]) -> Iterator[object]:
+    """Enough to tell different rules apart, as a rule. To confuse two would only cost time."""
+    for statement in walk(body):
+        yield type(statement).__name__
+        for expr in (part for operand in operands(statement) for part in operand.walk()):
+            yield expr.op.value, expr.value, expr.table and hash(expr.table.values)
 
 
 def _age(path: Path) -> float:

@@ -78,7 +78,8 @@ class _Twins(Frame):
             *(self.outlook.temporaries[one] if one in self.outlook.open_points else ()),
         }
         self.second = [
-            value if at in shared else self.run.any_value(at) for at, value in enumerate(self.state)
+            value if at in shared else self.run.any_value(at, model.automaton.slots[at])
+            for at, value in enumerate(self.state)
         ]
         self.second[POINT] = constant(other)
         self.alike = self._same_sizes(self.state, self.second)
