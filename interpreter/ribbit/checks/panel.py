@@ -38,7 +38,7 @@ class Panel:
         def wanted(case: Case) -> bool:
             return not (self.judge.proof(inquiry, checks[case]) or self._is_refuted(checks[case]))
 
-        self._ask(inquiry, list(filter(wanted, checks)), wanted, thorough=True)
+        self._ask(inquiry, list(filter(wanted, checks)), wanted, "safety", thorough=True)
 
     def prove_the_rest(self, inquiry: Inquiry) -> None:
         """After the search: that what it did not see cannot happen, and that every game ends."""
@@ -69,12 +69,25 @@ class Panel:
                 for other in self.inquiries
             )
 
-        self._ask(inquiry, [case for case in (*cases, LOOP) if wanted(case)], wanted, not self.means.patient)
+        self._ask(
+            inquiry,
+            [case for case in (*cases, LOOP) if wanted(case)],
+            wanted,
+            "the rest",
+            not self.means.patient,
+        )
 
     def _ask(
-        self, inquiry: Inquiry, cases: list[Case], wanted: Callable[[Case], bool], thorough: bool
+        self,
+        inquiry: Inquiry,
+        cases: list[Case],
+        wanted: Callable[[Case], bool],
+        purpose: str,
+        thorough: bool,
     ) -> None:
-        problem = inquiry.proof.problem(cases, list(inquiry.watches.values()), self.means.seed, thorough)
+        problem = inquiry.proof.problem(
+            cases, list(inquiry.watches.values()), self.means.seed, purpose, thorough
+        )
 
         def hopeful(case: Case) -> bool:
             return not any(seen.kind == "fault" for seen in list(inquiry.found)) and wanted(case)

@@ -61,7 +61,9 @@ class Proof:
             steps: tuple[Step, ...] = (*way_of(self.game, walker, self.start).steps, *found.steps)
             yield found.case, Way.of(steps, states_along(walker, steps)[-1])
 
-    def problem(self, cases: Sequence[Case], watches: Sequence[Watch], seed: int, thorough: bool) -> Problem:
+    def problem(
+        self, cases: Sequence[Case], watches: Sequence[Watch], seed: int, purpose: str, thorough: bool = True
+    ) -> Problem:
         game, start = self.game, self.start
         secret = any(case.kind == "leak" for case in cases)
         return Problem(
@@ -72,7 +74,7 @@ class Proof:
             [_outlook(game, seat) for seat in range(game.players)] if secret else (),
             start.replay().slots if start and start.moves else None,
             seed,
-            game.title,
+            f"{game.title}: {purpose}",
             cache_folder().absolute() / "proofs",
             thorough,
         )
@@ -134,7 +136,9 @@ class Proving:
             self.means.tell("proving")
             self._tend()
             worth_it = look() and self.means.patient and self._provers.advancing
-            if not (clock.seconds or (worth_it and time.monotonic() < self._began + LONGEST - _WINDING_UP)):
-                break
+            if not clock.seconds:
+                if not worth_it or time.monotonic() > self._began + LONGEST - _WINDING_UP:
+                    break
+                self._provers.stop_speculating()
             time.sleep(_LOOK_EVERY)
         self._provers.close()

@@ -73,7 +73,7 @@ def _search(
     with Warmer(means, means.seconds) as warmer, Proving(means) as proving:
         warmer.warm(game, [watch.routine, *steering.guides_of(aims)], start)
         if proving.possible and warmer.is_large(game, start):
-            proving.ask(proof, proof.problem([_FOUND], [watch], means.seed, thorough=True), lambda case: True)
+            proving.ask(proof, proof.problem([_FOUND], [watch], means.seed, "reach"), lambda case: True)
         waiting = Meter(LONGEST / 2) if means.patient else clock.share(1 / 2)
         scout = Scout(game, warmer.engine(game, waiting), [watch], start, proving.tending(means))
         began = time.monotonic()

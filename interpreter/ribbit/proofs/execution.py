@@ -452,7 +452,7 @@ _TESTS = frozenset((Op.EQ, Op.LT, Op.LE, Op.AND, Op.OR, Op.NOT, Op.HAS, Op.ANY))
 
 @cache
 def _slots_in_passing(automaton: Automaton) -> list[Slot]:
-    """A slot's bounds hold where play rests. In mid-step it can hold whatever the code is prepared to read."""
+    """A slot's bounds hold where play rests. In mid-step it can hold whatever the code is ready to read."""
     slots = list(automaton.slots)
     operands = (expr for body in automaton.blocks for each in st.walk(body) for expr in st.operands(each))
     for load in (part for expr in operands for part in expr.walk() if part.op is Op.LOAD):

@@ -51,7 +51,7 @@ class Problem:
     outlooks: Sequence[Outlook] = ()  # by seat
     start: Slots | None = None  # by default, the first state
     seed: int = 0
-    name: str = ""  # of the game: after an edit, what was proved under this name is tried first
+    name: str = ""  # of the game and the purpose: after an edit, what was proved under it is tried first
     folder: Path | None = None  # where proofs are saved
     thorough: bool = True  # else only the quickest attempt is made
 
@@ -85,4 +85,9 @@ class Working:
     """A step forward, which earns the proof more time."""
 
 
-Answer = RuledOut | Found | Doubt | Working
+@dataclass(frozen=True)
+class Speculating:
+    """All that is left is a long shot, and is not worth waiting for."""
+
+
+Answer = RuledOut | Found | Doubt | Working | Speculating

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from ribbit.proofs.problem import Answer, Doubt, Problem, Working
+from ribbit.proofs.problem import Answer, Doubt, Problem, Speculating, Working
 
 _STALLED = 8.0  # seconds without a step forward
 _TELL_EVERY = 0.2
@@ -31,6 +31,7 @@ class Provers:
         self._lock = threading.Lock()
         self._running: dict[subprocess.Popen[bytes], object] = {}
         self._waiting: list[object] = []
+        self._speculating: list[object] = []
         self._given_up: set[object] = set()
         self._closed = False
         self._last_step = time.monotonic()
@@ -63,6 +64,10 @@ class Provers:
     def advancing(self) -> bool:
         return time.monotonic() - self._last_step < _STALLED
 
+    def stop_speculating(self) -> None:
+        for key in self._speculating[:]:
+            self.give_up(key)
+
     def hold_memory(self) -> None:
         """Ends the largest prover, if together they have too much."""
         import psutil
@@ -89,6 +94,7 @@ class Provers:
                     process.stdin.flush()
                     while isinstance(said := pickle.load(process.stdout), Answer):
                         self._last_step = time.monotonic()
+                        self._speculating += [key] if isinstance(said, Speculating) else []
                         answer(said)
                     return
                 finally:

@@ -17,7 +17,18 @@ from ribbit.proofs.facts import Fact, Rows
 from ribbit.proofs.guessing import KNOWN, LIKELY, PLAIN, Clues, Guesser
 from ribbit.proofs.induction import Induction
 from ribbit.proofs.model import START, Frame, Model
-from ribbit.proofs.problem import LOOP, MISFIT, Answer, Case, Doubt, Found, Problem, RuledOut, Working
+from ribbit.proofs.problem import (
+    LOOP,
+    MISFIT,
+    Answer,
+    Case,
+    Doubt,
+    Found,
+    Problem,
+    RuledOut,
+    Speculating,
+    Working,
+)
 from ribbit.proofs.samples import Samples
 from ribbit.proofs.saved import Saved, Shelf
 
@@ -51,7 +62,8 @@ class _Prover:
         self._model: Model | None = None  # the last that could be made
         self.shelf = Shelf(problem)
         self._inductions: dict[tuple[int, bool], Induction] = {}
-        self._fits = False
+        self._failed: set[Fact] = set()
+        self._fits = self._speculating = False
         self._few_ticks = False
 
     @cached_property
@@ -62,15 +74,30 @@ class _Prover:
         self.answer(Working())
 
     def run(self) -> None:
-        saved = self.shelf.load()
+        """The likely things first. That every game ends is seldom true, and searches seldom find anything."""
+        saved, thorough = self.shelf.load(), self.problem.thorough
+        self._failed = set(saved.failed if saved else ())
+        for case in [case for case in self.open if case in self._failed and not thorough]:
+            self._note(Doubt(case))
         if saved and 0 <= saved.attempt < len(_ATTEMPTS):
             self._attempt(saved.attempt, _ATTEMPTS[saved.attempt]._replace(steps=0), saved)
-        for number, attempt in enumerate(_ATTEMPTS if self.problem.thorough else _ATTEMPTS[:1]):
-            self._attempt(number, attempt, saved)
-            if not number:
-                self._search(_FIRST_SEARCHES, self._forward)
-        if self.problem.thorough:
-            self._search(_LATER_SEARCHES, lambda: None)
+        self._attempt(0, _ATTEMPTS[0], saved)
+        if thorough:
+            self._search(_FIRST_SEARCHES, self._forward)
+            for number in range(1, len(_ATTEMPTS)):
+                self._attempt(number, _ATTEMPTS[number], saved)
+        self._speculating = True
+        self.answer(Speculating())
+        self._attempt(0, _ATTEMPTS[0], saved)
+        self._search(_LATER_SEARCHES if thorough else _FIRST_SEARCHES, lambda: None)
+
+    @property
+    def _due(self) -> list[Case]:
+        if self._speculating:
+            return [LOOP] if LOOP in self.open else []
+        return [
+            case for case in self.open if case != LOOP and (self.problem.thorough or case not in self.doubts)
+        ]
 
     def _search(self, rounds: range, tell: Callable[[], None]) -> None:
         """From the start now and then, each time further; otherwise from a sampled position."""
@@ -101,11 +128,11 @@ class _Prover:
         self.answer(answer)
 
     def _attempt(self, number: int, attempt: _Attempt, saved: Saved | None) -> None:
-        if self.open and attempt.steps:
+        if self._due and attempt.steps:
             self.samples.play_up_to(attempt.steps)
             for case in [case for case in self.open if case in self.samples.found]:
                 self._settle(Found(case, self.samples.found[case].steps))
-        if not self.open:
+        if not self._due:
             return
         try:
             induction = self._induction(attempt)
@@ -113,11 +140,11 @@ class _Prover:
             self._suppose(induction, attempt, saved)
             self._fits = self._fits or self._rules_out(induction, MISFIT)
             before = len(self.open)
-            for case in list(self.open) if self._fits else ():
+            for case in self._due if self._fits else ():
                 if self._rules_out(induction, case):
                     self._settle(RuledOut(case))
-            if attempt.steps and len(self.open) < before:
-                self.shelf.save(number, induction.model, induction.proved)
+            if attempt.steps and (len(self.open) < before or not self.problem.thorough):
+                self.shelf.save(number, induction.model, induction.proved, self._failed.union(self.doubts))
         except TooLarge:
             for case in self.open:
                 self._note(Doubt(case, too_large=True))

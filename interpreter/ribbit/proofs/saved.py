@@ -24,6 +24,7 @@ _MOST_FILES = 400  # beyond this, the oldest are deleted
 class Saved(NamedTuple):
     attempt: int  # which of the prover's attempts made them
     facts: Mapping[str, list[Fact]]  # by the name of a location
+    failed: frozenset[Fact] = frozenset()  # cases that were left open, if the rules are the very same
 
     def at(self, model: Model) -> dict[Location, list[Fact]]:
         """Those that still make sense."""
@@ -59,7 +60,13 @@ class Shelf:
     def __init__(self, problem: Problem) -> None:
         automaton = problem.automaton
         code = [*automaton.blocks, *(point.offers for point in automaton.points)]
-        rules = automaton.slots, automaton.initial, problem.start, [list(_outline(body)) for body in code]
+        rules = (
+            problem.name,
+            automaton.slots,
+            automaton.initial,
+            problem.start,
+            [list(_outline(body)) for body in code],
+        )
         keys = repr(rules), f"{problem.name} {automaton.players}"
         digests = [hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32] for key in keys]
         self._paths = [problem.folder / f"{digest}.json" for digest in digests] if problem.folder else []
@@ -71,12 +78,18 @@ class Shelf:
             ):
                 data = json.loads(path.read_bytes())
                 facts = {name: list(map(_frozen, each)) for name, each in data["facts"].items()}
-                return Saved(int(data["attempt"]), facts)
+                return Saved(
+                    int(data["attempt"]),
+                    facts,
+                    frozenset(map(_frozen, data["failed"] if path == self._paths[0] else ())),
+                )
         return None
 
-    def save(self, attempt: int, model: Model, proved: Mapping[Location, Iterable[Fact]]) -> None:
+    def save(
+        self, attempt: int, model: Model, proved: Mapping[Location, Iterable[Fact]], failed: Iterable[Fact]
+    ) -> None:
         facts = {name: list(proved[at]) for at, name in _names(model).items()}
-        text = json.dumps({"attempt": attempt, "facts": facts})
+        text = json.dumps({"attempt": attempt, "facts": facts, "failed": list(failed)})
         with contextlib.suppress(OSError):  # a proof is no worse for not being saved
             for path in self._paths:
                 path.parent.mkdir(parents=True, exist_ok=True)
