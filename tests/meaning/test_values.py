@@ -31,7 +31,7 @@ cards:
       King: {rank: 6, title: king}
     start: deck
   tile: {table: {A: {signs: [hat, key, skull]}, B: {signs: [skull, hat]}, C: {signs: [key]}}, start: box}
-zones: {deck: {}, box: {}, pile: {}, hand: {each: player}}
+zones: {deck: {}, box: {}, pile: {}, heap: {ordered: true}, hand: {each: player}}
 tracks:
   road: {spaces: 5, ends: [start, home], holds: 1}
   lane: {each: player, spaces: 4}
@@ -100,6 +100,8 @@ NOTHING = [
     ("some «low»", True),
     ("no «n == 1»", True),
     ("no «boss»", True),
+    ("«heap(1)» is nothing", True),
+    ("move King to heap; set prize to «heap(2)»; prize is nothing", True),
 ]
 ORDER = [
     ("for d in «[3, 1, 2]»: set n to 10 * n + d; n", 312),

@@ -359,7 +359,7 @@ def _item(scope: Scope, node: typed.Item) -> Value:
             with code.when(build.equal(build.read(before), number)):
                 code.assign(found, each)
         at = build.read(found)
-    item = exactly(listing.at(at))
+    item = exactly(listing.at(at)) if node.type.kind == "number" else Single(listing.at(at))
     if node.type.shape == typed.ONE:
         message = f"`{node.things.at.quote}` has no item {{}}."
         scope.fault(build.not_(inside), "range", node, message, ("number", number))
