@@ -7,6 +7,7 @@ OPTIONAL = {
     *["purse", "lit", "ready", "boss", "prize", "spot", "mood", "wager", "die", "spinner"],
     *["gem", "ruby", "opal", "jet", "coin", "deck", "pile", "hand", "box", "worth", "hue", "marks", "pips"],
     *["road", "yard", "start", "home", "free", "toll", "wear", "mud", "ground", "pawn", "man", "fox"],
+    *["tally", "bets", "slots", "heap", "stock", "run", "runner", "runners", "way"],
 }
 
 
@@ -31,7 +32,7 @@ class _Table:
             "ribbit": 1,
             "game": "Nonsense",
             "players": "1..3",
-            "words": {"hues": random.sample(HUES, 3)},
+            "words": {"tints": random.sample(HUES, 3)},
         }
         sections = ["options", "seats", "cards", "zones", "tracks", "pieces", "dice", "counters", "markers"]
         self.rules |= {section: {} for section in sections}
@@ -71,6 +72,10 @@ class _Table:
             "fuel": {"range": "0..2"},
         }
         self.rules["counters"] |= self.some({"purse": purse | self.seen("all", "owner")}, 0.7)
+        families = {"tally": "tints", "bets": ["player", "tints"], "slots": "0..2"}
+        self.rules["counters"] |= self.some(
+            {name: {"each": each, "range": "0..4"} for name, each in families.items()}, 0.15
+        )
         markers = {
             "lit": {"holds": "flag", "start": self.pick([True, False])},
             "ready": {"holds": "flag", "each": "player"},
@@ -108,12 +113,21 @@ class _Table:
             "pile": self.seen("all", "nobody"),
             "hand": {"each": "player"} | self.seen("owner", "owner"),
         }
+        ordered = {"heap": {"ordered": True}, "stock": {"ordered": True, "seen_by": "nobody"}}
+        self.rules["zones"] |= self.some(ordered, 0.35) | self.some(
+            {"run": {"each": ["player", "tints"]}}, 0.15
+        )
+        if "stock" in self.features:
+            cards["gem"]["start"] = "stock"
+            self.set_up.append("move [ruby, opal] from stock to deck")
         self.rules["markers"] |= self.some({"prize": {"holds": "card"}}, 0.4)
         self.features |= {"gem", "worth", *table, *self.rules["zones"]}
         if self.random.random() < 0.6:
             self.set_up.append("for v0 in players: deal 1 from deck to v0.hand")
 
     def board(self):
+        if self.random.random() < 0.15:
+            return self.grid()
         shape = self.pick(
             ["line", "line", "ring", "ring", "lanes", "laid" if "gem" in self.features else "lanes"]
         )
@@ -143,6 +157,34 @@ class _Table:
         self.rules["tracks"] = {"road": road} | self.some({"yard": {"spaces": 3}}, 0.15)
         self.rules["markers"] |= self.some({"spot": {"holds": "space"}}, 0.4)
         self.pieces(shape, "ends" in road)
+        if shape in ("line", "ring"):
+            self.novelties(road)
+
+    def novelties(self, road):
+        pieces = self.rules["pieces"]
+        novelty = self.pick(["way", "changing", "runner", None, None])
+        self.features.add(novelty)
+        if novelty == "way":
+            self.rules["tracks"]["nest"] = {"each": "player", "spaces": 2, "holds": road["holds"]}
+            leg = "road from 2 * my.number - 1 for 4" if "shape" in road else "road from 5 to 1"
+            self.rules["routes"] = {"way": {"each": "player", "through": ["my.nest", leg]}}
+            pieces["pawn"] |= {"track": "way", "start": "first my.nest"}
+            self.features -= {"ring", "laps"}
+        if novelty == "runner":
+            road["holds"] = "any"
+            pieces["runner"] = {"each": "tints", "track": "road", "stacks": True, "start": 1}
+            self.features.add("runners")
+
+    def grid(self):
+        size = self.pick([{"columns": 3, "rows": 3}, {"columns": 4, "rows": 2}, {"columns": 9, "rows": 8}])
+        self.rules["tracks"] = {"road": {"shape": "grid", "holds": self.pick([1, 2])} | size}
+        self.rules["markers"] |= self.some({"spot": {"holds": "space"}}, 0.4)
+        self.rules["pieces"] = {
+            "pawn": {"each": "player", "track": "road", "start": "road(my.number, 1)"},
+            "man": {"each": "player", "track": "road", "count": 3},
+        }
+        self.set_up.append("place player(1).man on a2\nplace player(1).man on b2")
+        self.features |= {"road", "free", "grid", "pawn", "man"}
 
     def lay(self, road):
         tiles = {

@@ -93,6 +93,10 @@ class Form(NamedTuple):
     needs: frozenset
     holes: tuple  # the types of those that could be made to mention a name
 
+    @property
+    def nests(self):
+        return bool(re.search("<block|<inner|<step|<routine", self.text))
+
 
 def _basis(type_):
     return {BASIS[stem] for stem in (type_, type_[:-1]) if stem in BASIS}
@@ -130,7 +134,7 @@ def distances(target):
     for depth in range(1, 6):
         near = set(far)
         for type_, some in forms().items():
-            if type_ not in far and any(near.intersection(form.holes) for form in some):
+            if type_ not in far and any(near.intersection(form.holes) and not form.nests for form in some):
                 far[type_] = depth
     return far
 
@@ -144,7 +148,7 @@ def _fitting(type_, depth, about, leaf):
         most = max(depth, far.get(type_, 0))
         fitting = [form for form in fitting if any(far.get(hole, 9) < most for hole in form.holes)]
     if depth < 1 and type_ in STEPS:
-        fitting = [form for form in fitting if not re.search("<block|<inner|<step|<routine", form.text)]
+        fitting = [form for form in fitting if not form.nests]
     elif leaf:
         fitting = [form for form in fitting if not HOLE.search(form.text)] or fitting
     return fitting, list(accumulate(form.weight for form in fitting))
@@ -161,7 +165,7 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True)
 class Scope:
-    tags: frozenset = frozenset()  # me, turn and finishing: what may be said here
+    tags: frozenset = frozenset()  # me, turn, finishing and settling: what may be said here
     names: tuple = ()
 
     def seeing(self, *names):
@@ -212,6 +216,9 @@ class _Writer:
     def attempt(self, type_, scope, depth, about):
         if type_ in ("phase", "action"):
             return self.random.choice(self.phase_names if type_ == "phase" else self.plain_actions)
+        if type_ == "ability":
+            self.define[name := self.fresh("term")] = f"can {self.random.choice(self.plain_actions)}"
+            return name
         if type_ == "routine":
             return self.routine(scope, depth)
         if type_ in ("steps", "inner", "block"):
@@ -257,6 +264,8 @@ class _Writer:
             its = names[letter] if relation == "|" else about if hole.start() == carrier else None
             if type_ in STEPS or type_ == "routine":
                 return self.write(type_, inner, depth + (form.text == "<moving>"), its)
+            if is_step and "while" not in form.text and "else if" not in form.text:
+                inner = inner.having("settling")
             text = self.write(type_, inner, self.random.choice([0, 1, 1, 2]) if is_step else depth, its)
             if type_ in NAMED and not literal:
                 text = self.perhaps_named(text, inner)
@@ -267,7 +276,11 @@ class _Writer:
     def perhaps_named(self, text, scope):
         mentioned = [name for name in scope.names if re.search(rf"\b{name.text}\b", text)]
         # Whether a condition is skipped goes by its wording, as does whether `sum` counts repeats.
-        if not self.naming or any(name.optional for name in mentioned) or re.match(r"\[.* for ", text):
+        if (
+            not self.naming
+            or any(name.optional for name in mentioned)
+            or re.match(r"\[.* for |.*stock", text)
+        ):
             return text
         if self.naming.random() < 0.75:
             return text
@@ -286,7 +299,7 @@ class _Writer:
     def definition(self, type_, scope, depth, about):
         names, arguments = self.parameters(scope, depth, about)
         of_another = not names and self.chance(0.5)
-        inner = Scope(scope.tags | {"me"} if of_another else scope.tags, tuple(names))
+        inner = Scope((scope.tags | {"me"} if of_another else scope.tags) - {"settling"}, tuple(names))
         body = self.write(type_, inner, depth - 1, names[0] if names else None)
         whose = f"{_bracketed(self.write('player', scope, 0))}." if of_another else ""
         name = self.fresh("term")
@@ -315,20 +328,40 @@ class _Writer:
 
     # ---- Rules
 
+    def choice(self, scope, last):
+        kind, name = self.some_type(KINDS), self.fresh("v")
+        things = _bracketed(self.write(f"{kind}s", scope, self.random.choice([0, 0, 1])))
+        if self.chance(0.15) and kind != "space" and (kind != "number" or "v" not in things):
+            many = Name(name, f"{kind}s", optional=True)
+            size = self.random.choice(["2", "up to 2", "1..2"] if last else ["2"])
+            test = f" where {_bracketed(self.write('flag', scope.seeing(many), 1, many))}" * self.chance(0.3)
+            return f"{size} {name} in {things}{test}", many
+        if self.chance(0.3):
+            text = self.random.choice(["optional {}", "optional {}", "{} if any"]).format(
+                f"{name} in {things}"
+            )
+            return text, Name(name, f"{kind}?", optional=True)
+        return f"{name} in {things}", Name(name, kind)
+
     def action(self):
         scope, rule = Scope(frozenset({"me"})), {}
-        for _ in range(self.random.choice([0, 1, 1, 1, 2, 2])):
-            kind, optional = self.some_type(KINDS), self.chance(0.25)
-            things = _bracketed(self.write(f"{kind}s", scope, self.random.choice([0, 0, 1])))
-            name = Name(self.fresh("v"), kind + "?" * optional, optional)
-            rule.setdefault("choose", []).append(f"{'optional ' * optional}{name.text} in {things}")
+        choices = self.random.choice([0, 1, 1, 1, 2, 2])
+        for number in range(choices):
+            text, name = self.choice(scope, last=number == choices - 1)
+            rule.setdefault("choose", []).append(text)
             scope = scope.seeing(name)
-        for number in range(self.random.choice([0, 0, 1, 1, 2])):
-            test = self.write("flag", scope, 2, self.random.choice([*scope.names, None]))
-            rule.setdefault("require", {})[f"rule{number}"] = test
         plain = self.chance(0.6)
         doing = scope.having("finishing") if plain else scope.having("finishing", "turn")
         rule["do"] = self.do(doing, scope.names[-1] if scope.names else None)
+        steps = str([rule["do"], self.steps if "chore" in str(rule["do"]) else ""])
+        foreseeable = not re.search("roll|pick|deal|ask|stock", steps)
+        for number in range(self.random.choice([0, 0, 1, 1, 2])):
+            test = self.write("flag", scope, 2, self.random.choice([*scope.names, None]))
+            if self.chance(0.15):  # so that `can` depends on the phase
+                test = f"phase is {self.random.choice([*self.phase_names, 'breather'])}"
+            if foreseeable and self.chance(0.25):
+                test = f"afterwards (({test}) or pot mod 2 == 0)"
+            rule.setdefault("require", {})[f"rule{number}"] = test + " if possible" * self.chance(0.2)
         if self.chance(0.2):
             rule["secret"] = True
         name = self.fresh("act")
@@ -358,6 +391,13 @@ class _Writer:
             rule["actions"] = offered or ["wait"]
             if self.chance(0.15):
                 rule["while"] = self.write("flag", inner, 1) if who != "together" else "pot mod 3 == 1"
+            if who == "by" and "order" not in rule and "while" not in rule and self.chance(0.2):
+                rule |= {"next": self.write("player?", inner, 1)} if self.chance(0.6) else {}
+                rule |= (
+                    {"until": f"pot mod 2 == 0 or {_bracketed(self.write('flag', outer, 1))}"}
+                    if self.chance(0.7)
+                    else {}
+                )
         if waiting and who != "together" and self.chance(0.5):
             rule["phases"] = self.flow(inner, waiting)
         if self.chance(0.3):
@@ -377,7 +417,7 @@ class _Writer:
         endings = {}
         for name in ["first-end", "second-end"][: self.random.choice([0, 1, 1, 2])]:
             when = f"pot == {self.random.randint(2, 10)} and {_bracketed(self.write('flag', Scope(), 1))}"
-            endings[name] = {"when": when if self.chance(0.8) else self.write("flag", Scope())}
+            endings[name] = {"when": when if self.chance(0.7) else self.write("flag", Scope())}
         if len(endings) == 2 and self.chance(0.5):
             endings["second-end"]["beats"] = ["first-end"]
         endings |= {"early": {}, "done": {}}
@@ -421,14 +461,14 @@ class _Writer:
             "phases": self.phases,
             "flow": ["opening", rounds, "closing"][: 2 if self.chance(0.05) else 3],
             "endings": self.endings(),
-            "invariants": {"claim": self.write("flag", Scope())},
+            "invariants": {"claim": self.write("flag", Scope(), 3)},
         }
         if self.chance(0.5):
             rules["goals"] = {"hope": self.write("flag", Scope())}
         for key in ("score", "progress"):
             if self.chance(0.5):
                 rules[key] = self.write("number", me)
-        questions = tuple(self.write("flag", Scope()) for _ in range(self.random.choice([0, 1, 2])))
+        questions = tuple(self.write("flag", Scope()) for _ in range(self.random.choice([0, 0, 0, 2])))
         rules |= {key: some for key, some in (("define", self.define), ("steps", self.steps)) if some}
         return Spec(as_text(rules), self.players, self.options, questions)
 

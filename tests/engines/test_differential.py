@@ -1,11 +1,11 @@
-"""The two engines agree on every bundled game and variant, and on specs and automata made at random."""
+"""The two engines agree on every bundled game and variant, and on automata made at random."""
 
 import pytest
 
 import ribbit
+from crosscheck.specs import games
 from engines.agreement import assert_engines_agree, needs_compiler
 from engines.random_automata import random_automaton
-from engines.random_specs import random_spec
 from ribbit.source.library import bundled_games, bundled_variants
 
 pytestmark = needs_compiler
@@ -38,11 +38,6 @@ def test_bundled_variants(name, variant):
     assert_agree_on(ribbit.load(name, variants=[variant]), states=1000, max_steps=1000)
 
 
-@pytest.mark.parametrize("seed", seeds(3, 25))
-def test_random_specs(seed, write):
-    assert_agree_on(ribbit.load(write(random_spec(seed)), 2 + seed % 2))
-
-
 @pytest.mark.parametrize("seed", seeds(4, 30))
 def test_random_automata(seed):
     assert_engines_agree(random_automaton(seed), states=100, max_steps=20)
@@ -57,7 +52,8 @@ def test_king_frog_has_the_positions_that_spin_counts():
     assert (rounds.sum(), (offsets[1:] - offsets[:-1])[rounds].sum()) == (295_945, 1_690_438)
 
 
-def test_no_word_of_a_spec_reaches_the_c_source(write):
-    source = ribbit.load(write(random_spec(0))).engine("native").compiled.source
-    for word in ("Nonsense", "road", "pawn", "purse", "auction", "rich", "bid", "game.yaml"):
-        assert word not in source
+def test_no_word_of_a_spec_reaches_the_c_source():
+    spec, game = next(games(range(9)))
+    source = game.engine("native").compiled.source
+    for word in ("Nonsense", "fuel", "breather", "tints", "stage0", "act1"):
+        assert word in spec.text and word not in source

@@ -1,0 +1,66 @@
+"""A seeded share of the generated specs. docs/testing.md has the command for many more."""
+
+from collections import Counter
+
+import pytest
+
+from crosscheck import run
+from crosscheck.rewrites import REWRITES
+from crosscheck.shrinking import shrink
+from crosscheck.specs import forms, generate
+from engines.agreement import needs_compiler
+from ribbit import limits
+
+
+@pytest.fixture(autouse=True)
+def short_loops(monkeypatch):
+    monkeypatch.setattr(limits, "AUTOMATIC_STEPS", run.LOOPS)
+
+
+@pytest.mark.parametrize(
+    "first", [0, *(pytest.param(first, marks=pytest.mark.slow) for first in range(16, 160, 16))]
+)
+def test_the_compiler_agrees_with_the_reference(first):
+    tally = Counter()
+    for seed in range(first, first + 16):
+        run.hold_seed(seed, tally, rewrite=REWRITES[seed // 2 % 4] if seed % 2 else None)
+    assert tally["specs agree"] >= 12
+    assert tally["positions"] > 150
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    "first", [0, *(pytest.param(first, marks=pytest.mark.slow) for first in range(2, 22, 2))]
+)
+def test_so_does_the_native_engine(first):
+    tally = Counter()
+    for seed in (first, first + 1):
+        run.hold_seed(seed, tally, native=True)
+    assert tally["in C too"]
+
+
+def test_a_seed_always_gives_the_same_spec():
+    assert generate(5) == generate(5) != generate(6)
+
+
+@pytest.mark.parametrize("rewrite", REWRITES)
+def test_each_rewrite_changes_the_text(rewrite):
+    assert rewrite(3)[0].text != generate(3).text
+
+
+@pytest.mark.slow
+def test_every_sentence_of_the_table_turns_up():
+    used = Counter()
+    for seed in range(2500):
+        generate(seed, used=used)
+    assert {form.line for some in forms().values() for form in some} - set(used) == set()
+
+
+def test_a_spec_is_cut_down_to_what_matters():
+    small = shrink(generate(1), lambda spec: "pick v0" in spec.text)
+    assert small.text.splitlines()[3:] == [
+        "phases:",
+        "  breather:",
+        "    do: |",
+        "      pick v0 in 1..3 at random",
+    ]
