@@ -14,6 +14,7 @@ from ribbit.checks.panel import Panel
 from ribbit.checks.proving import LONGEST, Proving
 from ribbit.checks.results import Check, Finding, Report, merged
 from ribbit.checks.scout import Means
+from ribbit.checks.second_opinion import without_verdicts
 from ribbit.checks.warming import Warmer
 from ribbit.engines.choose import known_engine
 from ribbit.errors import Diagnostic, SpecError
@@ -124,10 +125,13 @@ def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Re
             )
             inquiry.run(engine, start, told, meter, known, sampling, panel.look)
             panel.prove_the_rest(inquiry)
+        panel.second_opinion.on_samples(games)
         proving.wait(clock, panel.look)
     checks += panel.verdicts()
     if not start:  # what came before the position would count as dead
         checks.append(dead_rules(panel.inquiries, names_used))
+    if dissent := panel.second_opinion.dissent:
+        checks = without_verdicts(checks, dissent)
     efforts = tuple(each.effort for each in panel.inquiries)
     return Report(tuple(checks), tuple(game.players for game in games), efforts, start)
 

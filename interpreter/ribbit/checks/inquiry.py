@@ -10,7 +10,7 @@ from dataclasses import replace
 from ribbit.automaton import build
 from ribbit.automaton.machine import Rest, Routine
 from ribbit.automaton.statements import ForEach, Return, Statement
-from ribbit.checks import steering
+from ribbit.checks import intent, steering
 from ribbit.checks.leak_search import LeakSearch, holding_a_secret
 from ribbit.checks.meter import Meter
 from ribbit.checks.proving import Proof
@@ -44,6 +44,13 @@ class Inquiry:
         self.secrets_kept = ""  # why no secret can leak, if that has been shown
         self._plan_rules()
         self._plan_secrets()
+        self.ties = {f"tie.{at}": tie for at, tie in enumerate(intent.ties(game.ruleset))}
+        for name, (ending, flag, _) in self.ties.items():
+            number = game.automaton.endings.index(ending.name)
+            over = frozenset(
+                at for at in self._points(Rest.OVER) if game.automaton.points[at].ending == number
+            )
+            self.watches[name] = Watch(game.program.guide(flag), points=over)
 
     @property
     def routines(self) -> list[Routine]:

@@ -11,6 +11,7 @@ from ribbit.checks.inquiry import Inquiry
 from ribbit.checks.proving import Proving
 from ribbit.checks.results import Check
 from ribbit.checks.scout import Means
+from ribbit.checks.second_opinion import SecondOpinion
 from ribbit.checks.verdicts import Judge
 from ribbit.game.game import Game
 from ribbit.game.record import Record
@@ -26,6 +27,7 @@ class Panel:
         self.inquiries = [Inquiry(game, start) for game in games]
         self.start, self.means, self.proving = start, means, proving
         self.judge = Judge(self.inquiries, usual)
+        self.second_opinion = SecondOpinion(means)
         self._told: dict[str, tuple[object, ...]] = {}
         self._known: object = None
         self._next_look = 0.0
@@ -123,14 +125,15 @@ class Panel:
             ]
             if self._is_watched and known != self._known:
                 self._known = known
-                self.announce(check for check in self.verdicts() if check.verdict != "unknown")
+                reached = [check for check in self.verdicts() if check.verdict != "unknown"]
+                self.announce([] if self.second_opinion.dissent else reached)
         faulty = any(TRAP in each.found for each in self.inquiries)
         return not (faulty or any(map(self._is_refuted, self.judge.hazards[self.inquiries[0]])))
 
     def verdicts(self) -> list[Check]:
         for each in self.inquiries:
             each.take_solved_games()
-        return list(self.judge.checks())
+        return list(map(self.second_opinion.on_fault, self.judge.checks()))
 
     def announce(self, checks: Iterable[Check]) -> None:
         for check in checks if self._is_watched else ():

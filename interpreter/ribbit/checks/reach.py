@@ -15,6 +15,7 @@ from ribbit.checks.proving import LONGEST, Proof, Proving
 from ribbit.checks.results import Effort, Reach
 from ribbit.checks.sampling import Sampler
 from ribbit.checks.scout import Means, Scout, Sight
+from ribbit.checks.second_opinion import SecondOpinion
 from ribbit.checks.shrinking import shrink
 from ribbit.checks.survey import survey
 from ribbit.checks.warming import Warmer
@@ -97,8 +98,13 @@ def _search(
             if way.shortest
             else "found by sampling, so there may be a shorter way"
         )
-        summary = f"It can happen in {moves}; {how}."
-        return Reach("reachable", summary, effort, way.record(game), way.shortest, "game")
+        record, second_opinion = way.record(game), SecondOpinion(means)
+        second_opinion.on_game(record)
+        if dissent := second_opinion.dissent:
+            return Reach(
+                "unknown", f"{dissent.diagnostic.message} {dissent.diagnostic.fix}", effort, method="none"
+            )
+        return Reach("reachable", f"It can happen in {moves}; {how}.", effort, record, way.shortest, "game")
     hints = _hints(scout, tree)
     if (complete or _FOUND in proof.ruled_out) and any(sight.kind == "fault" for sight in scout.found):
         summary = f"It did not happen in {effort}, but a breakdown hides part of the game."

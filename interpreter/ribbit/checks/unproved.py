@@ -59,5 +59,5 @@ def _condition(proof: Proof, index: int, value: int) -> str:
     if slot.kind == "player" and value >= 0:
         return f"{slot.name} is player({value + 1})"
     if value < 0 or slot.kind == "word":
-        return f"{slot.name} is {proof.game.things.name(slot.kind, value)}"
+        return f"{slot.name} is {proof.game.name_of(slot.kind, value)}"
     return f"{slot.name} is not nothing"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from ribbit.checks.nearness import is_never_true
 from ribbit.checks.results import Check, Finding, Method, merged
 from ribbit.checks.scout import LOOP, TRAP, Sight
 from ribbit.checks.unproved import unproved_note
-from ribbit.errors import Diagnostic
+from ribbit.errors import Diagnostic, RuleFault
 from ribbit.phrases import counted, for_players
 from ribbit.syntax.rules import Ending, Rule, Sentence
 
@@ -85,7 +86,8 @@ class Judge:
             )
             # To come up against one of Ribbit's own limits says nothing against the rules.
             limits = [replace(it, fault=False) for it in stops if it not in faults and name == "no-breakdown"]
-            yield replace(check, findings=(*check.findings, *limits))
+            ties = merged(tie for each in self.inquiries for tie in _ties(each) if name == "clear-winner")
+            yield replace(check, findings=(*check.findings, *limits, *ties))
         for index, ending in enumerate(self.rules.endings.values()):
             yield self._sometimes(ending, "ending", [Sight("ending", index)] * len(self.inquiries))
         for goal in self.rules.goals.values():
@@ -244,6 +246,17 @@ def _breakdowns(inquiry: Inquiry) -> Iterator[Finding]:
         yield stories.breakdown(inquiry.game, site, way)
     if SCORE in inquiry.watches and (failed := inquiry.found.get(inquiry.sight(SCORE, failed=True))):
         yield stories.failed_routine(inquiry.game, inquiry.watches[SCORE].routine, SCORE, failed)
+
+
+def _ties(inquiry: Inquiry) -> Iterator[Finding]:
+    game = inquiry.game
+    for name, (ending, flag, note) in inquiry.ties.items():
+        if way := inquiry.found.get(inquiry.sight(name)):
+            # The watch saw only what the state happened to hold, so ask in a game that keeps all it needs.
+            record, asked = way.record(game), game.asking([flag])
+            with contextlib.suppress(RuleFault):
+                if replace(record, game=asked).replay().answer(asked.questions[0]):
+                    yield Finding(note, ending.path, False, (game.players,), record)
 
 
 def _weakest(methods: Iterable[Method | None]) -> Method:

@@ -112,11 +112,11 @@ class Execution:
         self._run(
             routine.body, Path(TRUE, list(state), {routine.seat: constant(seat)} if routine.seat else {})
         )
-        self.cases, self.ticks = kept
+        misfit, (self.cases, self.ticks) = self.algebra.any(self.cases.get(MISFIT, ())), kept
         value = self._returns[-1][1] if self._returns else constant(0)
         for guard, other in self._returns[:-1]:
             value = self.algebra.either_value(guard, other, value)
-        return self.algebra.any(guard for guard, _ in self._returns), value
+        return self.algebra.both(self.algebra.any(guard for guard, _ in self._returns), -misfit), value
 
     def offers(
         self, point: int, state: State, seat: Number, guard: int, listing: Listing, verb: int | None = None
@@ -208,6 +208,10 @@ class Execution:
                     outer, self._breaks = self._breaks, []
                     path = self._loop(each, path) if isinstance(each, st.Loop) else self._for_each(each, path)
                     path, self._breaks = self.merged([*self._breaks, path]), outer
+                case st.Trial(inner):
+                    before = path.slots.copy()
+                    if path := self._run(inner, path):
+                        path.slots = before
                 case st.Tick():
                     self.ticks += 1
                     if self.ticks > limits.AUTOMATIC_STEPS:
@@ -454,7 +458,13 @@ _TESTS = frozenset((Op.EQ, Op.LT, Op.LE, Op.AND, Op.OR, Op.NOT, Op.HAS, Op.ANY))
 def _slots_in_passing(automaton: Automaton) -> list[Slot]:
     """A slot's bounds hold where play rests. In mid-step it can hold whatever the code is ready to read."""
     slots = list(automaton.slots)
-    operands = (expr for body in automaton.blocks for each in st.walk(body) for expr in st.operands(each))
+    routines = filter(None, (automaton.score, automaton.progress, *automaton.routines.values()))
+    code = [
+        *automaton.blocks,
+        *(point.offers for point in automaton.points),
+        *(each.body for each in routines),
+    ]
+    operands = (expr for body in code for each in st.walk(body) for expr in st.operands(each))
     for load in (part for expr in operands for part in expr.walk() if part.op is Op.LOAD):
         for at in range(load.value + load.args[0].low, min(load.value + load.args[0].high + 1, len(slots))):
             if load.low < slots[at].low or load.high > slots[at].high:
@@ -506,8 +516,8 @@ def names_carried(body: list[Statement], assigned: set[Var]) -> set[Var]:
             carried |= names_carried(inner, names)
         if isinstance(each, st.Assign):
             assigned.add(each.var)
-        elif isinstance(each, st.If):
-            assigned |= ends[0] & ends[1]
+        elif isinstance(each, st.If | st.Trial):
+            assigned |= ends[0] & ends[-1]
     return carried
 
 

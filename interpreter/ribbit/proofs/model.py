@@ -13,7 +13,7 @@ from ribbit.automaton import statements as st
 from ribbit.automaton.machine import POINT, Automaton, Rest, Slots
 from ribbit.proofs import numbers
 from ribbit.proofs.circuit import TRUE, Solver, TooLarge
-from ribbit.proofs.cutting import with_loop_as_blocks
+from ribbit.proofs.cutting import can_be_cut, with_loop_as_blocks
 from ribbit.proofs.execution import Execution, Location, Offered, Path, State
 from ribbit.proofs.facts import Fact, Reader, slot_names, slots_read
 from ribbit.proofs.numbers import Number, constant
@@ -77,8 +77,10 @@ def note_watches(run: Execution, problem: Problem, point: int, state: State, gua
         answered, value = run.answer(watch.routine, state, watch.seat)
         true = algebra.some(value) if isinstance(value, Set) else algebra.truth(value)
         run.note(Case("watch", which), algebra.all((guard, answered, true if watch.wanted else -true)))
-        if any(isinstance(each, st.Fail) for each in st.walk(watch.routine.body)):
+        if any(isinstance(each, st.Fail | st.Store) for each in st.walk(watch.routine.body)):
             run.note(Case("failed-watch", which), algebra.both(guard, -answered))
+        if any(isinstance(each, st.Store) for each in st.walk(watch.routine.body)):
+            run.note(Case("watch", which), algebra.both(guard, -answered))  # it may have been a misfit
 
 
 def dead_end(run: Execution, point: int, state: State, closely: bool) -> int:
@@ -150,7 +152,7 @@ class Frame:
         changes = isinstance(loop, int) or any(
             isinstance(each, st.Store | st.Tick) for each in st.walk(loop.body)
         )
-        if not changes:
+        if not changes or not (isinstance(loop, int) or can_be_cut(model.automaton, loop)):
             patience = _MOST_TURNS
         elif cost >= _DEAR_TURN and model.patience <= 2:
             patience = 0
@@ -308,7 +310,7 @@ class Model:
         except _Cut as cut:
             head = cut.loop
             if not isinstance(head, int):
-                if not any(head in st.walk(body) for body in self.automaton.blocks):
+                if not can_be_cut(self.automaton, head):
                     raise TooLarge from None
                 self.automaton, head = with_loop_as_blocks(self.automaton, head)
                 self.names = slot_names(self.automaton)
