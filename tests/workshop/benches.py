@@ -6,9 +6,11 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -75,15 +77,15 @@ def house_rule(page, shot=lambda name: None):
     shot("error")
     press(editor(page), "Change to lily")
 
-    press(page, "Watch it happen (2 players, 3 moves)")
+    press(page, "Watch it happen")
     table = page.get_by_role("tabpanel")
     expect(table).to_contain_text("has no room for this frog")
     expect(editor(page).locator(".ws-lit")).to_contain_text("advance my.frog by 2")
     shot("fault")
     press(table, "Previous")
-    expect(table).to_contain_text("After move 2 of 3")
+    expect(table).not_to_contain_text("has no room for this frog")
     press(table, "Last")
-    expect(table).to_contain_text("After move 3 of 3")
+    expect(table).to_contain_text("has no room for this frog")
 
     editor(page).locator(".ws-lit").click()
     page.keyboard.press("End")
@@ -92,14 +94,15 @@ def house_rule(page, shot=lambda name: None):
     press(table, "Keep as an example")
     expect(editor(page)).to_contain_text("examples:")
     press(page, "I meant that")
-    expect(verdict(page)).to_contain_text("No fault found")
+    expect(page.get_by_role("row", name=re.compile("^examples proved"))).to_be_visible()
+    expect(verdict(page)).to_contain_text("No ")
     page.keyboard.press("Control+s")
     expect(saved(page)).to_have_text("Saved")
 
     asking = tab(page, "Can this happen?")
     asking.get_by_label("Ending").select_option("lap")
     press(asking, "Ask")
-    expect(asking).to_contain_text("Yes. It can happen in 5 moves")
+    expect(asking).to_contain_text("Yes. It can happen")
 
     changes = tab(page, "What changed")
     expect(changes).to_contain_text("Winner, seat 1: from 50.04% to 58.90%")
@@ -114,11 +117,16 @@ def house_rule(page, shot=lambda name: None):
     shot("play")
 
 
+def picture(page, name):
+    expect(verdict(page)).not_to_contain_text("Searching")
+    page.screenshot(path=PICTURES / f"{name}.png")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, serve(folder) as server, browser() as launched:
         page = visit(launched, server.url, SIZE)
         try:
-            house_rule(page, lambda name: page.screenshot(path=PICTURES / f"{name}.png"))
+            house_rule(page, partial(picture, page))
         except BaseException:
             page.screenshot(path=Path(tempfile.gettempdir(), "workshop-stuck.png"))
             raise

@@ -17,6 +17,11 @@ from workshop.benches import append, editor, house_rule, press, saved, serve, ta
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not chromium(), reason="these tests need Chromium")]
 
 RULE = "ribbit: 1\n# my comment\nvariant: mine\nof: pig\n"
+PASTE = """(box, text) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  box.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +114,12 @@ def test_the_page_helps_and_stays_usable_whatever_the_text(launched, tmp_path):
         expect(verdict(page)).to_contain_text("error")
         expect(page.locator("[inert] .ws-game")).to_be_attached()
         assert not page.locator("img[src=x]").count()
+        page.keyboard.press("Control+z")
+        expect(verdict(page)).to_contain_text("No ")
+        editor(page).evaluate(PASTE, ("#" * 99 + "\n") * 50_000)
+        expect(page.get_by_text("larger than the limit")).to_be_visible()
+        editor(page).evaluate(PASTE, ("\n#" + "🐸" * 99) * 7_000 + "\nscoer: 1")
+        expect(page.get_by_label("Verdicts")).to_contain_text("cannot have 'scoer'")
         page.keyboard.press("Control+z")
         expect(verdict(page)).to_contain_text("No ")
         expect(page.locator("[inert] .ws-game")).not_to_be_attached()

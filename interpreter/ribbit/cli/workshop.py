@@ -8,12 +8,11 @@ from typing import Annotated
 
 import typer
 
-from ribbit import limits
 from ribbit.cli.table import JsonLine, NoOpen, Port, require_web
 from ribbit.errors import plain, spec_error
 from ribbit.source.library import bundled_games
 
-_LONGEST_MESSAGE = 4 * limits.FILE_BYTES  # a text that is too long must get through, to be told so
+_LONGEST_MESSAGE = 1_000_000  # bytes; the editor sends a longer text in parts
 
 
 def workshop(

@@ -8,9 +8,10 @@ import json
 import os
 from pathlib import Path
 
+from ribbit import limits
 from ribbit.errors import RibbitError, spec_error
 from ribbit.game.record import write_whole
-from ribbit.source.files import file_text, shown
+from ribbit.source.files import file_text, shown, too_large
 
 
 class Draft:
@@ -58,6 +59,8 @@ class Draft:
         self.look()
         if not self.unsaved or (self.in_conflict and over != self.on_disk):
             return
+        if len(self.text.replace("\n", self._line_end).encode(errors="replace")) > limits.FILE_BYTES:
+            raise too_large("The text")  # and could not be opened again
         exists = os.path.lexists(self.path)
         if exists and (self.on_disk is None or not os.access(self.path, os.W_OK)):
             how = "read" if self.on_disk is None else "written"

@@ -2,6 +2,7 @@
 import * as CM from "nicegui-codemirror";
 
 const GAP = 120; // milliseconds between two texts that are sent
+const PART = /[^]{1,60000}/gu; // of a text, in one message: NiceGUI drops those of a megabyte
 const CONTEXT = 60000; // characters before the cursor that are sent for completion
 
 function make(tag, className, ...children) {
@@ -35,7 +36,7 @@ const marks = CM.StateField.define({
 
 export default {
   template: "<div></div>",
-  props: { text: String, name: String },
+  props: { text: String, name: String, longest: Number },
   emits: ["edit", "ask", "act"],
   async mounted() {
     Object.assign(this, { number: 0, after: 0, typed: false, timer: 0, asked: 0, waiting: new Map(), known: this.text });
@@ -53,6 +54,7 @@ export default {
         CM.hoverTooltip(this.explain),
         CM.EditorView.updateListener.of((update) => update.docChanged && !this.replacing && this.changed()),
         CM.EditorView.domEventHandlers({ blur: () => this.flush() }),
+        CM.EditorState.changeFilter.of(({ newDoc }) => newDoc.length <= this.longest || (this.act("too-long"), false)),
         marks,
       ],
     });
@@ -80,16 +82,19 @@ export default {
       clearTimeout(this.timer);
       this.timer = 0;
       if (!this.typed) return;
+      const text = this.view.state.doc.toString();
+      const parts = text.match(PART) ?? [""];
       if (window.did_handshake) {
-        this.typed = false;
-        this.sent = this.view.state.doc.toString();
-        this.$emit("edit", { text: this.sent, number: ++this.number, after: this.after });
+        Object.assign(this, { typed: false, sent: text, number: this.number + 1 });
+        const { number, after } = this;
+        parts.forEach((part, index) => this.$emit("edit", { part, index, of: parts.length, number, after }));
       }
-      this.timer = setTimeout(this.flush, GAP);
+      this.timer = setTimeout(this.flush, GAP * Math.ceil(parts.length / 3));
     },
     keep() {
       const text = this.view.state.doc.toString();
-      if (text !== this.known) sessionStorage.setItem(this.name, JSON.stringify({ text, known: [this.known, this.sent] }));
+      const known = [this.known, this.sent];
+      if (text !== this.known) sessionStorage.setItem(this.name, JSON.stringify({ text, known }));
     },
     act(deed) {
       this.flush();

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from nicegui import ui
 from nicegui.events import GenericEventArguments
 
+from ribbit import limits
 from ribbit.authoring.assistance import Vocabulary, complete, explain
 from ribbit.errors import Diagnostic, plain
 from ribbit.workshop import panes
@@ -23,9 +24,10 @@ class Editor(ui.element, component="editor.js"):
         super().__init__()
         self.bench, self._selected = bench, bench.selected
         self._text, self._sent, self._heard = bench.draft.text, 0, 0
-        self._base = bench.draft.base  # what the file held when the browser was last known to be in step
+        self._bases = {0: bench.draft.base}  # what the file held, for each text that was sent
+        self._parts: list[str] = []
         self._marked: object = None
-        self._props.update(text=self._text, name=str(bench.draft.path))
+        self._props.update(text=self._text, name=str(bench.draft.path), longest=limits.FILE_BYTES)
         self.on("edit", self._edited)
         self.on("ask", self._asked)
         self.on("act", lambda event: act(str(event.args)))
@@ -35,8 +37,7 @@ class Editor(ui.element, component="editor.js"):
         if bench.draft.text != self._text:
             self._text, self._sent = bench.draft.text, self._sent + 1
             self.run_method("replace", self._text, self._sent, self._heard)
-        elif not self._sent or bench.draft.base == self._text:
-            self._base = bench.draft.base
+        self._bases[self._sent] = bench.draft.base
         if (chosen := bench.selected) is not self._selected:
             self._selected = chosen
             if chosen and chosen.text == self._text:
@@ -70,11 +71,20 @@ class Editor(ui.element, component="editor.js"):
 
     def _edited(self, event: GenericEventArguments) -> None:
         match event.args:
-            case {"text": str(text), "number": int(number), "after": int(after)}:
-                missed = after != self._sent
+            case {
+                "part": str(part),
+                "index": int(index),
+                "of": int(count),
+                "number": int(number),
+                "after": int(after),
+            }:
+                self._parts[index:] = [part]
+                if not len(self._parts) == index + 1 == count:
+                    return
+                text, self._parts = "".join(self._parts), []
                 self._text, self._heard, self._sent = text, number, after
-                self._base = self._base if missed else self.bench.draft.base
-                self.bench.edit(text, self._base)
+                self._bases = {after: self._bases.get(after, self.bench.draft.base)}
+                self.bench.edit(text, self._bases[after])
 
     def _asked(self, event: GenericEventArguments) -> None:
         vocabulary = self.bench.book.vocabulary if self.bench.book else Vocabulary()

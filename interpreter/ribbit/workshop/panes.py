@@ -112,7 +112,7 @@ def notices(bench: Bench) -> Node:
 def verdicts(bench: Bench) -> Node:
     found, searching = bench.verdicts, bench.checking.worker.busy
     faults = sum(flaw.fault for flaw in bench.flaws)
-    kinds = [verdict for _, verdict, _ in found.checks] if found else []
+    kinds = [verdict for _, verdict, *_ in found.checks] if found else []
     if bench.errors:
         status, mood = f"{counted(len(bench.errors), 'error')} in the text", "bad"
     elif not found:
@@ -125,8 +125,14 @@ def verdicts(bench: Bench) -> Node:
         unknown = f", {kinds.count('unknown')} not proved" * ("unknown" in kinds)
         status, mood = f"No fault found: {counted(kinds.count('proved'), 'check')} proved{unknown}", "good"
     rows = (
-        el("tr", el("th", name), el(f"td.ws-{verdict}", verdict), el("td", *worded(summary)))
-        for name, verdict, summary in (found.checks if found and not bench.errors else ())
+        el(
+            "tr",
+            el("th", name),
+            el(f"td.ws-{verdict}", verdict),
+            el("td.ws-faint", method),
+            el("td", *worded(summary)),
+        )
+        for name, verdict, method, summary in (found.checks if found and not bench.errors else ())
     )
     longer = (
         button(f"Search for {LONG_SEARCH:.0f} seconds", "longer")

@@ -13,6 +13,7 @@ from ribbit.authoring import patches, scaffold
 from ribbit.authoring.patches import Data
 from ribbit.errors import Diagnostic, RibbitError, plain, spec_error
 from ribbit.game.record import write_whole
+from ribbit.source.files import too_large
 from ribbit.source.library import bundled_games
 from ribbit.web.panes import Drawing
 from ribbit.workshop import panes
@@ -167,6 +168,8 @@ class _Page(ui.element):
         bench, draft = self.bench, self.bench.draft
         if verb == "save" or (verb == "mine" and rest == str(hash(draft.on_disk))):
             draft.save(over=draft.on_disk if verb == "mine" else None)
+        if verb == "too-long":
+            raise too_large("With that, the text")
         if verb in ("copy", "both"):
             bench.said = [f"Your text is saved as `{draft.save_copy().name}`."]
         if verb in ("theirs", "both"):

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from ribbit.authoring.assistance import Vocabulary, vocabulary_of
 from ribbit.authoring.outline import Option, Rule, options_of, outline
-from ribbit.checks.check import check, for_each_count
+from ribbit.checks.check import check, check_fully, for_each_count
 from ribbit.checks.reach import reach
-from ribbit.checks.results import Finding, Report
+from ribbit.checks.results import Check, Finding, Report
+from ribbit.checks.scout import Means
 from ribbit.comparison import Comparison, compare
 from ribbit.comparison.run import FEWEST_GAMES
 from ribbit.display.results import sheet_of
@@ -31,7 +32,6 @@ from ribbit.source.spec import Spec, read_spec
 from ribbit.syntax.reading import read_in_part
 from ribbit.workshop.workers import Give
 
-_GLANCE = 1.0  # seconds of search before the first faults are shown
 _FEW_GAMES = 500
 _SOLVED = 600_000  # states; a larger game is sampled, so that a comparison comes soon
 
@@ -98,7 +98,7 @@ class Flaw:
 
 @dataclass(frozen=True)
 class Verdicts:
-    checks: tuple[tuple[str, str, str], ...]  # each one's name, verdict and summary
+    checks: tuple[tuple[str, str, str, str], ...]  # each one's name, verdict, method and summary
     flaws: tuple[Flaw, ...]
     searched: tuple[str, ...] = ()
 
@@ -163,18 +163,23 @@ def _book(spec: Spec, base: Mapping | None, path: Path) -> Book:
 
 
 def search(source: Source, seconds: float, give: Give[Verdicts]) -> None:
-    game = game_of(source)
-    for_each_count(game)  # whose errors come before any verdict
-    glance = _verdicts(check(game, timeout=_GLANCE))
-    # Its proofs are for one number of players, but a fault is a fault.
-    if faults := tuple(flaw for flaw in glance.flaws if flaw.fault):
-        give(Verdicts(tuple(each for each in glance.checks if each[1] == "refuted"), faults))
-    give(_verdicts(check(game, all_players=True, timeout=seconds)))
+    games, so_far = for_each_count(game_of(source)), dict[str, Check]()
+
+    def reached(found: Check) -> None:
+        so_far[found.name] = found
+        give(_verdicts(Report(tuple(so_far.values()), ())))
+
+    give(_verdicts(check_fully(games, None, Means(seconds, patient=True, reached=reached))))
 
 
 def _verdicts(report: Report) -> Verdicts:
     checks = tuple(
-        (each.name, "note" if each.verdict == "refuted" and each.ok else each.verdict, each.summary)
+        (
+            each.name,
+            "note" if each.verdict == "refuted" and each.ok else each.verdict,
+            each.method,
+            each.summary,
+        )
         for each in report.checks
     )
     searched = tuple(f"{for_players([effort.players])}: searched {effort}" for effort in report.efforts)
