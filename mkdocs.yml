@@ -47,6 +47,7 @@ nav:
       - language.md
       - more-language.md
       - meaning.md
+      - secrets.md
       - variants.md
       - spreadsheets.md
       - layouts.md

@@ -1,7 +1,9 @@
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ribbit
@@ -10,6 +12,8 @@ from ribbit.adapters import openspiel_game
 from ribbit.source.library import bundled_games
 
 pyspiel = pytest.importorskip("pyspiel", reason="the openspiel extra is not installed")
+
+LEDUC = Path(__file__).parents[3] / "shared" / "trials" / "leduc.yaml"
 
 
 def after(game, *moves):
@@ -158,3 +162,55 @@ def test_an_illegal_action_is_refused():
     state = openspiel_game(ribbit.load("pig")).new_initial_state()
     with pytest.raises(ribbit.IllegalMove):
         state.apply_action(1)
+
+
+def information_sets(game):
+    found, waiting = set(), [game.new_initial_state()]
+    while waiting:
+        state = waiting.pop()
+        if not (state.is_terminal() or state.is_chance_node()):
+            found.add(state.information_state_string())
+        waiting += [state.child(action) for action in state.legal_actions()]
+    return len(found)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not LEDUC.exists(), reason="the trial games in ../shared are absent")
+def test_leduc_has_as_many_information_sets_as_openspiel_s_own():
+    assert information_sets(openspiel_game(ribbit.load(LEDUC))) == 936
+
+
+def test_a_resampled_game_looks_the_same_to_the_player_and_has_each_hand_that_it_could():
+    state = after(openspiel_game(ribbit.load("kuhn-poker")), "deal Q", "deal K", "check", "bet")
+    sampler = pyspiel.UniformProbabilitySampler(1, 0, 1)
+    others = [state.resample_from_infostate(0, sampler) for _ in range(20)]
+    assert {each.information_state_string(0) for each in others} == {state.information_state_string(0)}
+    assert {each.record().moves[1] for each in others} == {"deal J", "deal K"}
+    assert all(each.history()[2:] == state.history()[2:] for each in others)
+
+
+def test_the_ismcts_bot_plays_and_never_folds_the_king():
+    from open_spiel.python.algorithms import ismcts, mcts
+
+    game, rng = openspiel_game(ribbit.load("kuhn-poker")), np.random.RandomState(0)
+    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 2.0, 40, random_state=rng)
+    state = after(game, "deal J", "deal K", "bet")
+    assert state.action_to_string(bot.step(state)) == "call"
+
+
+def test_a_simultaneous_node_has_joint_actions_as_openspiel_s_own_goofspiel_does():
+    ours = after(openspiel_game(ribbit.load("goofspiel", options={"cards": 3})), "deal prize1")
+    theirs = pyspiel.load_game("goofspiel(num_cards=3)").new_initial_state().child(0)
+    assert ours.legal_actions() == theirs.legal_actions() == list(range(9))
+    assert ours.action_to_string(pyspiel.PlayerId.SIMULTANEOUS, 5) == "bid 3 & bid 2"
+    assert ours.child(5).record().moves[-1] == "bid 3 & bid 2"
+    for wrong in (
+        lambda: ours.apply_action(9),
+        lambda: ours.apply_action(-1),
+        lambda: ours.apply_actions([0]),
+    ):
+        with pytest.raises(ribbit.IllegalMove):
+            wrong()
+    for state in (ours, theirs):
+        state.apply_action(5)
+    assert [each.player for each in ours.full_history()] == [each.player for each in theirs.full_history()]

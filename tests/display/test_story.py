@@ -85,7 +85,7 @@ def test_what_others_hear_of_a_secret(write):
     ]
 
 
-@pytest.mark.parametrize(("first", "named"), [("move my.hand to my.hand", False)])
+@pytest.mark.parametrize(("first", "named"), [("", True), ("move my.hand to my.hand", False)])
 def test_a_known_card_is_seen_to_go_unless_its_hand_is_hidden_again(write, first, named):
     things = """
         cards: {gem: {table: {ruby: {}, opal: {}}, start: deck}}

@@ -16,7 +16,8 @@ from ribbit.syntax.fields import entries, scalars
 from ribbit.syntax.parser import parse_leg
 from ribbit.syntax.reading import read_rules
 
-LANGUAGE = [block for page in ("language.md", "more-language.md") for block in blocks(ROOT / "docs" / page)]
+PAGES = ("language.md", "more-language.md", "secrets.md")
+LANGUAGE = [block for page in PAGES for block in blocks(ROOT / "docs" / page) if block.language == "yaml"]
 PYTHON = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
 
 

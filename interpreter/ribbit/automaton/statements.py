@@ -93,12 +93,15 @@ class Event:
 
 
 class Selection(IntEnum):
-    """The last value of a "cards" Event: what onlookers can tell of which cards a step takes from a pile."""
+    """In a "cards" Event: what onlookers can tell of which cards a step takes from a pile."""
 
     BLIND = 0  # nothing
     WHOLE = 1  # they are all that some zone holds, or held when they were given a name
     NAMED = 2  # the rules name them
     CHOSEN = 3  # it is the card that the mover chose
+    TOP = 4  # they are at this end of an ordered zone
+    BOTTOM = 5
+    SHUFFLE = 6  # all of an ordered zone, which they stay in
 
 
 @dataclass(eq=False, slots=True)

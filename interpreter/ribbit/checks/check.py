@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from ribbit.checks import static
+from ribbit.checks import stated_secrets, static
 from ribbit.checks.dead_rules import dead_rules
 from ribbit.checks.meter import Meter, seconds_allowed
 from ribbit.checks.panel import Panel
@@ -27,6 +27,7 @@ from ribbit.phrases import counted, for_players
 # Of its even share of the time, so much is left to each number of players, however slow compiling is.
 _LEAST_SHARE, _LEAST_SAMPLING = 0.5, 0.3
 _SPARE, _SPARE_IF_PATIENT = 0.2, 0.35  # of the time
+_STATED_SHARE = 0.3  # of the time is added for invariants that state a secret, if there are any
 
 
 def check(
@@ -128,6 +129,8 @@ def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Re
         panel.second_opinion.on_samples(games)
         proving.wait(clock, panel.look)
     checks += panel.verdicts()
+    stated = Meter(means.seconds * _STATED_SHARE, means.max_states or math.inf)
+    checks += stated_secrets.check_all(games, start, means.seed, stated)
     if not start:  # what came before the position would count as dead
         checks.append(dead_rules(panel.inquiries, names_used))
     if dissent := panel.second_opinion.dissent:

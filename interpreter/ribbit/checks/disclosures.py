@@ -73,7 +73,6 @@ class _Where:
     path: str = "flow"
     control: Sources = NONE  # what it depends on that this is done at all
     meant: frozenset[str] = frozenset()  # the secrets that the rules around it say they disclose
-    acting: bool = False  # it is part of one player's action
 
 
 class _Reader:
@@ -139,7 +138,7 @@ class _Reader:
         before, after = self._shown, []
         for action in (self._rules.actions[name] for name in names):
             # All see who is asked for what. If that depends on a secret, it is a fault, and no mere note.
-            inner = _Where(action.path, NONE, self._meant(where, action.path), acting=True)
+            inner = _Where(action.path, NONE, self._meant(where, action.path))
             if (key := (action, before, inner)) not in self._done:
                 self._done[key], self._shown = frozenset(), before
                 self._action(action, inner)
@@ -248,7 +247,12 @@ class _Reader:
             self._given.update({local: NONE for local in [chosen_card(step.cards)] if local})
         for each in zones:
             everyones = each.zone.seen_by == "owner" and each.at.quote == each.zone.name
-            if everyones and where.acting and not ending and each.zone.name not in where.meant:
+            if (
+                everyones
+                and where.path.startswith("actions.")
+                and not ending
+                and each.zone.name not in where.meant
+            ):
                 name = each.zone.name
                 message = (
                     f"One player's action shows every player's `{name}`. For the mover's alone, write "
@@ -258,7 +262,7 @@ class _Reader:
 
     def _cards(self, step: s.MoveCards | s.Deal, where: _Where) -> None:
         taken = step.cards if isinstance(step, s.MoveCards) else step.source
-        in_sight = step.face_up or not any(each.how == PILE for each in self._of(step.to))
+        in_sight = step.face_up or not any(each.how == PILE for each in self._reads.of(step.to, self._given))
         count = examined(self._of(step.count)) if isinstance(step, s.Deal) else NONE
         self._note("secret-in-effect", "Whether these cards move, or where to, depends on",
                    where.control | count | unexamined(self._of(step.to)), step.at.start, where)  # fmt: skip

@@ -25,7 +25,7 @@ from ribbit.engines.evaluator import Failure
 from ribbit.engines.interface import Graph, Step
 from ribbit.game.events import Moved, Rolled, Transition, ValueSet, asked_in
 from ribbit.game.game import Game
-from ribbit.game.secrets import SPECTATOR, among
+from ribbit.game.secrets import EVERYONE, SPECTATOR, among
 from ribbit.game.sight import Sight
 
 Steps = Callable[[], Sequence[Step]]
@@ -143,10 +143,12 @@ class LeakSearch:
                 *((origin.steps, way.length - origin.length + onward) if number % 2 else (way.steps, onward))
             )
             meter.spend(len(played) + 1)
-            making = [at for at, each in enumerate(played) if self._makes_a_secret(each)]
+            making: dict[object, list[int]] = {}  # by point, so that a long deal does not crowd out the rest
+            for at in (at for at, each in enumerate(played) if self._makes_a_secret(each)):
+                making.setdefault((played[at].before or ())[POINT : POINT + 1], []).append(at)
             for _ in range(_TWINS if making else 0):
                 if meter.running:
-                    self._twin(played, self.rng.choice(making), meter)
+                    self._twin(played, self.rng.choice(self.rng.choice([*making.values()])), meter)
             if not meter.running:
                 return
 
@@ -175,7 +177,9 @@ class LeakSearch:
             event.handling or isinstance(event.fact, Rolled) for event in step.events
         )
         picked = step.by_chance and self.game.automaton.verbs[step.step[0][0]].name == "pick"
-        return step.before[POINT] not in self._intent.open_picks and (unseen or picked or silent)
+        return step.before[POINT] not in self._intent.open_picks and (
+            unseen or picked or silent or any(True for _ in self._kept_from(step))
+        )
 
     def _twin(self, played: list[Transition], changed: int, meter: Meter) -> None:
         game, state, steps = self.game, played[changed].before, [tuple(each.step) for each in played]
@@ -201,7 +205,9 @@ class LeakSearch:
             made, state = [*made, step], other.after
             games: tuple[Steps, Steps] = partial(list, steps[: at + 1]), partial(list, made)
             for seat in self._kept_from(one) if at == changed else ():
-                if self._but_for_moves(one, seat) == self._but_for_moves(other, seat):
+                if seat in self._kept_from(other) and self._but_for_moves(one, seat) == self._but_for_moves(
+                    other, seat
+                ):
                     self._hearing(one, other, seat, *games)
             fooled = [
                 seat
@@ -257,8 +263,8 @@ class LeakSearch:
         self._keep_first("asking", leak_findings.in_asking(one, other, seat), steps, other_steps)
 
     def _kept_from(self, step: Transition) -> Iterator[int]:
-        """The seats from which some counter or marker is hidden, if play goes on."""
-        keepers = self.game.secrets.value_seen_by.values()
+        """The seats from which a counter or a marker that it sets is hidden, if play goes on."""
+        keepers = [self.game.secrets.value_seen_by.get(slot, EVERYONE) for slot in step.written]
         if step.after and self._goes_on(step.after):
             yield from (seat for seat in range(self.game.players) if not all(among(seat, s) for s in keepers))
 

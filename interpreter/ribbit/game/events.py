@@ -6,11 +6,11 @@ Seats count from 0. A card in a fact is a face: the first of its copies.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ribbit.automaton.expr import NOTHING, members
+from ribbit.automaton.expr import NOTHING, mask_of, members
 from ribbit.automaton.machine import POINT, Choice, Rest, Slots
 from ribbit.automaton.statements import Selection
 from ribbit.compiler.components.attributes import Attributes
@@ -20,6 +20,9 @@ from ribbit.typed.components import Thing, Value
 
 if TYPE_CHECKING:
     from ribbit.game.game import Game
+
+
+Places = tuple[tuple[int, int], ...]  # faces that were seen in an ordered pile, each after its height there
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,9 @@ class CardsMoved:
     target: int
     faces: tuple[int, ...]
     backs: tuple[str, ...] = ()  # of those whose faces are not seen
+    places: Places = ()
+    from_the_bottom: bool = False  # of an ordered pile
+    under: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +61,26 @@ class CardsShown:
     to: int  # a set of seats, or EVERYONE
     faces: tuple[int, ...]
     backs: tuple[str, ...] = ()
+    places: Places = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Shuffled:
+    pile: int
+
+
+@dataclass(frozen=True, slots=True)
+class Arranged:
+    """How an ordered pile lies after a step that has changed it."""
+
+    pile: int
+    faces: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SpacesChanged:
+    spaces: int
+    present: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,9 +141,9 @@ class Fired:
 
 # These say where in the rules play has got to. A seat is told only those that it could work out.
 Landmark = Began | TurnOf | Fired
-Fact = (Moved | Picked | Rolled | CardsMoved | CardsShown | PiecesMoved | ValueSet | AttributeSet) | (
-    Eliminated | Said | Ended | Landmark
-)
+_OfCards = CardsMoved | CardsShown | Shuffled | Arranged
+_OfTheBoard = PiecesMoved | AttributeSet | SpacesChanged
+Fact = Moved | Picked | Rolled | _OfCards | _OfTheBoard | ValueSet | Eliminated | Said | Ended | Landmark
 
 
 class Handling(NamedTuple):
@@ -127,6 +153,8 @@ class Handling(NamedTuple):
     pile: int  # all that lay in their pile
     selection: Selection = Selection.BLIND
     face_up: bool = False
+    settled: int = 0  # the cards of their pile that have a place in its order
+    alone: bool = True  # no cards of other piles go with them
 
 
 class Event(NamedTuple):
@@ -170,12 +198,14 @@ class Transition:
         self.marks = [values[0] for what, values, _ in happenings if what == "mark"]
         self.by_chance = bool(before and game.automaton.points[before[POINT]].rest is Rest.CHANCE)
         self.movers = game.evaluator.seats(before) if before and not self.by_chance else []
+        self.written = [values[0] + values[1] for what, values, _ in happenings if what == "set"]  # slots
         self._happenings = happenings
 
     @cached_property
     def events(self) -> list[Event]:
         happened = [event for happening in self._happenings for event in self._events(*happening)]
         self._happenings = []
+        happened += self._afterwards()
         if self.by_chance and self.game.automaton.verbs[self.step[0][0]].name == "pick":
             return [Event(Picked(*self.step[0][:2]), 0), *happened]
         moves = zip(self.movers, self.step, strict=False)
@@ -189,6 +219,22 @@ class Transition:
         """All that tells this step from another, for a viewer."""
         facts = (event.for_viewer(viewer) for event in self.events)
         return tuple([fact for fact in facts if fact and not isinstance(fact, Began | TurnOf | Fired)])
+
+    def _afterwards(self) -> Iterator[Event]:
+        """What is plain to see once play rests."""
+        secrets, before, after = self._secrets, self.before or self.game.automaton.initial, self.after
+        if not (after and secrets.any):
+            return
+        for pile in sorted(secrets.ordered):
+            was, now = (
+                tuple(secrets.face("card", card) for card in secrets.order(each, pile))
+                for each in (before, after)
+            )
+            if was != now:
+                yield Event(Arranged(pile, now), secrets.pile_seen_by[pile])
+        point = self.game.automaton.points[after[POINT]]
+        if point.rest is Rest.CHOICE and not self._phase_shows(point.phase):
+            yield Event(Began(point.phase))
 
     def _moved(self, seat: int, choice: Choice, happened: list[Event]) -> Event:
         secrets, verb = self._secrets, self.game.automaton.verbs[choice[0]]
@@ -241,6 +287,8 @@ class Transition:
             case "attribute" if slots[values[0] + values[1]] != values[2]:
                 kind = self.game.automaton.slots[values[0]].kind
                 yield Event(AttributeSet(values[0], values[1], secrets.face(kind, values[2])))
+            case "spaces" if values[0]:
+                yield Event(SpacesChanged(values[0], bool(values[1])))
             case "roll":
                 yield Event(Rolled(*values))
             case "eliminate":
@@ -258,27 +306,51 @@ class Transition:
         return not self._secrets.any or phase not in self._secrets.flow.unsure_phases
 
     def _cards_moved(
-        self, slots: Slots, cards: int, target: int, face_up: int, selection: int = Selection.BLIND
+        self, slots: Slots, cards: int, target: int, face_up: int, how: int, under: int
     ) -> Iterator[Event]:
-        secrets = self._secrets
+        secrets, selection = self._secrets, Selection(how)
         arriving = EVERYONE if face_up or target == NOTHING else secrets.pile_seen_by[target]
-        if selection == Selection.CHOSEN:
+        if selection is Selection.CHOSEN:
             arriving |= self._chooser(cards)
+        if selection is Selection.SHUFFLE and cards:
+            yield Event(Shuffled(target), handling=Handling(cards, cards, selection))
+            return
         for source, moved in secrets.by_pile(slots, cards):
             leaving, pile = self._pile(slots, source, moved)
-            fact = CardsMoved(source, target, secrets.faces_of(moved))
-            seen_by = arriving | leaving
-            instead = None if seen_by == EVERYONE else replace(fact, faces=(), backs=secrets.backs_of(moved))
-            yield Event(fact, seen_by, instead, Handling(moved, pile, Selection(selection), bool(face_up)))
+            by_place = selection in (Selection.TOP, Selection.BOTTOM)
+            places, settled = self._places(slots, source, moved * by_place)
+            ends = selection is Selection.BOTTOM, bool(under)
+            fact, seen_by = (
+                CardsMoved(source, target, secrets.faces_of(moved), (), places, *ends),
+                arriving | leaving,
+            )
+            instead = (
+                None
+                if seen_by == EVERYONE
+                else CardsMoved(source, target, (), secrets.backs_of(moved), (), *ends)
+            )
+            handling = Handling(moved, pile, selection, bool(face_up), settled, moved == cards)
+            yield Event(fact, seen_by, instead, handling)
 
     def _cards_shown(self, slots: Slots, cards: int, seats: int) -> Iterator[Event]:
         secrets = self._secrets
         to = EVERYONE if seats.bit_count() == self.game.players else seats
         for source, shown in secrets.by_pile(slots, cards):
-            holders, pile = self._pile(slots, source, shown)
-            fact = CardsShown(source, to, secrets.faces_of(shown))
-            instead = replace(fact, faces=(), backs=secrets.backs_of(shown))
-            yield Event(fact, to | holders, instead, Handling(shown, pile))
+            (holders, pile), (places, settled) = (
+                self._pile(slots, source, shown),
+                self._places(slots, source, shown),
+            )
+            fact = CardsShown(source, to, secrets.faces_of(shown), (), places)
+            instead = CardsShown(source, to, (), secrets.backs_of(shown))
+            yield Event(fact, to | holders, instead, Handling(shown, pile, settled=settled))
+
+    def _places(self, slots: Slots, pile: int, cards: int) -> tuple[Places, int]:
+        """Where some cards lie in a pile's order, and the set of all that have a place in it."""
+        if pile not in self._secrets.ordered:
+            return (), 0
+        order = [(at, card) for at, card in enumerate(self._secrets.order(slots, pile)) if card != NOTHING]
+        places = tuple((at, self._secrets.faces[card]) for at, card in order if cards >> card & 1)
+        return places, mask_of([card for _, card in order])
 
     def _pile(self, slots: Slots, pile: int, cards: int) -> tuple[int, int]:
         """Who sees it, and what it holds."""

@@ -8,13 +8,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ribbit.automaton.expr import mask_of, members
+from ribbit.automaton.expr import NOTHING, mask_of, members
 from ribbit.automaton.machine import POINT, Slots
 from ribbit.engines.evaluator import Failure
 from ribbit.game.events import Asked, Fact, asked_in
 from ribbit.game.move import Move
 from ribbit.game.observe import Memory, Picture, Trail
 from ribbit.game.retracing import Retracer
+from ribbit.game.secrets import among
 
 if TYPE_CHECKING:
     from ribbit.game.game import Game
@@ -31,9 +32,19 @@ _STEPS, _STEPS_FOR_EACH = (
 class Guesser:
     def __init__(self, game: Game, picture: Picture, memory: Memory, moves: Sequence[Move]) -> None:
         self._game, self._picture, self._viewer = game, picture, memory.viewer
-        self._memory = replace(memory, known=picture.known, pools=picture.pools)
+        self._memory = replace(memory, known=picture.known, pools=picture.pools, placed=picture.placed)
         self._moves = [move.text for move in moves]
-        self.only_cards_unknown = picture.sure_of_point and not picture.blanks
+        self.only_cards_unknown = picture.sure_of_point and not picture.blanks and not self._gaps(picture)
+
+    def _gaps(self, picture: Picture) -> dict[int, list[int]]:
+        """For each hidden pile that has an order, the slots whose cards the seat does not know."""
+        secrets = self._game.secrets
+        found = {
+            pile: [at for at in places if picture.slots[at] == NOTHING]
+            for pile, places in secrets.stretches(picture.slots).items()
+            if not among(self._viewer, secrets.pile_seen_by[pile])
+        }
+        return {pile: places for pile, places in found.items() if places}
 
     @property
     def clues(self) -> tuple[tuple[tuple[Fact, ...], Asked | None], ...]:
@@ -76,7 +87,9 @@ class Guesser:
     @cached_property
     def _any_shuffle_fits(self) -> bool:
         """Whether all that the seat has seen leaves it free to shuffle each pool."""
-        return not self._spread or (self._memory.complete and not self._game.secrets.reads.examine_cards)
+        secrets = self._game.secrets
+        plain = not (secrets.reads.examine_cards or secrets.hides_an_order(self._viewer))
+        return not self._spread or (self._memory.complete and plain)
 
     @property
     def _needs_no_history(self) -> bool:
@@ -173,6 +186,12 @@ class Guesser:
             slots, blanks = list(picture.slots), picture.blanks
             for cards, places in guesser._spread:
                 _deal(slots, cards, places, rng)
+            for pile, gaps in self._gaps(picture).items():
+                held, zone = slots[secrets.piles[pile]], game.ruleset.components.zones[secrets.zones[pile][0]]
+                if held & picture.placed or not zone.shuffled:
+                    order = rng.sample(members(held & ~picture.placed), len(gaps))
+                    for at, card in zip(gaps, order, strict=True):
+                        slots[at] = card
             if not picture.sure_of_point:
                 slots[POINT] = rng.choice(like)
                 there = secrets.flow.points[slots[POINT]]
@@ -200,9 +219,7 @@ class Guesser:
 
     def _lawful(self, slots: Slots) -> bool:
         try:
-            return all(
-                self._game.evaluator.run(each, slots) for each in self._game.invariants.values()
-            )
+            return all(self._game.evaluator.run(each, slots) for each in self._game.invariants.values())
         except Failure:
             return False
 

@@ -20,6 +20,7 @@ from ribbit.game.events import (
     Fact,
     Handling,
     Moved,
+    Shuffled,
     Transition,
     asked_in,
 )
@@ -40,6 +41,7 @@ class Picture(NamedTuple):
     pools: tuple[int, ...]  # the other cards in hidden piles
     blanks: tuple[int, ...]  # the slots of hidden counters, markers and temporaries
     sure_of_point: bool
+    placed: int
 
 
 class Glimpse:
@@ -82,6 +84,7 @@ class Memory:
     viewer: int
     known: int = 0
     pools: tuple[int, ...] = ()
+    placed: int = 0  # the known cards of which it also knows how deep they lie in an ordered pile
     glimpse: Glimpse | None = None
     complete: bool = True  # the events so far tell no more of where cards are than `known` and `pools` do
     unsettled: int = 0  # steps since play last rested with no secret but those in zones, counters and markers
@@ -96,6 +99,8 @@ def observe(memory: Memory, transition: Transition) -> tuple[Memory, list[Fact]]
         fact = event.for_viewer(viewer)
         if event.handling and isinstance(fact, CardsMoved | CardsShown):
             fact = _follow(secrets, memory, fact, event.handling)
+        elif event.handling and isinstance(fact, Shuffled):
+            _forget(secrets, memory, event.handling.cards * _hidden(secrets, viewer, fact.pile))
         elif isinstance(fact, Moved) and fact != event.fact:
             memory.missed, memory.complete = True, False
         told += [fact] if fact else []
@@ -111,34 +116,52 @@ def _secrecy(secrets: Secrets, slots: Slots) -> Secrecy:
     return points[slots[POINT]] if slots[POINT] < len(points) else Secrecy()
 
 
+def _hidden(secrets: Secrets, viewer: int, pile: int) -> bool:
+    return pile != NOTHING and not among(viewer, secrets.pile_seen_by[pile])
+
+
 def _follow(secrets: Secrets, memory: Memory, fact: CardsMoved | CardsShown, handling: Handling) -> Fact:
     """Keeps track of cards, and gives the fact with the faces of those that the viewer could follow."""
-    cards, pile = handling.cards, handling.pile
-
-    def hidden(place: int) -> bool:
-        return place != NOTHING and not among(memory.viewer, secrets.pile_seen_by[place])
-
+    cards, selection = handling.cards, handling.selection
+    from_hidden = _hidden(secrets, memory.viewer, fact.source)
     if isinstance(fact, CardsShown):
-        if fact.faces and hidden(fact.source):
-            _learn(secrets, memory, cards, pile)
+        if fact.faces and from_hidden:
+            _learn(secrets, memory, cards, handling.pile & ~memory.placed)
+            memory.placed |= cards & handling.settled
         return fact
-    named = handling.selection is Selection.NAMED and _all_known(secrets, memory, cards, pile)
-    if fact.faces or named:
-        if hidden(fact.source):
-            _learn(secrets, memory, cards, pile)
-        memory.known = memory.known | cards if hidden(fact.target) else memory.known & ~cards
-        fact = CardsMoved(fact.source, fact.target, secrets.faces_of(cards))
+    by_place = selection in (Selection.TOP, Selection.BOTTOM)
+    unique = all(secrets.copies[card] == 1 << card for card in members(cards))
+    if not (by_place or (fact.faces and unique and not cards & ~memory.placed)):
+        memory.placed &= ~handling.pile  # it cannot tell where the gap was
+    bag = handling.pile & ~memory.placed
+    if fact.faces or (selection is Selection.NAMED and _all_known(secrets, memory, cards, bag)):
+        if from_hidden:
+            _learn(secrets, memory, cards, bag)
+        memory.known |= cards
+        fact = replace(fact, faces=secrets.faces_of(cards), backs=())
+        in_order = cards if by_place or selection is Selection.WHOLE or cards.bit_count() == 1 else 0
     else:
-        for alike in secrets.by_back.values() if handling.selection is not Selection.WHOLE else ():
-            if cards & alike and pile & alike & ~cards:
-                _mix(memory, pile & alike)
-        if (followed := cards & memory.known) and fact.source != fact.target:
+        for alike in secrets.by_back.values() if selection is not Selection.WHOLE else ():
+            if cards & bag & alike and bag & alike & ~cards:
+                _mix(memory, bag & alike)
+        if followed := cards & memory.known:
             fact = replace(fact, faces=secrets.faces_of(followed), backs=secrets.backs_of(cards & ~followed))
-    if not handling.face_up and (fact.target in secrets.decks or fact.source == fact.target):
-        shuffled = memory.known & cards
-        memory.known &= ~shuffled
-        memory.pools += tuple(shuffled & alike for alike in secrets.by_back.values() if shuffled & alike)
+        in_order = followed if cards.bit_count() == 1 else cards & memory.placed * by_place
+    memory.placed &= ~cards
+    if not _hidden(secrets, memory.viewer, fact.target):
+        memory.known &= ~cards
+    elif fact.target in secrets.ordered:
+        memory.placed |= in_order * handling.alone
+    elif not handling.face_up and (fact.target in secrets.decks or fact.source == fact.target):
+        _forget(secrets, memory, cards)
     return fact
+
+
+def _forget(secrets: Secrets, memory: Memory, cards: int) -> None:
+    """The cards that were known become pools of their own."""
+    known = memory.known & cards
+    memory.known, memory.placed = memory.known ^ known, memory.placed & ~cards
+    memory.pools += tuple(known & alike for alike in secrets.by_back.values() if known & alike)
 
 
 def _all_known(secrets: Secrets, memory: Memory, cards: int, pile: int) -> bool:
@@ -193,13 +216,16 @@ def picture(game: Game, slots: Slots, memory: Memory, public: int = 0) -> Pictur
             spare ^= alike & -alike
         return before ^ spare
 
-    laid = {slots[at]: renumbered(1 << slots[at]) for at in secrets.laid if slots[at] != NOTHING}
-    known = all_know = 0
+    # Cards whose order shows take their copies in that order.
+    in_sight = sum(
+        slots[at] for pile, at in enumerate(secrets.piles) if among(viewer, secrets.pile_seen_by[pile])
+    )
+    in_rows = (slots[at] for at in (*secrets.laid, *secrets.places) if slots[at] != NOTHING)
+    laid = {card: renumbered(1 << card) for card in in_rows if (in_sight | memory.placed) >> card & 1}
+    known, all_know, loose = 0, 0, ~unknown & ~mask_of(list(laid))
     for pile, at in enumerate(secrets.piles):
-        if pile not in secrets.zones:
-            seen[at] = sum(laid[card] for card in members(slots[at]))
-            continue
-        seen[at] = renumbered(slots[at] & ~unknown)
+        seen[at] = renumbered(slots[at] & loose)
+        seen[at] |= sum(laid.get(card, 0) for card in members(slots[at] & ~loose & ~unknown))
         known |= 0 if among(viewer, secrets.pile_seen_by[pile]) else seen[at]
         for card in members(slots[at] & public):
             alike = secrets.copies[card] & seen[at] & ~all_know
@@ -215,7 +241,7 @@ def picture(game: Game, slots: Slots, memory: Memory, public: int = 0) -> Pictur
     blanks = (*secrets.hidden_values(viewer), *here.unseen, *(here.chosen if memory.missed else ()))
     for at in secrets.temporaries.difference(worked_out).union(blanks):
         seen[at] = automaton.initial[at]
-    for at in secrets.laid:
+    for at in (*secrets.laid, *secrets.places):
         seen[at] = laid.get(slots[at], 0).bit_length() - 1
     for at in (*secrets.variables, *worked_out) if secrets.has_copies and secrets.hides_cards else ():
         if automaton.slots[at].kind == "card":
@@ -223,7 +249,8 @@ def picture(game: Game, slots: Slots, memory: Memory, public: int = 0) -> Pictur
             seen[at] = _first_copies(secrets, seen[at]) if is_set else secrets.face("card", seen[at])
     sure = not here.uncertain or (here.uncertain == CHOSEN and not memory.missed)
     seen[POINT] = slots[POINT] if sure else asked.like
-    return Picture(tuple(seen), asked, known, all_know, tuple(dealt), blanks, sure)
+    placed = sum(laid[card] for card in members(memory.placed))
+    return Picture(tuple(seen), asked, known, all_know, tuple(dealt), blanks, sure, placed)
 
 
 def _first_copies(secrets: Secrets, cards: int) -> int:

@@ -152,10 +152,13 @@ class Retracer:
             ]
         except Failure:
             return
-        if not heard and options and facts and isinstance(facts[0], CardsMoved) and len(facts[0].faces) == 1:
-            dealt = [each for each in options[0] if self._faces(each[0]) == [*facts[0].faces]]
-            options = [dealt] if self._game.automaton.verbs[options[0][0][0][0]].name == "deal" else options
-        if not options or not all(options):
+        if not (options and all(options)):
+            return
+        dealing = not heard and self._game.automaton.verbs[options[0][0][0][0]].name == "deal"
+        dealt = facts[0] if dealing and facts else None
+        if isinstance(dealt, CardsMoved) and len(dealt.faces) == 1 and not self._secrets.ordered:
+            options = [[each for each in options[0] if self._faces(each[0]) == [*dealt.faces]]]
+        if not all(options):
             return
         if any(len(each) > 1 for each in options):
             self._open.add(at)
@@ -212,6 +215,13 @@ class Retracer:
         for fact in self._glimpses[at].facts if at < len(self._glimpses) else ():
             if not isinstance(fact, CardsMoved | CardsShown) or fact.source not in self._hidden:
                 continue
+            for height, face in fact.places:
+                card = (secrets.order(slots, fact.source)[height:] or [NOTHING])[0]
+                wrong = card != NOTHING and secrets.faces[card] != face
+                if wrong and (swap := self._fetch(at, slots, secrets.copies[face] & ~needed, 1 << card)):
+                    swaps.append(swap)
+                    slots, card = self._swapped(slots, [swap]), swap[0]
+                needed |= 0 if card == NOTHING else 1 << card
             piles, used = [fact.source, *feeders.get(fact.source, ())], gone
             if isinstance(fact, CardsMoved) and fact.backs:
                 feeders.setdefault(fact.target, []).extend(piles)
@@ -292,6 +302,8 @@ class Retracer:
             both = 1 << one | 1 << other
             for at in self._secrets.piles:
                 swapped[at] ^= both if swapped[at] & both not in (0, both) else 0
+            for at in self._secrets.places:
+                swapped[at] = other if swapped[at] == one else one if swapped[at] == other else swapped[at]
         return tuple(swapped)
 
     def _exchange(self, at: int, swaps: Sequence[Swap]) -> None:

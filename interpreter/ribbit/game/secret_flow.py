@@ -26,6 +26,7 @@ from ribbit.automaton.statements import (
     Statement,
     Store,
     Trial,
+    operands,
     walk,
 )
 
@@ -189,6 +190,9 @@ class SecretFlow:
             case ForEach() | Loop():
                 return self._loop(statement, facts, control)
             case Trial():
+                # A secret can pass through anything here, since nobody sees what it changes.
+                for expr in (expr for each in walk(statement.body) for expr in operands(each)):
+                    control |= self._label(expr, facts)
                 return facts.joined(self._run(statement.body, facts, control))
             case Break():
                 self._breaks[-1] = facts.joined(self._breaks[-1])

@@ -47,9 +47,11 @@ class Secrets:
                 self.variables[slot] = name, key
                 if variable.seen_by != "all":
                     self.value_seen_by[slot] = _seen_by(variable.seen_by, owner.order if owner else 0)
-        self.laid = [
-            slot for each in storage[Tracks].laid.values() for slot in each.cards.slots
-        ]  # each a card
+        # The slots that each hold one card of a laid track, and one of an ordered pile.
+        self.laid = [slot for each in storage[Tracks].laid.values() for slot in each.cards.slots]
+        self._orders = orders = storage[Cards].orders
+        self.places = orders.places.slots if orders else range(0)
+        self.ordered = frozenset(orders.ordered if orders else ())  # piles
         self.temporaries = frozenset(
             [*storage[Dice].slots.values(), *range(len(storage.slots), len(automaton.slots))]
         )
@@ -74,6 +76,17 @@ class Secrets:
     def hidden_values(self, viewer: int) -> list[int]:
         """Their slots."""
         return [slot for slot, seats in self.value_seen_by.items() if not among(viewer, seats)]
+
+    def hides_an_order(self, viewer: int) -> bool:
+        return not self.ordered.isdisjoint(self.hidden_piles(viewer))
+
+    def stretches(self, slots: Slots | list[int]) -> dict[int, range]:
+        """For each ordered pile, the slots that hold its cards from the bottom up."""
+        return dict(self._orders.stretches(slots)) if self._orders else {}
+
+    def order(self, slots: Slots, pile: int) -> list[int]:
+        """NOTHING stands for a card that chance has yet to settle. Empty if the pile has no order."""
+        return [slots[at] for at in self.stretches(slots)[pile]] if pile in self.ordered else []
 
     def faces_of(self, cards: int) -> tuple[int, ...]:
         found = members(cards)
@@ -104,7 +117,10 @@ class Secrets:
 
     @cached_property
     def decks(self) -> frozenset[int]:
-        return frozenset(pile for pile, (name, _) in self.zones.items() if name in self.reads.decks)
+        return (
+            frozenset(pile for pile, (name, _) in self.zones.items() if name in self.reads.decks)
+            - self.ordered
+        )
 
     @cached_property
     def private(self) -> list[dict[int, Private]]:
@@ -121,7 +137,8 @@ class Secrets:
     @cached_property
     def flow(self) -> SecretFlow:
         face_down = frozenset(self.piles[pile] for pile in self.hidden_piles(SPECTATOR))
-        hiding = Hiding(self.piles, face_down, frozenset(self.value_seen_by), self.temporaries)
+        values = frozenset([*self.value_seen_by, *(self.places if self.hides_an_order(SPECTATOR) else ())])
+        hiding = Hiding(self.piles, face_down, values, self.temporaries)
         return SecretFlow(self.automaton, hiding, self.heard)
 
     @cached_property

@@ -31,6 +31,7 @@ class Sight:
         secrets, automaton = game.secrets, game.automaton
         piles = tuple(secrets.piles[pile] for pile in secrets.hidden_piles(seat))
         unseen = {POINT, *piles, *secrets.hidden_values(seat), *secrets.temporaries}
+        unseen.update(secrets.places if secrets.hides_an_order(seat) else ())
         lasting = [at for at, slot in enumerate(automaton.slots) if not slot.scratch]
         in_the_open = Secrecy(public=tuple(at for at in lasting if at in secrets.temporaries))
         points = secrets.flow.points if secrets.any else [in_the_open] * len(automaton.points)

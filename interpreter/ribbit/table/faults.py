@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ribbit.automaton.machine import Rest
+from ribbit.checks.stated_secrets import broken_secrets
 from ribbit.display.story import Passage
 from ribbit.engines.evaluator import Failure
 from ribbit.errors import Diagnostic, RuleFault
@@ -37,7 +38,7 @@ def broken_invariants(state: State, with_values: bool) -> dict[str, Diagnostic]:
             why = game.fault(failure).message
         message = f"The invariant `{name}` does not hold" + (f", as {why}" if with_values else ".")
         broken[name] = Diagnostic("invariant", message, rule.place, rule.text)
-    return broken
+    return broken | broken_secrets(state, with_values)
 
 
 def _holds_secrets(passage: Passage) -> bool:

@@ -147,27 +147,33 @@ def _move_cards(scope: Scope, step: MoveCards) -> None:
             cards = replace(there, expr=matched(scope, there.expr, cards.expr))
         cards = replace(cards, pile=there.pile)
     cards = cards.changed(scope.code.keep, "card")
-    _move(scope, cards, sure, _destination(scope, step.to), step, _selection(scope, step))
+    _move(scope, cards, sure, _destination(scope, step.to), step, build.number(_selection(scope, step)))
 
 
 def _selection(scope: Scope, step: MoveCards) -> Selection:
-    node = step.cards
-    while (
-        isinstance(node, typed.Gather | typed.Names | typed.Something) and len(parts := [*node.parts()]) == 1
-    ):
-        assert isinstance(parts[0], Expression)
-        node = parts[0]
+    node = _bare(step.cards)
     if isinstance(node, typed.Read):
         if any(node.local is choice.local for choice in scope.storage.uses(Choice)):
             return Selection.CHOSEN
         given = [
             let.value for let in scope.storage.uses(Let) if let.local is node.local and not node.local.changes
         ]
-        node = given[0] if given else node
+        node = _bare(given[0]) if given else node
+    if isinstance(node, typed.EndCards) and not step.source:
+        return Selection.TOP if node.top else Selection.BOTTOM
     if isinstance(node, typed.CardsIn) and not step.source:
         return Selection.WHOLE
     named = all(isinstance(part, typed.Constant | typed.Gather | typed.Names) for part in node.walk())
     return Selection.NAMED if named else Selection.BLIND
+
+
+def _bare(node: Expression) -> Expression:
+    """Without the conversions that leave the same cards."""
+    converts = isinstance(node, typed.Gather | typed.Names | typed.Something | typed.Only)
+    parts = [*node.parts()]
+    if isinstance(node, typed.End) and isinstance(ends := node.things, typed.EndCards):
+        converts = isinstance(ends.count, typed.Constant) and ends.count.value == 1
+    return _bare(parts[0]) if converts and len(parts) == 1 and isinstance(parts[0], Expression) else node
 
 
 def _one_of_each(scope: Scope, named: Named, there: Expr, source: Expression) -> Members:
@@ -190,12 +196,13 @@ def _move(
     sure: bool,
     to: Destination,
     step: MoveCards | Deal,
-    selection: Selection = Selection.BLIND,
+    selection: Expr,
 ) -> None:
     code, store = scope.code, scope.storage[Cards]
     moved, pile = code.keep(cards.expr, "card"), store.pile_of(to)
     cards = replace(cards, expr=moved)
-    code.tell("cards", moved, pile, build.number(step.face_up), build.number(selection))
+    under = isinstance(step, MoveCards) and step.under
+    code.tell("cards", moved, pile, build.number(step.face_up), selection, build.number(under))
     _lift(scope, moved, cards.pile, sure, step)
     if isinstance(to, Route):
         with in_order(scope, cards, "card") as card:
@@ -204,7 +211,6 @@ def _move(
     elif to:
         if store.orders and (keeps := store.orders.keeps(pile)).high:
             with code.when(keeps):
-                under = isinstance(step, MoveCards) and step.under
                 height = code.variable(
                     build.ZERO if under else store.orders.size(pile), 0, store.orders.places.size
                 )
@@ -277,7 +283,8 @@ def _deal(scope: Scope, step: Deal) -> None:
             with code.aside() as at_random:
                 code.assign(card, draw(scope, "deal", supply, step.source, step, lack, step.source))
         code.branch(keeps, from_the_top, at_random)
-        _move(scope, Members(build.single(build.read(card)), pile.index if pile else None), True, to, step)
+        dealt = Members(build.single(build.read(card)), pile.index if pile else None)
+        _move(scope, dealt, True, to, step, build.cond(keeps, build.number(Selection.TOP), build.ZERO))
 
     if count.low == count.high == 1 and not step.up_to:
         deal_one()
@@ -366,7 +373,9 @@ def _end_cards(scope: Scope, node: typed.EndCards) -> Value:
 @does(Shuffle)
 def _shuffle(scope: Scope, step: Shuffle) -> None:
     code, (orders, pile) = scope.code, _ordered(scope, step.zone)
-    code.tell("cards", orders.piles.load(pile), pile, build.FALSE, build.number(Selection.WHOLE))
+    code.tell(
+        "cards", orders.piles.load(pile), pile, build.FALSE, build.number(Selection.SHUFFLE), build.FALSE
+    )
     start = orders.start(code, pile)
     with orders.each(code, start, build.add(start, orders.size(pile))) as place:
         orders.put(code, place, build.NONE)

@@ -40,6 +40,10 @@ def _owner(key: Key) -> int:
     return key[0].order if key and isinstance(key[0], Thing) and key[0].kind == "player" else NOTHING
 
 
+def _way(cards: CardsMoved) -> object:
+    return cards.source, cards.target, cards.from_the_bottom, cards.under
+
+
 def _whose(owner: int) -> str:
     return "the" if owner == NOTHING else f"seat {owner + 1}'s"
 
@@ -96,6 +100,15 @@ class Narrator:
                 self._shown(fact)
             case events.PiecesMoved() if fact.source != fact.target:
                 self._pieces(fact)
+            case events.Shuffled(pile):
+                self._add(f"{capital(self._place(pile))} is shuffled.")
+            case events.SpacesChanged(spaces, present):
+                names = [
+                    self._components.notation(self._components.things["space"][space])
+                    for space in members(spaces)
+                ]
+                what = f"Space {names[0]} is" if len(names) == 1 else f"Spaces {in_a_row(names)} are"
+                self._add(f"{what} {'added' if present else 'removed'}.")
             case events.ValueSet():
                 self._set(fact)
             case events.AttributeSet():
@@ -171,9 +184,10 @@ class Narrator:
         if own and self.game.secrets.pile_seen_by[target] != EVERYONE:
             # Putting it face down is what choosing it means.
             cards = replace(cards, faces=tuple(face for face in cards.faces if face not in self._bid))
-        if source == target or not (cards.faces or cards.backs):
+        stays = source == target and target not in self.game.secrets.ordered
+        if stays or not (cards.faces or cards.backs):
             return
-        if isinstance(last, CardsMoved) and (last.source, last.target) == (source, target):
+        if isinstance(last, CardsMoved) and _way(last) == _way(cards):
             self._told[-1] = replace(last, faces=last.faces + cards.faces, backs=last.backs + cards.backs)
         else:
             self._told.append(cards)
@@ -189,11 +203,18 @@ class Narrator:
             target = (
                 f"to {self._member(*zones[cards.target])}" if self._holder(cards.target) == owner else target
             )
+        if cards.from_the_bottom:
+            source = f" from the bottom of {self._place(cards.source)}"
+        if cards.under or cards.source == cards.target:
+            target = f"to the {'bottom' if cards.under else 'top'} of {self._place(cards.target)}"
+            source *= cards.source != cards.target
         source *= cards.target != NOTHING or bool(unseen)
         return capital(f"{what} {'goes' if len(names) + unseen == 1 else 'go'}{source} {target}.")
 
     def _shown(self, shown: CardsShown) -> None:
         last = self._told[-1] if self._told else None
+        if len(shown.places) == len(shown.faces):  # from the top down
+            shown = replace(shown, faces=tuple(face for _, face in reversed(shown.places)))
         if shown.to == EVERYONE:
             shown = replace(shown, faces=tuple(face for face in shown.faces if face not in self._bid))
         if not (shown.faces or shown.backs):
