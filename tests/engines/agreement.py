@@ -68,7 +68,12 @@ def assert_engines_agree(automaton, *, routines=(), states=300, games=10, max_st
         Gauge(each, keep, points, routines[0] if keep % 2 else None) for each in routines for keep in Keep
     ]
     gauged = replace(uniform, policy=Policy(verb_first=0b101), gauges=gauges, lists_games=True)
-    for plan, count in ((uniform, games), (guided, max(games // 5, 1)), (gauged, max(games // 3, 1))):
+    for plan, count in (
+        (uniform, games),
+        (replace(uniform, watches=()), games),
+        (guided, max(games // 5, 1)),
+        (gauged, max(games // 3, 1)),
+    ):
         assert counts(native.playouts(plan, range(count))) == counts(python.playouts(plan, range(count)))
         assert native.trail(plan, 0) == python.trail(plan, 0)
     samples = list(native.sample(uniform, range(games), max(max_steps // 6, 1)))

@@ -9,8 +9,20 @@ from ribbit import limits
 from ribbit.automaton import build
 from ribbit.automaton.expr import NO_VARS, NOTHING, Expr, Op, Var
 from ribbit.automaton.machine import Automaton, Slot
-from ribbit.automaton.statements import Assign, Event, Fail, ForEach, If, Judge, Mark, Store, walk
-from ribbit.compiler.blocks import Block, rewritten, with_bodies, with_operands
+from ribbit.automaton.statements import (
+    Assign,
+    Event,
+    Fail,
+    ForEach,
+    If,
+    Judge,
+    Loop,
+    Mark,
+    Store,
+    bodies,
+    walk,
+)
+from ribbit.compiler.blocks import Block, all_code, rewritten, with_bodies, with_operands
 from ribbit.compiler.liveness import Liveness
 from ribbit.compiler.storage import check_room
 
@@ -20,19 +32,52 @@ _TOLD_TURN = 20  # what a turn counts if an engine may have to note what happens
 def count_turns(automaton: Automaton, long_loops: Mapping[Var, int]) -> Automaton:
     """Each nest of loops that could take very long counts its turns, and gives up at a limit."""
 
+    def most_turns(body: Block) -> int:
+        """That would be counted. Within a loop, a set is often known to be small from how it was made."""
+        most = 0
+        for each in body:
+            inner = max(map(most_turns, bodies(each)), default=0)
+            if isinstance(each, ForEach):
+                most += most_members(each.over) * (inner + _turn_cost(each) * (each.var in long_loops))
+            else:
+                most += inner * (limits.NESTED_TURNS + 1 if isinstance(each, Loop) else 1)
+        return most
+
+    def most_members(things: Expr) -> int:
+        if things.is_const or things.op is Op.SINGLE:
+            return things.value.bit_count() if things.is_const else 1
+        if things.var and len(values := made.get(things.var, [])) == 1 and things.var.slot is None:
+            made[things.var] = []  # in case it is made from itself
+            most = most_members(values[0])
+            made[things.var] = values
+            return most
+        if things.op in (Op.INTER, Op.UNION, Op.MINUS, Op.COND):
+            one, other = map(most_members, things.args[-2:])
+            sizes = {
+                Op.INTER: min(one, other),
+                Op.UNION: one + other,
+                Op.MINUS: one,
+                Op.COND: max(one, other),
+            }
+            return min(sizes[things.op], things.high + 1)
+        return things.high + 1
+
+    made: dict[Var, list[Expr]] = {}
+    for body in all_code(automaton) if long_loops else ():
+        for each in walk(body):
+            if isinstance(each, Assign):
+                made.setdefault(each.var, []).append(each.value)
+
     def count(body: Block, turns: Var | None = None) -> Block:
         out: Block = []
         for statement in body:
             counter = turns
             if isinstance(statement, ForEach):
-                if not turns and any(
-                    isinstance(each, ForEach) and each.var in long_loops for each in walk([statement])
-                ):
+                if not turns and most_turns([statement]) > limits.NESTED_TURNS:
                     counter = Var(0, limits.NESTED_TURNS + limits.NUMBER)
                     out.append(Assign(counter, build.ZERO))
                 if counter and statement.var in long_loops:
-                    told = any(isinstance(each, Mark | Event) for each in walk(statement.body))
-                    cost = build.mul(build.count(statement.over), build.number(_TOLD_TURN if told else 1))
+                    cost = build.mul(build.count(statement.over), build.number(_turn_cost(statement)))
                     more = build.add(build.read(counter), cost)
                     too_many = build.less(build.number(limits.NESTED_TURNS), build.read(counter))
                     out.append(Assign(counter, build.narrow(more, counter.low, counter.high)))
@@ -41,6 +86,10 @@ def count_turns(automaton: Automaton, long_loops: Mapping[Var, int]) -> Automato
         return out
 
     return rewritten(automaton, count) if long_loops else automaton
+
+
+def _turn_cost(loop: ForEach) -> int:
+    return _TOLD_TURN if any(isinstance(each, Mark | Event) for each in walk(loop.body)) else 1
 
 
 def at_rest(var: Var) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ribbit.automaton.statements import ForEach, Loop, Statement, bodies
 
 QUIET_TICKS = 16  # automatic steps in one transition, after which each further one looks out
-_SLOW = 20_000  # statements in one run of a loop
+_SLOW = 200_000  # statements in one run of a loop
 _OPEN_TURNS = 1024  # of a Loop. One that can take more has a Tick.
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ribbit import limits
+from ribbit.automaton.expr import Expr, Op
 from ribbit.automaton.machine import Automaton, Point, Rest, Routine
-from ribbit.automaton.statements import ForEach, Goto, If, Loop, Offer, Statement, walk
+from ribbit.automaton.statements import Assign, ForEach, Goto, If, Loop, Offer, Statement, walk
 from ribbit.engines.loops import turns
 from ribbit.engines.native.c_expressions import Source, initializer
 from ribbit.engines.native.c_statements import Function, move_size
 from ribbit.engines.native.layout import Layout
+from ribbit.engines.native.shortcuts import with_shortcuts
 
+_MOST_FACES = 256  # of a roll that is drawn from a table
 _STEPPING = """\
 static __attribute__((noinline)) void step(RbState *s, const int32_t *const *choices, uint64_t *marks) {{
     int32_t site = run(s, choices, marks);
@@ -34,7 +37,7 @@ def routines_source(layout: Layout, routines: Sequence[Routine]) -> str:
         function = Function(source, counts_marks=False)
         if routine.seat:
             function.line(f"{function.expressions.name(routine.seat)} = seat;")
-        function.body(routine.body)
+        function.body(with_shortcuts(routine.body))
         function.line("return RB_FINE;")
         functions.append(
             function.text(f"static int32_t r{number}(const RbState *s, int32_t seat, int64_t *value)")
@@ -54,7 +57,13 @@ def game_source(automaton: Automaton, layout: Layout) -> str:
     most_moves = [
         min(_most_offers(point.offers), limits.MOVES) * _most_seats(point) for point in asking.values()
     ]
-    point_rows = ", ".join(f"{{RB_{point.rest.name}, {point.site}, {point.ending}}}" for point in points)
+    draws = {
+        number: draw for number, point in asking.items() if (draw := _draw(source, automaton, number, point))
+    }
+    point_rows = ", ".join(
+        f"{{RB_{point.rest.name}, {point.site}, {point.ending}, {f'draw{number}' if number in draws else 0}}}"
+        for number, point in enumerate(points)
+    )
     slot_rows = ", ".join(
         f"{{{at}, {run.words}}}" for at, run in zip(layout.offsets, layout.run_of, strict=True)
     )
@@ -74,6 +83,7 @@ def game_source(automaton: Automaton, layout: Layout) -> str:
     return source.text(
         [
             _initial(layout),
+            *draws.values(),
             f"static const RbPoint points[] = {{{point_rows or '{0}'}}};",
             f"static const RbSlot slots[] = {{{slot_rows}}};",
             *(_offers(source, automaton, number, point) for number, point in asking.items()),
@@ -131,12 +141,49 @@ def _offers(source: Source, automaton: Automaton, number: int, point: Point) -> 
         line("moves->first[asked] = move;")
         if point.seat:
             line(f"{expressions.name(point.seat)} = seat;")
-        function.body(point.offers)
+        function.body(with_shortcuts(point.offers))
         line("moves->counts[asked] = count;")
     line("moves->asked = asked;")
     line("return RB_FINE;")
     parameters = "const RbState *restrict s, RbMoves *restrict moves, uint64_t *restrict marks"
     return function.text(f"static int32_t list{number}({parameters})")
+
+
+def _draw(source: Source, automaton: Automaton, number: int, point: Point) -> str:
+    """Where chance picks evenly from a set, or among outcomes that are written out: see RbPoint."""
+    function = Function(source, move_size=move_size(automaton))
+    line, expressions = function.line, function.expressions
+    line("int32_t *restrict move = moves->room, count = 0;")
+    weights = [each.weight.value for each in point.offers if isinstance(each, Offer) and each.weight.is_const]
+    match point.offers:
+        case _ if point.rest is not Rest.CHANCE or point.seat:
+            return ""
+        case [*before, ForEach(var, over, [Offer(weight=Expr(op=Op.CONST, value=1)) as offer])] if (
+            over.high < 64 and all(isinstance(each, Assign) for each in before)
+        ):
+            function.body(before)
+            line(f"uint64_t among = {expressions.value(over, 1)};")
+            line(f"{expressions.name(var)} = set1_nth(among, scaled(drawn, set1_count(among)));")
+            function.body([offer])
+        case [_, *_] if len(weights) == len(point.offers) and sum(weights) <= _MOST_FACES:
+            offers = [each for each in point.offers if isinstance(each, Offer)]
+            if not all(arg.is_const for each in offers for arg in each.args):
+                return ""
+            size = move_size(automaton)
+            faces = [
+                [1, each.verb, *(arg.value for arg in each.args)]
+                for each in offers
+                for _ in range(each.weight.value)
+            ]
+            rows = ", ".join("{" + ", ".join(map(str, face)) + "}" for face in faces)
+            line(f"static const int32_t faces[][{size}] = {{{rows}}};")
+            line(f"return faces[scaled(drawn, {len(faces)})];")
+        case _:
+            return ""
+    line("return moves->room;")
+    return function.text(
+        f"static const int32_t *draw{number}(const RbState *s, RbMoves *moves, uint64_t drawn)"
+    )
 
 
 def _list(asking: dict[int, Point]) -> str:
@@ -163,7 +210,7 @@ def _run(source: Source, automaton: Automaton, asking: dict[int, Point]) -> str:
     function.line("return RB_FINE;")
     for block in sorted(_reached(automaton, [0, *(point.resume for point in asking.values())])):
         function.line(f"block{block}:;")
-        function.body(automaton.blocks[block])
+        function.body(with_shortcuts(automaton.blocks[block]))
     parameters = "RbState *restrict s, const int32_t *const *choices, uint64_t *restrict marks"
     return function.text(f"static inline int32_t run({parameters})")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ribbit import limits
-from ribbit.automaton.expr import Expr, Op, Var
+from ribbit.automaton.expr import Expr, Op, Var, members
 from ribbit.automaton.machine import Automaton
 from ribbit.automaton.statements import (
     Assign,
@@ -187,6 +187,10 @@ class Function:
                 with self.braces(f"if ({whole} >> {member} & 1)"):
                     self.line(f"{var} = {member};")
                     self.body(loop.body)
+        elif loop.over.is_const and (span := members(loop.over.value)) and span[-1] - span[0] < len(span):
+            with self.braces(f"for (int64_t {k} = {span[0]}; {k} <= {span[-1]}; {k}++)"):
+                self.line(f"{var} = {k};")
+                self._turn(loop)
         elif words == 1:
             with self.braces(each_bit.format(over)):
                 self.line(f"{var} = __builtin_ctzll({left});")

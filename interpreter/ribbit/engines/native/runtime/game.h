@@ -20,10 +20,6 @@ typedef struct {
     int32_t offset, words;
 } RbSlot;
 
-typedef struct {
-    int32_t rest, site, ending;
-} RbPoint;
-
 /* The moves of a state. A move is `move_size` int32_t. */
 typedef struct {
     int32_t *room;                  /* set by the caller: space for `max_moves` moves */
@@ -32,6 +28,13 @@ typedef struct {
     int32_t counts[RB_SEATS];       /* how many moves it has */
     const int32_t *first[RB_SEATS]; /* and the first of them, which the others follow */
 } RbMoves;
+
+/* Some points of chance have `draw`. It gives the outcome that rb_pick_weighted would with this random number,
+ * but lists no other. It may write to the moves' room. */
+typedef struct {
+    int32_t rest, site, ending;
+    const int32_t *(*draw)(const RbState *state, RbMoves *moves, uint64_t drawn);
+} RbPoint;
 
 /* `marks` has a counter for each site, and each Mark adds one to its own. */
 typedef struct {

@@ -157,8 +157,17 @@ static inline void play(RbDesk *desk, const RbPlan *plan, int64_t number, RbTall
     int32_t length = 0;
     int64_t origin = plan->start_count > 1 ? number % plan->start_count : 0;
     rb_copy(game, desk->state, (const RbState *)((const char *)plan->starts + origin * game->state_size));
-    while (goes_on(desk, plan, here, length, tally) && !rb_is_set(plan->halt)) {
-        bool chance = game->points[rb_point(desk->state)].rest == RB_CHANCE;
+    bool looks = plan->watch_count || plan->gauge_count || plan->guide || record;
+    while (!rb_is_set(plan->halt)) {
+        int32_t point = rb_point(desk->state);
+        if (!looks && point < game->point_count && game->points[point].draw && here.step < plan->max_steps) {
+            choices[0] = game->points[point].draw(desk->state, &desk->moves, rb_random(&rng));
+            game->step(desk->state, choices, desk->marks);
+            here.step++;
+            continue;
+        }
+        if (!goes_on(desk, plan, here, length, tally)) break;
+        bool chance = game->points[point].rest == RB_CHANCE;
         if (chance) {
             choices[0] = rb_pick_weighted(game, moves, 0, NULL, &rng);
         } else {

@@ -21,6 +21,18 @@ INLINE int64_t set1_count(uint64_t a) { return __builtin_popcountll(a); }
 INLINE int64_t set1_first(uint64_t a) { return a ? __builtin_ctzll(a) : -1; }
 INLINE int64_t set1_last(uint64_t a) { return a ? 63 - __builtin_clzll(a) : -1; }
 
+/* As rb_below, for a small bound. */
+INLINE int64_t scaled(uint64_t drawn, int64_t bound) { return (int64_t)((drawn >> 16) * (uint64_t)bound >> 48); }
+
+INLINE int64_t set1_nth(uint64_t a, int64_t n) {
+#ifdef __BMI2__
+    return __builtin_ctzll(__builtin_ia32_pdep_di((uint64_t)1 << n, a));
+#else
+    while (n--) a &= a - 1;
+    return __builtin_ctzll(a);
+#endif
+}
+
 #define EACH_WORD(N) _Pragma("GCC unroll 16") for (int k = 0; k < N; k++)
 
 /* A function that makes a set of N words, given word k. */
