@@ -1,4 +1,4 @@
-"""The engines beside Spin, OpenSpiel and a King Frog that is written directly in C."""
+"""The engines beside Spin and a King Frog that is written directly in C."""
 
 import json
 import multiprocessing
@@ -26,7 +26,7 @@ from ribbit.engines.native.compilers import compilers
 PEERS = Path(__file__).parent / "peers"
 POSITIONS = {(2, 5): 295_945, (3, 4): 6_025_677}  # by players and top card
 RIBBIT = (sys.executable, "-m", "ribbit")
-_WORKSHOP = tempfile.TemporaryDirectory()
+WORKSHOP = tempfile.TemporaryDirectory()
 
 
 def require_compiler():
@@ -41,7 +41,7 @@ def native(name, players=None, **options):
 
 @cache
 def direct_program():
-    program = Path(_WORKSHOP.name, "king_frog")
+    program = Path(WORKSHOP.name, "king_frog")
     output_of("cc", "-O2", "-o", program, PEERS / "king_frog.c")
     return program
 
@@ -53,14 +53,14 @@ def direct_count(players, top_card):
 
 
 def build_spin_model():
-    shutil.copy(PEERS / "king_frog.pml", _WORKSHOP.name)
-    output_of("spin", "-a", "king_frog.pml", cwd=_WORKSHOP.name)
-    output_of("cc", "-O2", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-o", "pan", "pan.c", cwd=_WORKSHOP.name)
+    shutil.copy(PEERS / "king_frog.pml", WORKSHOP.name)
+    output_of("spin", "-a", "king_frog.pml", cwd=WORKSHOP.name)
+    output_of("cc", "-O2", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-o", "pan", "pan.c", cwd=WORKSHOP.name)
 
 
 def spin_search():
     """The seconds that Spin reports, which leave out its start-up."""
-    report = output_of("./pan", "-m1000000", "-w22", "-E", cwd=_WORKSHOP.name)
+    report = output_of("./pan", "-m1000000", "-w22", "-E", cwd=WORKSHOP.name)
     assert f"{POSITIONS[2, 5] + 2} states, stored" in report
     return float(re.search(r"elapsed time (\S+) seconds", report)[1])
 
@@ -96,8 +96,8 @@ def spin():
 def installed():
     """Settings under which Python keeps its bytecode, as it does once Ribbit is installed."""
     settings = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    settings["PYTHONPYCACHEPREFIX"] = str(Path(_WORKSHOP.name, "bytecode"))
-    settings["RIBBIT_CACHE"] = str(Path(_WORKSHOP.name, "cache"))
+    settings["PYTHONPYCACHEPREFIX"] = str(Path(WORKSHOP.name, "bytecode"))
+    settings["RIBBIT_CACHE"] = str(Path(WORKSHOP.name, "cache"))
     return settings
 
 
@@ -187,24 +187,6 @@ def games_a_second(work, seconds, peer, peer_seconds, target):
     return Row(work, *rates, f"{ratio:.2f}x", f"{target:.2g}x", ratio >= target)
 
 
-def pig():
-    try:
-        import pyspiel
-    except ImportError:
-        raise Unavailable("open-spiel is not installed") from None
-    engine, peer_game = native("pig"), pyspiel.load_game("pig")
-    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(2)]
-
-    def peer_games(count=10_000):
-        began = time.perf_counter()
-        for seed in range(count):
-            pyspiel.evaluate_bots(peer_game.new_initial_state(), bots, seed)
-        return (time.perf_counter() - began) / count
-
-    ours, peer = best(lambda: random_games(engine, 100_000), peer_games)
-    yield games_a_second("Pig, random games, one thread", ours, "OpenSpiel", peer, 5)
-
-
 def king_frog_games(games=1_000_000):
     engine = native("king-frog", 2)
     ours, peer = best(
@@ -259,4 +241,4 @@ def prompt():
     )
 
 
-BENCHMARKS = [spin, cold_cache, three_players, pig, king_frog_games, frogger, prompt]
+BENCHMARKS = [spin, cold_cache, three_players, king_frog_games, frogger, prompt]

@@ -1,7 +1,7 @@
 """Time Ribbit beside its peers, and print the table in docs/benchmarks.md.
 
 python tests/benchmarks/run.py                 every benchmark
-python tests/benchmarks/run.py spin pig        only these
+python tests/benchmarks/run.py spin storm      only these
 python tests/benchmarks/run.py --write         and put the figures in the docs
 python tests/benchmarks/run.py --five-cards --max-memory 16G --timeout 1800
 """
@@ -14,13 +14,15 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import bench_engines
+import bench_solving
 import measure
-from bench_engines import BENCHMARKS, five_cards
 
 from ribbit.cli.arguments import read_budget
 from ribbit.errors import RibbitError
 
 PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
+BENCHMARKS = [*bench_engines.BENCHMARKS, *bench_solving.BENCHMARKS]
 KNOWN = {each.__name__.replace("_", "-"): each for each in BENCHMARKS}
 HEADINGS = ["work", "Ribbit", "peer", "ratio", "target", "met"]
 
@@ -56,6 +58,9 @@ def read_command_line():
     option("names", nargs="*", help=", ".join(KNOWN))
     option("--repeats", type=int, default=measure.REPEATS, metavar="N", help="take the best of N short runs")
     option("--write", nargs="?", type=Path, const=PAGE, metavar="PAGE", help="update the table on this page")
+    option(
+        "--cpu-time", action="store_true", help="time `odds` and its peers by CPU, as a busy machine needs"
+    )
     option("--five-cards", action="store_true", help="search three-player King Frog with all five cards")
     option("--max-memory", metavar="SIZE", help="for --five-cards; by default, most of what is free")
     option("--timeout", type=float, default=1800, metavar="SECONDS", help="for --five-cards; default 1800")
@@ -64,11 +69,13 @@ def read_command_line():
         parser.error(f"there is no benchmark called {unknown[0]}; choose from {', '.join(KNOWN)}")
     if asked.write and not asked.write.is_file():
         parser.error(f"there is no page at {asked.write}; put the names of benchmarks before --write")
-    measure.REPEATS = max(asked.repeats, 1)
+    measure.REPEATS, measure.CPU_TIME = max(asked.repeats, 1), asked.cpu_time
     chosen = {name: KNOWN[name] for name in asked.names}
     if asked.five_cards:
         try:
-            chosen["five-cards"] = partial(five_cards, read_budget(None, asked.max_memory, asked.timeout))
+            chosen["five-cards"] = partial(
+                bench_engines.five_cards, read_budget(None, asked.max_memory, asked.timeout)
+            )
         except RibbitError as error:
             parser.error(error.diagnostics[0].message)
     return chosen or KNOWN, asked.write

@@ -35,7 +35,7 @@ def test_the_long_search_keeps_to_its_budget_and_changes_only_its_own_row(tmp_pa
 @pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("spin") and shutil.which("cc")), reason="it needs spin and cc")
 def test_the_short_benchmarks_give_rows_that_the_docs_have():
-    names = ["spin", "cold-cache", "pig", "king-frog-games", "frogger", "prompt"]
+    names = ["spin", "cold-cache", "too-large", "openspiel", "king-frog-games", "frogger", "prompt"]
     done = run(*names, "--repeats", "1")
     assert done.returncode == 0, done.stderr
     assert len(rows(done.stdout)) > len(names)
