@@ -111,11 +111,11 @@ def comparing_zones_tells_copies_apart(patch):
 @fault
 def a_player_who_is_out_goes_again(patch):
     sound = flow._is_out
-    patch.setattr(
-        flow,
-        "_is_out",
-        lambda scope: build.FALSE if sys._getframe(1).f_code.co_name == "_turn" else sound(scope),
-    )
+
+    def is_out(*given):
+        return build.FALSE if sys._getframe(1).f_code.co_name == "_turn" else sound(*given)
+
+    patch.setattr(flow, "_is_out", is_out)
 
 
 @fault
