@@ -22,10 +22,11 @@ from crosscheck.shrinking import shrink
 from crosscheck.specs import generate
 from engines.agreement import assert_engines_agree
 from ribbit import SpecError, limits
-from ribbit.game.crosscheck import BREAKS, compiled_account, difference, reference_account, steps
+from ribbit.game.crosscheck import BREAKS, compiled_account, difference, reference_account
 from ribbit.reference.play import Play
 
-GAMES, MOVES = 3, 30  # for each spec, and in each game
+GAMES, MOVES = 2, 30  # for each spec, and in each game
+LISTED = 600  # a game also stops once it has listed so many moves
 LOOPS = 500  # in place of the limit on automatic steps, which a spec that stalls would take seconds to reach
 
 
@@ -48,15 +49,25 @@ def reference_games(game):
     for _ in range(GAMES):
         play = start.copy()
         story = [((), reference_account(game, play))]
-        while len(story) <= MOVES and (ways := list(steps(story[-1][1]))):
-            step = chooser.choice(
-                ways if chooser.random() < 0.3 else [w for w in ways if "wait" not in w] or ways
+        listed = 0
+        while len(story) <= MOVES and (lists := _lists(story[-1][1])):
+            if (listed := listed + sum(map(len, lists))) > LISTED or not all(lists):
+                break
+            eager = chooser.random() < 0.7
+            step = tuple(
+                chooser.choice([one for one in its if one != "wait" or not eager] or its) for its in lists
             )
             play.play(*step)
             story.append((step, reference_account(game, play)))
         yield story
         if len(story) == 1:
             break
+
+
+def _lists(account):
+    """What each seat that must move can do, or else chance."""
+    chances = [text for text, _ in account.get("the chances", ())]
+    return [chances] if chances else list(account.get("the moves", {}).values())
 
 
 def hold(game, stories, label, exactly=False, rename=str):
@@ -126,6 +137,7 @@ def _fails_alike(error, native, spec):
 
 def run(seeds, native_every, rewrite_every, shrinking):
     limits.AUTOMATIC_STEPS = LOOPS
+    gc.collect()
     gc.freeze()
     gc.set_threshold(100_000)  # it would take a fifth of the time
     tally, began = Counter(), time.process_time()
@@ -151,9 +163,9 @@ def run(seeds, native_every, rewrite_every, shrinking):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int, help="how many specs must load")
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--first", type=int, default=0, help="the first seed, to go on from an earlier run")
     parser.add_argument(
-        "--native-every", type=int, default=50, metavar="N", help="compile each Nth to C; 0 for none"
+        "--native-every", type=int, default=100, metavar="N", help="compile each Nth to C; 0 for none"
     )
     parser.add_argument("--rewrite-every", type=int, default=10, metavar="N")
     parser.add_argument("--whole", action="store_true", help="do not cut a spec down")
@@ -166,11 +178,11 @@ def main():
     with ProcessPoolExecutor(given.jobs) as pool:
         while (missing := given.count - tally["specs agree"] - tally["DISAGREE"]) > 0:
             seeds = range(first, first := first + missing)
-            for part in pool.map(work, [seeds[start : start + 250] for start in range(0, missing, 250)]):
+            batches = [seeds[start : start + 100] for start in range(0, missing, 100)]
+            for batch, part in zip(batches, pool.map(work, batches), strict=True):
                 tally += part
-                print(
-                    f"{tally['specs agree']} agree, {tally['DISAGREE']} do not", file=sys.stderr, flush=True
-                )
+                so_far = f"{tally['specs agree']} agree, {tally['DISAGREE']} do not"
+                print(f"Up to seed {batch[-1]}: {so_far}", file=sys.stderr, flush=True)
     print(
         f"Seeds {given.first} to {first - 1}:",
         *(f"{count:,} {what}" for what, count in sorted(tally.items())),

@@ -417,6 +417,8 @@ class _Writer:
         endings = {}
         for name in ["first-end", "second-end"][: self.random.choice([0, 1, 1, 2])]:
             when = f"pot == {self.random.randint(2, 10)} and {_bracketed(self.write('flag', Scope(), 1))}"
+            if self.chance(0.2):
+                when = f"phase is {self.random.choice(self.phase_names)} and pot mod 3 == 0"
             endings[name] = {"when": when if self.chance(0.7) else self.write("flag", Scope())}
         if len(endings) == 2 and self.chance(0.5):
             endings["second-end"]["beats"] = ["first-end"]
@@ -439,6 +441,8 @@ class _Writer:
     def whole(self):
         for _ in range(self.random.randint(1, 3)):
             self.action()
+        if "gem" in self.features and self.chance(0.25):  # so that players want the same card at once
+            self.actions["grab"] = {"choose": "v0 in deck", "do": "move v0 to my.hand"}
         waiting, body = list(self.phase_names), []
         while waiting:
             body += self.flow(Scope(), waiting)

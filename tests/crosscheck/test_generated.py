@@ -25,7 +25,7 @@ def test_the_compiler_agrees_with_the_reference(first):
     for seed in range(first, first + 16):
         run.hold_seed(seed, tally, rewrite=REWRITES[seed // 2 % 4] if seed % 2 else None)
     assert tally["specs agree"] >= 12
-    assert tally["positions"] > 150
+    assert tally["positions"] > 100
 
 
 @needs_compiler

@@ -62,7 +62,7 @@ def difference(compiled: Account, reference: Account, exactly: bool = False) -> 
     return None
 
 
-def steps(account: Account) -> Iterator[tuple[str, ...]]:
+def _steps(account: Account) -> Iterator[tuple[str, ...]]:
     """Each way to go on from a position."""
     if account.get("the moves"):
         return itertools.product(*account["the moves"].values())
@@ -72,10 +72,10 @@ def steps(account: Account) -> Iterator[tuple[str, ...]]:
 def _as_listed(state: State, account: Account, move: str) -> tuple[str, ...]:
     """A record that was written by hand may shorten its moves."""
     texts = tuple(text.strip() for text in move.split("&"))
-    if texts in steps(account):
+    if texts in _steps(account):
         return texts
     wanted = _after(state, texts)
-    for listed in steps(account):
+    for listed in _steps(account):
         if _after(state, listed) == wanted:
             return listed
     raise MoveError(Diagnostic("illegal-move", f"`{move}` cannot be made here."))
