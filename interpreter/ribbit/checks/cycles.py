@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ribbit.engines.interface import Graph
+from ribbit.engines.interface import SearchedGraph
 
 if TYPE_CHECKING:
     import numpy as np
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Cycles:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: SearchedGraph) -> None:
         import numpy as np
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import connected_components

@@ -20,7 +20,7 @@ from ribbit.checks.scout import LOOP, TRAP, Means, Scout, Sight
 from ribbit.checks.shrinking import find_early_loop, shrink
 from ribbit.checks.survey import survey
 from ribbit.checks.ways import Way
-from ribbit.engines.interface import Engine, Graph, Watch
+from ribbit.engines.interface import Engine, SearchedGraph, Watch
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 
@@ -169,7 +169,7 @@ class Inquiry:
             elif case not in self.found or way.length < self.found[case].length:
                 self.found[case] = way
 
-    def _compare_twins(self, scout: Scout, graph: Graph, meter: Meter) -> None:
+    def _compare_twins(self, scout: Scout, graph: SearchedGraph, meter: Meter) -> None:
         # From a later position, the twins that an earlier deal would have made are not in the graph.
         whole, twins = self.whole and not scout.origin.length, LeakSearch(scout)
         if whole and not self.saw_a_secret:

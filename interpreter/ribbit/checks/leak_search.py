@@ -22,7 +22,7 @@ from ribbit.checks.results import Finding
 from ribbit.checks.scout import Scout
 from ribbit.checks.ways import Way
 from ribbit.engines.evaluator import Failure
-from ribbit.engines.interface import Graph, Step
+from ribbit.engines.interface import SearchedGraph, Step
 from ribbit.game.events import Moved, Rolled, Transition, ValueSet, asked_in
 from ribbit.game.game import Game
 from ribbit.game.secrets import EVERYONE, SPECTATOR, among
@@ -74,7 +74,7 @@ class LeakSearch:
     def findings(self) -> list[Finding]:
         return list(self._found.values())
 
-    def compare_all(self, graph: Graph, meter: Meter) -> bool:
+    def compare_all(self, graph: SearchedGraph, meter: Meter) -> bool:
         """All the games that look alike to some seat. False if it did not finish."""
 
         def spend(steps: int) -> bool:

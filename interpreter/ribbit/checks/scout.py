@@ -12,7 +12,18 @@ from ribbit.checks.cycles import Cycles
 from ribbit.checks.meter import Meter
 from ribbit.checks.results import Check, Effort
 from ribbit.checks.ways import Way, states_along, way_of
-from ribbit.engines.interface import Budget, Engine, Graph, Plan, Progress, Sighting, Step, Stop, Tally, Watch
+from ribbit.engines.interface import (
+    Budget,
+    Engine,
+    Plan,
+    Progress,
+    SearchedGraph,
+    Sighting,
+    Step,
+    Stop,
+    Tally,
+    Watch,
+)
 from ribbit.engines.jobs import memory_limit
 from ribbit.engines.walker import Walker
 from ribbit.game.game import Game
@@ -59,7 +70,7 @@ class Scout:
         if best is None or (way.length, not way.shortest) < (best.length, not best.shortest):
             self.found[sight] = way
 
-    def survey(self, max_states: int | None, meter: Meter, edges: bool) -> Graph:
+    def survey(self, max_states: int | None, meter: Meter, edges: bool) -> SearchedGraph:
         """Breadth first from the origin, so that every way found is a shortest one."""
         starts = [self.origin.end] if self.origin.length else None
         graph = self._explore(starts, max_states, meter.timeout, self.watches, edges)
@@ -69,13 +80,13 @@ class Scout:
         self.effort = replace(self.effort, engine=graph.engine)
         return graph
 
-    def search_from(self, way: Way, max_states: int, meter: Meter, edges: bool = False) -> Graph:
+    def search_from(self, way: Way, max_states: int, meter: Meter, edges: bool = False) -> SearchedGraph:
         graph = self._explore([way.end], max_states, meter.timeout, self.watches, edges)
         meter.spend(graph.transitions // _SEARCH_PACE + 1)
         self._take_in(graph, way)
         return graph
 
-    def look_for_cycles(self, graph: Graph, before: Way) -> None:
+    def look_for_cycles(self, graph: SearchedGraph, before: Way) -> None:
         """In a graph that was searched from the end of `before`."""
         if not graph.transitions:
             return
@@ -93,7 +104,7 @@ class Scout:
                 at = target
             self.note(LOOP, self._to_first_repeat(steps))
 
-    def _may_be_shorter(self, graph: Graph, state: int, before: Way) -> bool:
+    def _may_be_shorter(self, graph: SearchedGraph, state: int, before: Way) -> bool:
         return LOOP not in self.found or before.length + graph.depth(state) < self.found[LOOP].length
 
     def _to_first_repeat(self, steps: list[Step]) -> Way:
@@ -106,7 +117,7 @@ class Scout:
             length += 1
         return Way.of(steps[:length], states[length])
 
-    def pocket(self, state: Slots) -> Graph | None:
+    def pocket(self, state: Slots) -> SearchedGraph | None:
         """All that can follow this state, if that is little and holds no way for play to stop."""
         graph = self._explore([state], self.pocket_size, None, (), False)
         return graph if graph.complete and not (graph.endings or graph.dead_ends or graph.faults) else None
@@ -153,7 +164,7 @@ class Scout:
         found, site = self.walker.look(self.watches[sight.which], state)
         return found if sight.kind == "watch" else site >= 0
 
-    def way_to(self, graph: Graph, state: int, before: Way) -> Way:
+    def way_to(self, graph: SearchedGraph, state: int, before: Way) -> Way:
         length = before.length + graph.depth(state)
         leg = partial(graph.trail, state)
         return Way(length, leg, before, before is self.origin, before.policy, graph.state(state))
@@ -165,7 +176,7 @@ class Scout:
         timeout: float | None,
         watches: Sequence[Watch],
         edges: bool,
-    ) -> Graph:
+    ) -> SearchedGraph:
         def report(progress: Progress) -> None:
             self.means.tell(f"{progress.states:,} positions")
 
@@ -176,17 +187,17 @@ class Scout:
         _heed_interrupt(graph.stop)
         return graph
 
-    def _take_in(self, graph: Graph, before: Way) -> None:
+    def _take_in(self, graph: SearchedGraph, before: Way) -> None:
         self.marked.update(graph.marked)
         for sight, state in _sights(graph):
             self.note(sight, self.way_to(graph, state, before))
 
 
 @overload
-def _sights(job: Graph) -> Iterator[tuple[Sight, int]]: ...
+def _sights(job: SearchedGraph) -> Iterator[tuple[Sight, int]]: ...
 @overload
 def _sights(job: Tally) -> Iterator[tuple[Sight, Sighting]]: ...
-def _sights(job: Graph | Tally) -> Iterator[tuple[Sight, int | Sighting]]:
+def _sights(job: SearchedGraph | Tally) -> Iterator[tuple[Sight, int | Sighting]]:
     yield from ((Sight("ending", which), at) for which, at in job.endings.items())
     yield from ((Sight("dead-end", which), at) for which, at in job.dead_ends.items())
     yield from ((Sight("fault", which), at) for which, at in job.faults.items())

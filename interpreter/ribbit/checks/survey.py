@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ribbit.checks.meter import Meter
 from ribbit.checks.scout import Scout
-from ribbit.engines.interface import Graph, Plan, Stop
+from ribbit.engines.interface import Plan, SearchedGraph, Stop
 
 _FIRST_LOOK = 50_000  # states
 _SHARE = 0.6  # of the time; the rest is for sampled games
@@ -12,7 +12,7 @@ _TRIAL_GAMES, _TRIAL_STEPS = 8, 200
 _FAR_OFF = 4  # times the depth of the first look
 
 
-def survey(scout: Scout, meter: Meter, cycles: bool) -> Graph:
+def survey(scout: Scout, meter: Meter, cycles: bool) -> SearchedGraph:
     """With `cycles`, it looks for loops and traps too."""
     asked_for, mine = scout.means.max_states, meter.share(_SHARE)
     graph = first = scout.survey(min(asked_for or _FIRST_LOOK, _FIRST_LOOK), mine.share(1 / 3), cycles)
@@ -28,7 +28,7 @@ def survey(scout: Scout, meter: Meter, cycles: bool) -> Graph:
     return graph
 
 
-def _hopeless(scout: Scout, graph: Graph, meter: Meter) -> bool:
+def _hopeless(scout: Scout, graph: SearchedGraph, meter: Meter) -> bool:
     """The graph is still fanning out, and games go on far beyond the depth that it has come to."""
     if graph.expanded * 4 > graph.states:
         return False

@@ -14,9 +14,9 @@ from ribbit.automaton.machine import Automaton, Routine, Slots
 from ribbit.engines.interface import (
     Budget,
     Engine,
-    Graph,
     OnProgress,
     Plan,
+    SearchedGraph,
     Sighting,
     Stop,
     Tally,
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 ENGINES = ("python", "native")
 TRIAL_SECONDS = 0.15  # of work in Python, over all jobs, before a compiler is worth the wait
 
-Result = TypeVar("Result", Graph, Tally)
+Result = TypeVar("Result", SearchedGraph, Tally)
 Anything = TypeVar("Anything")
 
 
@@ -112,10 +112,10 @@ class AutomaticEngine:
         edges: bool = False,
         threads: int | None = None,
         progress: OnProgress | None = None,
-    ) -> Graph:
+    ) -> SearchedGraph:
         limits = budget or Budget()
 
-        def job(engine: Engine, timeout: float | None) -> Graph:
+        def job(engine: Engine, timeout: float | None) -> SearchedGraph:
             timed = replace(limits, timeout=timeout)
             return engine.explore(
                 starts, budget=timed, watches=watches, edges=edges, threads=threads, progress=progress

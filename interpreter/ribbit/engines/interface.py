@@ -106,7 +106,7 @@ class Edges(NamedTuple):
     targets: NDArray[np.int32]
 
 
-class Graph(Protocol):
+class SearchedGraph(Protocol):
     """The result of a search.
 
     Its long surveys heed `jobs.halting_when`.
@@ -390,7 +390,7 @@ class Engine(Protocol):
         edges: bool = False,
         threads: int | None = None,
         progress: OnProgress | None = None,
-    ) -> Graph:
+    ) -> SearchedGraph:
         """Search breadth first. The default start is the first state, or a fault state if set-up fails."""
 
     def playouts(

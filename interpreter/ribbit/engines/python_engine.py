@@ -9,10 +9,10 @@ from functools import cached_property
 from ribbit.automaton.machine import Automaton, Routine, Slots
 from ribbit.engines.interface import (
     Budget,
-    Graph,
     OnProgress,
     Plan,
     Progress,
+    SearchedGraph,
     Sighting,
     Stop,
     Tally,
@@ -45,7 +45,7 @@ class PythonEngine:
         edges: bool = False,
         threads: int | None = None,
         progress: OnProgress | None = None,
-    ) -> Graph:
+    ) -> SearchedGraph:
         budget = budget or Budget()
         graph = PythonGraph(self._walker, watches, edges)
         with Job(budget.timeout, progress) as job:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Graph:
     """Its nodes are the states where a player chooses, chance falls or the game has ended."""
 
-    def __init__(self, game: Game, search: interface.Graph) -> None:
+    def __init__(self, game: Game, search: interface.SearchedGraph) -> None:
         self.game = game
         self.search = search
         self.states: int = search.states

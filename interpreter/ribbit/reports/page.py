@@ -6,7 +6,7 @@ import base64
 import html
 from collections.abc import Iterator, Mapping
 
-from ribbit.display.results.sheet import Sheet, Table
+from ribbit.display.results.sheet import Section, Sheet
 from ribbit.errors import plain
 from ribbit.game.game import Game
 from ribbit.game.titles import setting, title
@@ -57,7 +57,7 @@ def _text(text: str) -> str:
     return html.escape(plain(text))
 
 
-def _section(table: Table) -> Iterator[str]:
+def _section(table: Section) -> Iterator[str]:
     yield f'<section><h2>{_text(table.title)}</h2><div class="pair"><div class="table"><table>'
     if any(table.headers):
         headers = "".join(f'<th scope="col">{_text(header)}</th>' for header in table.headers)

@@ -55,6 +55,8 @@ class Solution:
     def __init__(self, space: StateSpace, allowance: Allowance) -> None:
         if not space.graph.complete:
             raise too_large(space.graph)
+        if (space.counts > 1).sum(axis=1, dtype=np.int8).max() > 1:
+            space.require_room_for_python()
         self.space = space
         self.stake, payoffs = find_stakes(space)
         require_no_secrets(space)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ribbit.automaton.machine import POINT, WINNERS, Rest, Routine
 from ribbit.engines.choose import native_engine
-from ribbit.engines.interface import Graph, Plan, Progress, Stop
+from ribbit.engines.interface import Plan, Progress, SearchedGraph, Stop
 from ribbit.engines.jobs import memory_limit
 from ribbit.errors import Diagnostic, RuleFault
 from ribbit.game.game import Game
@@ -37,7 +37,7 @@ class StateSpace:
         self, game: Game, allowance: Allowance, start: State | None = None, routines: tuple[Routine, ...] = ()
     ) -> None:
         """`routines` will be evaluated later. The graph may be incomplete."""
-        self.game, self._start = game, start
+        self.game, self._start, self._memory = game, start, memory_limit(allowance.budget)
         self.graph = graph = _explore(game, allowance, start, routines)
         self.offsets, self.targets = graph.edges
         counts, self.flow = graph.random_play()  # until best play is written over it
@@ -60,6 +60,10 @@ class StateSpace:
     def is_native(self) -> bool:
         """Whether it is solved in C."""
         return self.graph.engine == "native" and self.graph.states > SMALL
+
+    def require_room_for_python(self) -> None:
+        if self.graph.memory * PYTHON_SHARE > self._memory:
+            raise _too_large(f"there is no room to solve its {self.graph.states:,} states", Stop.MEMORY)
 
     def state(self, index: int) -> State:
         return self.game.state_of(self.graph.state(index))
@@ -106,7 +110,7 @@ class StateSpace:
         return resting
 
 
-def too_large(graph: Graph) -> CutShort:
+def too_large(graph: SearchedGraph) -> CutShort:
     where = f"the search stopped at {counted(graph.states, 'state')}"
     if graph.stop is Stop.WIDTH:
         where = "the seats that choose at once have too many joint moves"
@@ -119,7 +123,9 @@ def _too_large(why: str, stop: Stop) -> CutShort:
     return CutShort(Diagnostic("over-budget", f"Exact odds need the whole graph, and {why}.", None, fix))
 
 
-def _explore(game: Game, allowance: Allowance, start: State | None, routines: tuple[Routine, ...]) -> Graph:
+def _explore(
+    game: Game, allowance: Allowance, start: State | None, routines: tuple[Routine, ...]
+) -> SearchedGraph:
     """A graph that is complete, or that a limit on states or memory has ended."""
 
     def report(progress: Progress) -> None:
@@ -133,7 +139,7 @@ def _explore(game: Game, allowance: Allowance, start: State | None, routines: tu
     memory = memory_limit(budget)
     allowance.set_clock(0)
 
-    def search(max_states: int | None, share: float) -> Graph:
+    def search(max_states: int | None, share: float) -> SearchedGraph:
         spent = allowance.seconds
         limits = replace(
             budget, max_states=max_states, max_memory=int(memory / share), timeout=allowance.seconds_left

@@ -11,7 +11,7 @@ from ribbit.authoring import patches
 from ribbit.authoring.assistance import Hint
 from ribbit.authoring.outline import Option, Rule
 from ribbit.authoring.phrasebook import BUILT_IN, EXPRESSIONS, STEPS
-from ribbit.display.results.sheet import CHANGE, Table
+from ribbit.display.results.sheet import CHANGE, Section
 from ribbit.errors import Diagnostic, plain
 from ribbit.phrases import counted, for_players
 from ribbit.source.library import Note
@@ -423,7 +423,7 @@ def compare(bench: Bench) -> Node:
     )
 
 
-def _differences(table: Table) -> Iterator[Node]:
+def _differences(table: Section) -> Iterator[Node]:
     for name, cells in table.rows:
         if table.headers[2:] == (CHANGE,) and cells[2].weight == "strong":
             yield el(
@@ -431,7 +431,7 @@ def _differences(table: Table) -> Iterator[Node]:
             )
 
 
-def _figures(table: Table, plot: str) -> Node:
+def _figures(table: Section, plot: str) -> Node:
     rows = (
         el("tr", el("th", plain(name)), *(el(f"td.ws-{cell.weight}", cell.text) for cell in cells))
         for name, cells in table.rows[:_MOST]

@@ -18,7 +18,7 @@ from ribbit.checks.scout import Means
 from ribbit.comparison import Comparison, compare
 from ribbit.comparison.run import FEWEST_GAMES
 from ribbit.display.results import sheet_of
-from ribbit.display.results.sheet import Table
+from ribbit.display.results.sheet import Section
 from ribbit.errors import Diagnostic, RibbitError, SpecError
 from ribbit.game.game import Game, resolved
 from ribbit.game.record import Record
@@ -114,7 +114,7 @@ class Answer:
 class Changes:
     title: str
     method: tuple[str, ...]
-    tables: tuple[tuple[Table, str], ...]  # each with its plot as an address, if it has one
+    tables: tuple[tuple[Section, str], ...]  # each with its plot as an address, if it has one
     faults: tuple[Diagnostic, ...]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ribbit.comparison import Column, Comparison, Figure, Row
 from ribbit.display.results import words
 from ribbit.display.results.odds import PLACES, SHARE_PLACES
-from ribbit.display.results.sheet import CHANGE, Bar, Bars, Cell, Lengths, Sheet, Table
+from ribbit.display.results.sheet import CHANGE, Bar, Bars, Cell, Lengths, Section, Sheet
 from ribbit.game.titles import particulars
 from ribbit.phrases import counted
 
@@ -72,7 +72,7 @@ def _method(column: Column, seed: int | None) -> str:
     return f"exact, with {column.bots[0]} play, from all {counted(column.states or 0, 'state')}."
 
 
-def _tables(found: Comparison, sign: str) -> Iterator[Table]:
+def _tables(found: Comparison, sign: str) -> Iterator[Section]:
     columns = found.columns
     headers = (columns[0].label, *(text for column in columns[1:] for text in (column.label, CHANGE)))
     even = words.share(1 / columns[0].game.players, 0)
@@ -88,7 +88,7 @@ def _tables(found: Comparison, sign: str) -> Iterator[Table]:
             plot = Lengths({column.label: column.lengths for column in columns})
         cells = [[*_cells(row, columns, sign)] for row in rows]
         kept = [at for at, header in enumerate(headers) if header != CHANGE or "skill" not in groups]
-        yield Table(
+        yield Section(
             title,
             tuple(headers[at] for at in kept),
             [(name, [each[at] for at in kept]) for name, each in zip(names, cells, strict=True)],

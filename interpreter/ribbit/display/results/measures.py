@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ribbit.display.results import words
-from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Table
+from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Section
 from ribbit.game.study import Measured, MeasuredValue, MoveValue, Range
 from ribbit.simulation import Interval
 
@@ -13,7 +13,7 @@ MOST_ROWS = 24  # of a measure's values in a terminal; a number's are then put i
 _MEANS = {"number": "mean", "flag": "holds", "player": "that player wins"}
 
 
-def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled: bool) -> Iterator[Table]:
+def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled: bool) -> Iterator[Section]:
     def cells(text: str, span: str | None) -> list[Cell]:
         return [Cell(text), *([Cell(span or "", "faint")] if sampled else [])]
 
@@ -35,7 +35,7 @@ def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled:
             rows.append((_MEANS[found.kind], share(found.mean, found.interval)))
         if found.taken < 1 - words.SPECK:
             rows.append(("has a value", share(found.taken, None)))
-        yield Table(f"Measure {name}", ("figure", *extra), rows, note=found.text)
+        yield Section(f"Measure {name}", ("figure", *extra), rows, note=found.text)
         if not found.values:
             continue
         seats = range(max(len(each.seats or ()) for each in found.values))
@@ -55,8 +55,8 @@ def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled:
         numbers = {each.value: each.share for each in found.values if isinstance(each.value, int)}
         if many and found.kind == "number":
             plot = Lengths({"": numbers}, name)
-            yield Table("In bands", ("share",), _bands(numbers, share_places), brief=True)
-        yield Table("By value", headers, by_value, plot, detail=many and found.kind == "number")
+            yield Section("In bands", ("share",), _bands(numbers, share_places), brief=True)
+        yield Section("By value", headers, by_value, plot, detail=many and found.kind == "number")
 
 
 def _name(kind: str, value: object) -> str:
@@ -93,7 +93,7 @@ def _bands(shares: Mapping[int, float], places: int) -> list[tuple[str, list[Cel
     ]
 
 
-def move_table(moves: Sequence[MoveValue], places: int) -> Table:
+def move_table(moves: Sequence[MoveValue], places: int) -> Section:
     best, sampled = any(each.played is not None for each in moves), any(each.interval for each in moves)
     names = [f"seat {each.seat}: {each.move}" for each in moves]
     rows = []
@@ -109,6 +109,6 @@ def move_table(moves: Sequence[MoveValue], places: int) -> Table:
     headers = ("value", "played") if best else ("wins", words.INTERVAL) if sampled else ("wins",)
     bars = [Bar(each.value, each.interval and Interval(*each.interval)) for each in moves]
     note = "Each figure is for the seat that makes the move, with play going on as above."
-    return Table(
+    return Section(
         "Move", headers, rows, Bars(headers[0], names, {"": bars}, not best) if moves else None, note
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from ribbit.display.results import words
 from ribbit.display.results.measures import measure_tables, move_table
-from ribbit.display.results.sheet import Bar, Bars, Cell, Sheet, Table
+from ribbit.display.results.sheet import Bar, Bars, Cell, Section, Sheet
 from ribbit.game import titles
 from ribbit.phrases import counted
 from ribbit.solving import BestPlay, Odds
@@ -43,7 +43,7 @@ def _above(error: float) -> str:
     return f"{10.0**-places:,.{max(places, 0)}f} or more"
 
 
-def _tables(odds: Odds) -> Iterator[Table]:
+def _tables(odds: Odds) -> Iterator[Section]:
     seats = {f"seat {seat}": chance for seat, chance in enumerate(odds.seats, 1)}
     rest = {"nobody": odds.draws, "never ends": odds.never_ends, "dead end or fault": odds.broken}
     even = sum(odds.seats) / len(seats) if len(seats) > 1 else None
@@ -53,7 +53,7 @@ def _tables(odds: Odds) -> Iterator[Table]:
         (name, [Cell(words.number(s, PLACES, True))])
         for name, s in zip(seats, odds.scores or (), strict=False)
     ]
-    yield Table("Score", ("mean",), scores)
+    yield Section("Score", ("mean",), scores)
     if odds.best:
         yield from _best_play(odds.best)
     yield move_table(odds.move_values, SHARE_PLACES)
@@ -64,27 +64,27 @@ def _tables(odds: Odds) -> Iterator[Table]:
         play.append((f"moves in {whose}", [Cell(words.number(odds.mean_length, PLACES))]))
         if odds.forced is not None:
             play.append(("forced moves", [Cell(words.share(odds.forced, SHARE_PLACES))]))
-    yield Table("Play", ("mean",), play)
+    yield Section("Play", ("mean",), play)
     yield _means("Phase", "visits", odds.mean_visits, words.VISITS)
     yield _means("Action", "uses", odds.mean_uses)
 
 
-def _chances(title: str, chances: Mapping[str, float], even: float | None = None) -> Table:
+def _chances(title: str, chances: Mapping[str, float], even: float | None = None) -> Section:
     rows = [(name, [Cell(words.share(chance, SHARE_PLACES))]) for name, chance in chances.items()]
     bars = Bars("chance", list(chances), {"": [Bar(chance) for chance in chances.values()]}, True, even)
-    return Table(title, ("chance",), rows, bars if len(rows) > 1 else None)
+    return Section(title, ("chance",), rows, bars if len(rows) > 1 else None)
 
 
-def _means(title: str, what: str, means: Mapping[str, float], note: str = "") -> Table:
+def _means(title: str, what: str, means: Mapping[str, float], note: str = "") -> Section:
     rows = [(name, [Cell(words.number(mean, PLACES))]) for name, mean in means.items()]
     if math.inf in means.values():
-        return Table(
+        return Section(
             title,
             (f"{what} a game",),
             rows,
             note=f"Infinite: games that never end have endless {what}. {note}".strip(),
         )
-    return Table(
+    return Section(
         title,
         (f"{what} a game",),
         rows,
@@ -93,7 +93,7 @@ def _means(title: str, what: str, means: Mapping[str, float], note: str = "") ->
     )
 
 
-def _best_play(best: BestPlay) -> Iterator[Table]:
+def _best_play(best: BestPlay) -> Iterator[Section]:
     rows = [("value", [Cell(words.number(best.value, PLACES, True))])]
     for seat, gap in enumerate(best.gaps, 1):
         cell = Cell(f"<{CLOSE:f}") if gap < CLOSE else Cell(f"{gap:f}", "strong")
@@ -103,9 +103,9 @@ def _best_play(best: BestPlay) -> Iterator[Table]:
     note = f"{meaning} A gap is what that seat would gain by its best reply."
     if max(best.gaps) >= CLOSE:
         note += " The true value is within the larger gap of the one shown."
-    yield Table("Best play", ("",), rows, note=note)
+    yield Section("Best play", ("",), rows, note=note)
     names = [", ".join(opening.moves) for opening in best.openings]
-    yield Table(
+    yield Section(
         "Opening",
         ("value", "played"),
         [

@@ -39,7 +39,7 @@ class Lengths:
 
 
 @dataclass(frozen=True)
-class Table:
+class Section:
     title: str  # also heads the rows' names
     headers: tuple[str, ...]
     rows: Sequence[tuple[str, Sequence[Cell]]]
@@ -53,7 +53,7 @@ class Table:
 class Sheet:
     title: str
     method: Sequence[str]
-    tables: Sequence[Table]
+    tables: Sequence[Section]
     games: Mapping[str, Game]  # by label
     notes: Sequence[str] = ()
     faults: Sequence[Diagnostic] = ()

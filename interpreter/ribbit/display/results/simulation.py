@@ -8,7 +8,7 @@ from pathlib import PurePath
 from ribbit.comparison.figures import action_uses
 from ribbit.display.results import words
 from ribbit.display.results.measures import measure_tables, move_table
-from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Sheet, Table
+from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Section, Sheet
 from ribbit.display.results.words import INTERVAL
 from ribbit.game import titles
 from ribbit.phrases import counted
@@ -40,7 +40,7 @@ def simulation_sheet(found: Simulation) -> Sheet:
     return Sheet(titles.title(found.game), method, tables, {"": found.game}, faults=found.faults)
 
 
-def _outcomes(found: Simulation) -> Iterator[Table]:
+def _outcomes(found: Simulation) -> Iterator[Section]:
     places = words.share_places(found.finished)
     seats = [f"seat {seat}" for seat in range(1, found.game.players + 1)]
     wins = dict(zip(seats, zip(found.seats, found.seat_intervals, strict=True), strict=True))
@@ -52,7 +52,7 @@ def _outcomes(found: Simulation) -> Iterator[Table]:
         "Ending", {name: (each, found.ending_intervals[name]) for name, each in found.endings.items()}, places
     )
     scores = zip(seats, found.scores or (), found.score_intervals or (), strict=False)
-    yield Table(
+    yield Section(
         "Score",
         ("mean", INTERVAL),
         [
@@ -72,12 +72,12 @@ def _outcomes(found: Simulation) -> Iterator[Table]:
             (_PERCENTILES.get(percent, f"{percent}% take at most"), [Cell(f"{moves:,}"), Cell("")])
             for percent, moves in found.percentiles.items()
         ]
-        yield Table("Length", ("moves", INTERVAL), [("mean", mean), *ranks], Lengths({"": found.lengths}))
+        yield Section("Length", ("moves", INTERVAL), [("mean", mean), *ranks], Lengths({"": found.lengths}))
 
 
 def _shares(
     title: str, shares: Mapping[str, tuple[float, Interval]], places: int, even: float | None = None
-) -> Table:
+) -> Section:
     rows = [
         (name, [Cell(words.share(share, places)), Cell(words.share_range(span, places), "faint")])
         for name, (share, span) in shares.items()
@@ -85,18 +85,20 @@ def _shares(
     bars = Bars(
         "share of finished games", list(shares), {"": [Bar(*each) for each in shares.values()]}, True, even
     )
-    return Table(title, ("share", INTERVAL), rows, bars if len(rows) > 1 else None)
+    return Section(title, ("share", INTERVAL), rows, bars if len(rows) > 1 else None)
 
 
-def _use(found: Simulation) -> Iterator[Table]:
+def _use(found: Simulation) -> Iterator[Section]:
     if found.moves:
-        yield Table("Play", ("share",), [("forced moves", [Cell(words.share(found.forced, 1))])])
+        yield Section("Play", ("share",), [("forced moves", [Cell(words.share(found.forced, 1))])])
     for title, what, means, note in (
         ("Phase", "visits", found.mean_visits, words.VISITS),
         ("Action", "uses", action_uses(found), ""),
     ):
         bars = Bars(f"{what} a game", list(means), {"": [*map(Bar, means.values())]})
-        yield Table(title, (bars.axis,), [(name, [_mean(mean)]) for name, mean in means.items()], bars, note)
+        yield Section(
+            title, (bars.axis,), [(name, [_mean(mean)]) for name, mean in means.items()], bars, note
+        )
     others = [
         (f"{use.rule} ({PurePath(use.place.file).name}, line {use.place.line})", use)
         for use in found.rule_use
@@ -104,9 +106,9 @@ def _use(found: Simulation) -> Iterator[Table]:
     ]
     for kind, title in _USES.items():
         rows = [(name, [_mean(use.per_game)]) for name, use in others if use.kind == kind]
-        yield Table(title, ("times a game",), rows, detail=True)
+        yield Section(title, ("times a game",), rows, detail=True)
     unused = dict.fromkeys(name for name, use in others if not use.per_game)
-    yield Table("Never came into play", (), [(name, []) for name in unused if found.games])
+    yield Section("Never came into play", (), [(name, []) for name in unused if found.games])
 
 
 def _mean(mean: float) -> Cell:

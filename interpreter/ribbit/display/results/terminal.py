@@ -10,7 +10,7 @@ from rich.text import Text
 
 from ribbit.display.console import safe
 from ribbit.display.diagnostics import render
-from ribbit.display.results.sheet import CHANGE, Cell, Sheet, Table
+from ribbit.display.results.sheet import CHANGE, Cell, Section, Sheet
 from ribbit.errors import plain
 
 _STYLES = {"plain": "", "strong": "bold", "faint": "dim"}
@@ -48,7 +48,7 @@ def _wrapped(note: str, width: int | None, indent: str = "") -> Text:
     )
 
 
-def _lines(table: Table) -> list[Line]:
+def _lines(table: Section) -> list[Line]:
     heading = [Cell(table.title, "strong"), *(Cell(header, "strong") for header in table.headers)]
     return [heading, *([Cell(f"  {name}"), *cells] for name, cells in table.rows)]
 

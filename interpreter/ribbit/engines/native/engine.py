@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ribbit.automaton.machine import Automaton, Routine, Slots
-from ribbit.engines.interface import Budget, Graph, OnProgress, Plan, Sighting, Tally, Trail, Watch
+from ribbit.engines.interface import Budget, OnProgress, Plan, SearchedGraph, Sighting, Tally, Trail, Watch
 from ribbit.engines.jobs import Job, thread_count
 from ribbit.engines.native import build, compilers
 from ribbit.engines.native.compiled import CompiledGame
@@ -45,7 +45,7 @@ class NativeEngine:
         edges: bool = False,
         threads: int | None = None,
         progress: OnProgress | None = None,
-    ) -> Graph:
+    ) -> SearchedGraph:
         budget = budget or Budget()
         graph = NativeGraph(self.compiled, budget, watches, edges)
         with Job(budget.timeout, progress) as job:

@@ -9,7 +9,7 @@ void rb_survey_values(RbDesk *desk, const uint64_t *keys, const int64_t *which, 
 /* Writes a row of `move_counts` for each state and, unless it is NULL, a chance for each transition. */
 void rb_survey_moves(RbDesk *desk, const uint64_t *keys, int64_t count, int32_t *move_counts, double *chances);
 
-/* Adds to `totals` and `most`, which are by site; see Graph.count_marks. `flow` and `visits` may be NULL, for
+/* Adds to `totals` and `most`, which are by site; see SearchedGraph.count_marks. `flow` and `visits` may be NULL, for
  * all 1. With `flow` come the `offsets` of these states into it. */
 void rb_survey_marks(RbDesk *desk, const uint64_t *keys, int64_t count, const int32_t *sites, int32_t site_count,
                      const int64_t *offsets, const double *flow, const double *visits, double *totals, double *most);
