@@ -82,7 +82,7 @@ class View:
     def cards(self, zone: str, owner: int | None = None, of: int | str | None = None) -> list[str | None]:
         """The cards of a zone, with None for each hidden one; or those that make a track, in order.
 
-        An ordered zone's go from the bottom up. `of` names one of a family, such as a suit's pile.
+        An ordered zone's go from the bottom up. `of` names one of a family, such as the red pile.
         """
         components, position = self.game.ruleset.components, self.position
         if zone in position.laid:
