@@ -155,7 +155,8 @@ def _from_a_hidden_zone(choice, action):
     """It is a card `in` such a zone, by its choice or by a condition."""
 
     def hidden(things):
-        things = things.things if isinstance(things, x.Filter) else things
+        while isinstance(things, x.Filter | x.Sift):
+            things = things.things
         zones = things.zones if isinstance(things, x.CardsIn) else None
         return isinstance(zones, x.ZoneOf) and zones.zone.seen_by != "all"
 
