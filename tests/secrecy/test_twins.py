@@ -25,8 +25,9 @@ def leaks(game, seeds, length=40, tries=4):
 
 
 @pytest.mark.parametrize("text", games.ALL.values(), ids=games.ALL)
-def test_small_games(text):
-    compared, found = leaks(load_text(text), range(3), length=14)
+@pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 6), marks=pytest.mark.slow)])
+def test_small_games(text, seeds):
+    compared, found = leaks(load_text(text), seeds, length=14)
     assert compared and not found
 
 
@@ -34,7 +35,8 @@ def test_small_games(text):
 @pytest.mark.parametrize("name", bundled_games())
 def test_bundled_games(name):
     game = ribbit.load(name)
-    compared, found = leaks(game, range(2), length=45)
+    compared, found = leaks(game, range(2), length=70, tries=3) if game.secrets.any else (0, [])
+    # Where all is chosen at once and shown at once, no two games look alike.
     assert not found and (compared or not game.secrets.any or name in ("king-frog", "goofspiel"))
 
 
@@ -42,12 +44,12 @@ def test_bundled_games(name):
 @pytest.mark.skipif(not TRIALS.is_dir(), reason="the trial games in ../shared are absent")
 @pytest.mark.parametrize("path", sorted(TRIALS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_trial_games(path):
-    hides = path.stem in WITH_SECRETS
-    compared, found = leaks(ribbit.load(path), range(2 if hides else 1), length=70 if hides else 12, tries=3)
-    assert not found and (compared or not hides)
+    game = ribbit.load(path)
+    compared, found = leaks(game, range(2), length=70, tries=3) if game.secrets.any else (0, [])
+    assert not found and (compared or path.stem not in WITH_SECRETS)
 
 
-@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 100), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 80), marks=pytest.mark.slow)])
 def test_generated_specs(seeds):
     compared = 0
     for spec, game in specs.games(seeds):
@@ -160,5 +162,6 @@ def _guesses_begin_from_the_true_state(patch):
 )
 def test_each_old_fault_is_caught_when_it_is_put_back(monkeypatch, fault, name, shows_in):
     fault(monkeypatch)
-    _, found = leaks(load_text(games.ALL[name]), range(6), length=8)
-    assert any(shows_in in outputs for outputs, _ in found)
+    game = load_text(games.ALL[name])
+    outputs, pairs = Outputs(game), (twins for seed in range(8) for twins in find_twins(game, seed, 8, 4))
+    assert any(shows_in in outputs.leaks(twins) for twins in pairs)

@@ -27,7 +27,7 @@ MOST_ITERATIONS = 10_000_000
 GUIDED = Tuning(horizon=12)
 UNGUIDED = Tuning(horizon=400)  # with no `progress`, only an ending tells anything
 _MOST_GUESSES = 128
-_STEPS = 4  # for each guess that is wanted, that may be spent on finding histories
+_STEPS = 3  # for each guess that is wanted, that may be spent on finding histories
 _SLICE_SECONDS = 0.002  # of growth, between looks at the clock and at Ctrl-C
 
 
@@ -118,4 +118,5 @@ class SearchBot(NamedBot):
                 return False
             return [choice[0] for choice, _ in listing.offers[listing.seats.index(seat)]] == verbs
 
-        return list(filter(usable, guesses))
+        sound = set(filter(usable, set(guesses)))
+        return [each for each in guesses if each in sound]

@@ -10,7 +10,6 @@ import contextlib
 import random
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ribbit.automaton.expr import members
@@ -153,7 +152,7 @@ class _Search:
 
     def _after(self, node: _Node, step: Step) -> _Node | None:
         transition = Transition(self.game, node.slots, step)
-        memories = (replace(observe(each, transition)[0], glimpse=None) for each in node.memories)
+        memories = (observe(each, transition)[0].with_glimpse(None) for each in node.memories)
         return _Node(transition.after, tuple(memories), node, step) if transition.after else None
 
     def _test(self, node: _Node, shortest: bool) -> None:

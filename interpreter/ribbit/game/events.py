@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from ribbit.game.game import Game
 
 
+MOST_BEFORE_A_FAULT = 2000  # things that are told of a step that breaks down, as a runaway loop does
+
 Places = tuple[tuple[int, int], ...]  # faces that were seen in an ordered pile, each after its height there
 
 
@@ -185,7 +187,10 @@ def asked_in(game: Game, slots: Slots) -> Asked:
 class Transition:
     """One step; with no state `before`, the opening. If the rules break down, it goes as far as they got."""
 
-    def __init__(self, game: Game, before: Slots | None, step: Sequence[Choice] = ()) -> None:
+    def __init__(
+        self, game: Game, before: Slots | None, step: Sequence[Choice] = (), traced: bool = False
+    ) -> None:
+        """If it is `traced`, each rule that fires is among its events."""
         self.game, self.before, self.step = game, before, step
         self._secrets, happenings = game.secrets, list[Happening]()
         self.after: Slots | None = None
@@ -195,11 +200,13 @@ class Transition:
             self.after = run.step(before, step, None, happenings) if before else run.start(None, happenings)
         except Failure as failure:
             self.failure = failure
+            del happenings[MOST_BEFORE_A_FAULT:]
         self.marks = [values[0] for what, values, _ in happenings if what == "mark"]
         self.by_chance = bool(before and game.automaton.points[before[POINT]].rest is Rest.CHANCE)
         self.movers = game.evaluator.seats(before) if before and not self.by_chance else []
         self.written = [values[0] + values[1] for what, values, _ in happenings if what == "set"]  # slots
-        self._happenings = happenings
+        self._happenings = happenings if traced else [each for each in happenings if each[0] != "mark"]
+        self._seen: dict[int, tuple[Fact, ...]] = {}
 
     @cached_property
     def events(self) -> list[Event]:
@@ -217,8 +224,10 @@ class Transition:
 
     def seen_by(self, viewer: int) -> tuple[Fact, ...]:
         """All that tells this step from another, for a viewer."""
-        facts = (event.for_viewer(viewer) for event in self.events)
-        return tuple([fact for fact in facts if fact and not isinstance(fact, Began | TurnOf | Fired)])
+        if viewer not in self._seen:
+            facts = [event.for_viewer(viewer) for event in self.events]
+            self._seen[viewer] = tuple([fact for fact in facts if fact and not isinstance(fact, Landmark)])
+        return self._seen[viewer]
 
     def _afterwards(self) -> Iterator[Event]:
         """What is plain to see once play rests."""

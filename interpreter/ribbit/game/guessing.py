@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ribbit.game.state import State
 
 _DRAWS = 3000  # of values at random, for a state whose history is not known
+_KEPT = 8
 _SHUFFLES = 20  # for one that gives the seat its moves
 _STEPS, _STEPS_FOR_EACH = (
     20_000,
@@ -34,6 +35,7 @@ class Guesser:
         self._game, self._picture, self._viewer = game, picture, memory.viewer
         self._memory = replace(memory, known=picture.known, pools=picture.pools, placed=picture.placed)
         self._moves = [move.text for move in moves]
+        self._allowing: set[Slots] = set()  # some states that are known to give those moves
         self.only_cards_unknown = picture.sure_of_point and not picture.blanks and not self._gaps(picture)
 
     def _gaps(self, picture: Picture) -> dict[int, list[int]]:
@@ -47,12 +49,13 @@ class Guesser:
         return {pile: places for pile, places in found.items() if places}
 
     @property
+    def _no_hidden_temporary(self) -> bool:
+        return self._picture.sure_of_point and self._game.secrets.temporaries.isdisjoint(self._picture.blanks)
+
+    @property
     def clues(self) -> tuple[tuple[tuple[Fact, ...], Asked | None], ...]:
         """What the seat has seen since the rules began to hold something back that no component shows."""
-        picture, glimpse = self._picture, self._memory.glimpse
-        if not glimpse or (
-            picture.sure_of_point and self._game.secrets.temporaries.isdisjoint(picture.blanks)
-        ):
+        if not (glimpse := self._memory.glimpse) or self._no_hidden_temporary:
             return ()
         recent = glimpse.so_far()[::-1][: self._memory.unsettled]
         return tuple((each.facts, each.asked) for each in recent if not each.origin)
@@ -91,7 +94,7 @@ class Guesser:
         plain = not (secrets.reads.examine_cards or secrets.hides_an_order(self._viewer))
         return not self._spread or (self._memory.complete and plain)
 
-    @property
+    @cached_property
     def _needs_no_history(self) -> bool:
         return self.only_cards_unknown and self._any_shuffle_fits and self._names_no_copy
 
@@ -116,25 +119,26 @@ class Guesser:
             return [
                 self._drawn(self._picture, rng, self._moves) for _ in range(1 if self.certain else wanted)
             ]
-        found: list[Trail] = []
+        found, shuffles = (
+            list[Trail](),
+            self._any_shuffle_fits and self._no_hidden_temporary and not self._from_an_origin,
+        )
         while len(found) < wanted and steps > 0:
             retracer = self._retracer(rng)
-            if not (trail := retracer.trail(steps if found else self._patience)):
+            if not (trail := retracer.trail(steps if found else self._patience, shuffles)):
                 break
             found.append(trail)
-            steps -= retracer.tried
+            steps = 0 if shuffles and retracer.only_deals else steps - retracer.tried
         if not found:
             return [self._drawn(self._picture, rng, self._moves) for _ in range(wanted)]
         guesses = [trail.slots for trail in found]
-        for index in range(wanted - len(found)) if self._spread and self._any_shuffle_fits else ():
+        for index in range(wanted - len(found)) if self._spread and shuffles else ():
             trail = found[index % len(found)]
             guesses += self._reshuffled(trail, rng)
         return guesses
 
     def _reshuffled(self, trail: Trail, rng: random.Random) -> list[Slots]:
         secrets, slots = self._game.secrets, list(trail.slots)
-        if not secrets.temporaries.isdisjoint(self._picture.blanks):
-            return []
         for pool in trail.memories[self._viewer].pools:
             places = [
                 (secrets.piles[at], there.bit_count()) for at, there in secrets.by_pile(trail.slots, pool)
@@ -180,19 +184,19 @@ class Guesser:
     def _draws(self, picture: Picture, rng: random.Random) -> Iterator[Slots]:
         game, secrets = self._game, self._game.secrets
         guesser = self if picture is self._picture else Guesser(game, picture, self._memory, [])
-        like = [point for point, first in enumerate(secrets.likeness) if first == picture.asked.like]
         reach = 1.0  # after the first draw, often only the low end of each range, where totals tend to lie
         while True:
             slots, blanks = list(picture.slots), picture.blanks
             for cards, places in guesser._spread:
                 _deal(slots, cards, places, rng)
-            for pile, gaps in self._gaps(picture).items():
+            for pile, gaps in self._gaps(picture).items() if secrets.ordered else ():
                 held, zone = slots[secrets.piles[pile]], game.ruleset.components.zones[secrets.zones[pile][0]]
                 if held & picture.placed or not zone.shuffled:
                     order = rng.sample(members(held & ~picture.placed), len(gaps))
                     for at, card in zip(gaps, order, strict=True):
                         slots[at] = card
             if not picture.sure_of_point:
+                like = [point for point, first in enumerate(secrets.likeness) if first == picture.asked.like]
                 slots[POINT] = rng.choice(like)
                 there = secrets.flow.points[slots[POINT]]
                 blanks = (*secrets.hidden_values(self._viewer), *there.public, *there.chosen, *there.unseen)
@@ -209,13 +213,16 @@ class Guesser:
 
     def _allows(self, slots: Slots, moves: list[str] | None) -> bool:
         """Whether the seat has just the moves there that it has now."""
-        if not moves:
+        if not moves or slots in self._allowing:
             return True
         try:
             offers = self._game.evaluator.offers(slots, self._viewer)
         except Failure:
             return False
-        return moves == [self._game.move_of(self._viewer, choice).text for choice, _ in offers]
+        if moves != [self._game.move_of(self._viewer, choice).text for choice, _ in offers]:
+            return False
+        self._allowing = {slots, *self._allowing} if len(self._allowing) < _KEPT else {slots}
+        return True
 
     def _lawful(self, slots: Slots) -> bool:
         try:

@@ -90,11 +90,15 @@ class Memory:
     unsettled: int = 0  # steps since play last rested with no secret but those in zones, counters and markers
     missed: bool = False  # in those steps, a player chose something that the viewer did not hear
 
+    def with_glimpse(self, glimpse: Glimpse | None) -> Memory:
+        cards = self.known, self.pools, self.placed
+        return Memory(self.viewer, *cards, glimpse, self.complete, self.unsettled, self.missed)
+
 
 def observe(memory: Memory, transition: Transition) -> tuple[Memory, list[Fact]]:
     """What a viewer knows after a step, and what it is told of that step."""
     secrets, viewer, told = transition.game.secrets, memory.viewer, []
-    memory = replace(memory, glimpse=Glimpse(memory.glimpse, transition.seen_by(viewer), transition.asked))
+    memory = memory.with_glimpse(Glimpse(memory.glimpse, transition.seen_by(viewer), transition.asked))
     for event in transition.events:
         fact = event.for_viewer(viewer)
         if event.handling and isinstance(fact, CardsMoved | CardsShown):
@@ -138,7 +142,7 @@ def _follow(secrets: Secrets, memory: Memory, fact: CardsMoved | CardsShown, han
         if from_hidden:
             _learn(secrets, memory, cards, bag)
         memory.known |= cards
-        fact = replace(fact, faces=secrets.faces_of(cards), backs=())
+        fact = fact if fact.faces else replace(fact, faces=secrets.faces_of(cards), backs=())
         in_order = cards if by_place or selection is Selection.WHOLE or cards.bit_count() == 1 else 0
     else:
         for alike in secrets.by_back.values() if selection is not Selection.WHOLE else ():

@@ -57,14 +57,20 @@ class Retracer:
                     for face in fact.faces:
                         self._sightings.setdefault(face, []).append((at, fact.source))
         self.tried = 0
+        self.only_deals = True  # it has had to fill in nothing else
 
-    def trail(self, patience: int) -> Trail | None:
-        """None if it has tried so many steps in vain."""
+    def trail(self, patience: int, only_the_end: bool = False) -> Trail | None:
+        """None if it has tried so many steps in vain.
+
+        For `only_the_end`, where no exchange can spoil an earlier step, it does not play them again.
+        """
         passes = 0
         while self.tried < patience:
             if not self._trails:
                 self._begin()
             at = len(self._trails) - 1
+            if only_the_end and at == len(self._glimpses):
+                self._stale = math.inf
             if at == len(self._glimpses) and self._stale < at:
                 passes += 1
                 self._go_back(at) if passes % 8 == 0 else self._rewind(at)
@@ -162,6 +168,7 @@ class Retracer:
             return
         if any(len(each) > 1 for each in options):
             self._open.add(at)
+            self.only_deals &= dealing
         seen = {face for fact in facts if isinstance(fact, CardsMoved | CardsShown) for face in fact.faces}
         hint = self._hints[at] or [None] * len(options)
         first = tuple(

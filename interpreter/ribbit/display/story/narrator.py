@@ -20,6 +20,7 @@ from ribbit.typed.components import Key, Thing, Value
 from ribbit.typed.expressions import ValueOf
 
 _LINES_OF_A_LOOP = 12  # of automatic steps that never stop
+_A_RUNAWAY = 200  # facts in a step that breaks down
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,10 @@ class Narrator:
     def hear(self, passage: Passage, previous: Passage | None) -> None:
         self._roller, self._begun = (previous.turn, previous.phases) if previous else (None, frozenset())
         self._bid, at_once = set(), len(passage.moves) > 1
-        endless = passage.fault is not None and passage.fault.code == "endless"
+        facts = passage.told(self.viewer)
+        endless = passage.fault and (passage.fault.code == "endless" or len(facts) > _A_RUNAWAY)
         enough = len(self._told) + len(passage.moves) + _LINES_OF_A_LOOP if endless else math.inf
-        for fact in passage.told(self.viewer):
+        for fact in facts:
             if len(self._told) >= enough:
                 self._add("And so on.")
                 break

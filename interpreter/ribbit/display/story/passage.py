@@ -52,7 +52,9 @@ class Passage:
         It is worked out again when it is wanted: a long game's facts would fill the memory.
         """
         game, before = self.after.game, self.before
-        transition = Transition(game, before.slots if before else None, [move.choice for move in self.moves])
+        transition = Transition(
+            game, before.slots if before else None, [move.choice for move in self.moves], viewer is None
+        )
         if viewer is None:
             return [event.fact for event in transition.events]
         memory = recall(game, before.slots, before.trail, viewer) if before else at_the_start(game, viewer)
