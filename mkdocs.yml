@@ -70,6 +70,7 @@ nav:
       - adapters.md
   - Games:
       - games.md
+      - classics.md
   - Reference:
       - errors.md
       - limits.md

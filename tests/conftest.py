@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pytest
 
+LONG_GAMES = ("backgammon", "crazy-eights", "goose", "hearts", "ludo", "own-colours", "sinking")
+
 
 def pytest_configure(config):
     # A job that a script starts in the background ignores Ctrl-C, which the tests of Ctrl-C would wait for.
@@ -15,6 +17,16 @@ def pytest_configure(config):
     # Nor do their games turn up among the user's unfinished ones.
     worker = os.environ.get("PYTEST_XDIST_WORKER", "main")
     os.environ["RIBBIT_STATE"] = str(config.rootpath / ".pytest_cache" / f"games-{worker}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that loop over the bundled games take the long ones only under `slow`."""
+    for item in items:
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        names = [str(given.get(key)) for key in ("name", "game", "variant")]
+        if any(name in LONG_GAMES for name in names) and item.path.parent.name != "conformance":
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture

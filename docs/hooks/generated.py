@@ -25,14 +25,14 @@ GAMES_INTRODUCTION = """# Bundled games
 
 Give a game's name to any command, as in `ribbit play king-frog`, and add a variant with `--variant NAME`.
 Each game's page is what `ribbit rules GAME` prints, and you can make one for your own game or variant in
-the same way.
+the same way. [The classic games](classics.md) says how nine of them are held to results from elsewhere.
 """
 
 
 def on_config(config: MkDocsConfig) -> None:
     for section in config.nav or ():
         if "Games" in section:
-            section["Games"] = ["games.md", *(f"games/{name}.md" for name in bundled_games())]
+            section["Games"] = ["games.md", "classics.md", *(f"games/{name}.md" for name in bundled_games())]
 
 
 def on_files(files: Files, config: MkDocsConfig) -> None:

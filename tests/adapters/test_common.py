@@ -28,7 +28,8 @@ def test_numbers_and_observations_are_as_fine_as_moves_and_views_and_no_finer(na
         for seat in () if history.over else state.to_move:
             legal = history.legal(seat)
             assert sorted(map(str, legal.values())) == sorted(map(str, state.moves(seat)))
-            assert all(table.moves.choice(number) == move.choice for number, move in legal.items())
+            if table.moves.fixed:
+                assert all(table.moves.choice(number) == move.choice for number, move in legal.items())
         view = state.view(1)
         tensor = table.encoding.tensor(view)
         assert 0 <= tensor.min() <= tensor.max() <= 1

@@ -5,7 +5,6 @@ import pytest
 import ribbit
 from exports import hostile
 from ribbit.authoring.merged import merged_spec
-from ribbit.game.graph import ways_on
 from ribbit.source.library import bundled_games, bundled_variants
 
 STACKED = [("frogger", ["crocodiles", "advanced", "abstract-play", "shield"]), ("king-frog", ["cancel"])]
@@ -17,7 +16,9 @@ EACH_VARIANT = [
 
 
 def ways(state):
-    return [([str(move) for move in moves], chance) for moves, chance in ways_on(state)]
+    """What each seat can do, or else chance."""
+    offered = [state.moves(seat) for seat in state.to_move] or [[move for move, _ in state.chances()]]
+    return [[str(move) for move in moves] for moves in offered], [odds for _, odds in state.chances()]
 
 
 @pytest.mark.parametrize(
@@ -31,9 +32,10 @@ def test_the_merged_spec_stands_alone_and_plays_the_same(name, variants, tmp_pat
     assert merged.fingerprint == game.fingerprint
     rng, one, other = random.Random(1), game.initial_state(), merged.initial_state()
     for _ in range(80):
-        assert (ways(one), one.outcome) == (ways(other), other.outcome)
-        if ways(one):
-            moves, _ = rng.choice(ways(one))
+        offered, odds = ways(one)
+        assert ((offered, odds), one.outcome) == (ways(other), other.outcome)
+        if all(offered):
+            moves = [rng.choice(each) for each in offered]
             one, other = one.apply(*moves), other.apply(*moves)
 
 

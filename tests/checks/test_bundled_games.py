@@ -94,12 +94,13 @@ def test_asking_only_those_who_hold_an_ace_is_a_leak(write):
 @pytest.mark.slow
 @needs_c
 @pytest.mark.parametrize(("name", "variant"), EVERY)
-def test_only_the_printed_rules_have_a_fault(name, variant):
+def test_only_the_printed_and_the_old_rules_have_a_fault(name, variant):
     game = ribbit.load(name, variants=[variant] if variant else [])
     # Each number of players costs a build, so the variants get only the most.
     game = game.with_settings(game.player_counts[-1]) if variant else game
     report = check(game, all_players=not variant, max_states=100_000)
-    assert [finding.diagnostic.code for finding in faults(report)] == ["dead-end"] * (variant == "as-printed")
+    holes = {"as-printed": ["dead-end"], "old-rules": ["cannot-finish"]}
+    assert [finding.diagnostic.code for finding in faults(report)] == holes.get(variant, [])
     assert report["names-used"].verdict == "proved"
 
 
@@ -110,3 +111,36 @@ def test_every_frogger_can_be_won(variant):
     game = ribbit.load("frogger", variants=[variant] if variant else [])
     result = reach(game.with_settings(game.player_counts[-1]), ending="all-home", max_states=20_000)
     assert reloaded(result.record).replay().outcome.ending == "all-home"
+
+
+ALWAYS_RECLAIMING = """
+ribbit: 1
+variant: always-reclaiming
+of: king-frog/sinking
+replace:
+  define.safe: my.frog.space.lily in [wild, my.colour]
+retire: [eight-left]
+"""
+
+
+@pytest.mark.slow
+@needs_c
+def test_without_its_last_rule_sinking_can_force_two_frogs_round_for_ever(write):
+    game = ribbit.load(write(ALWAYS_RECLAIMING), options={"top_card": 2})
+    (trap,) = faults(check(game, max_states=500_000))
+    assert trap.diagnostic.code == "cannot-finish" and is_stuck_in_a_round(reloaded(trap.record).replay())
+
+
+def is_stuck_in_a_round(state):
+    seen = []
+    while state not in seen and not state.outcome:
+        seen.append(state)
+        state = state.apply(*(only for (only,) in map(state.moves, state.to_move)))
+    return state.evaluate("count(players) == 2 and count(ring) == 8") and not state.outcome
+
+
+@pytest.mark.slow
+@needs_c
+def test_with_its_last_rule_sinking_always_ends():
+    game = ribbit.load("king-frog/sinking", options={"top_card": 2})
+    assert check(game, max_states=500_000)["always-ends"].verdict == "proved"
