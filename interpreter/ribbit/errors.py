@@ -90,6 +90,9 @@ class Undecided(RibbitError):
 class MoveError(RibbitError):
     """A move cannot be made."""
 
+    brief: Diagnostic | None = None  # for players: the same without its formula, if it has one
+    worded = True  # the spec gives a reason in words, so that the brief is enough
+
 
 class InvalidMove(MoveError):
     """The text is not a move of this game."""

@@ -22,7 +22,7 @@ def flat(ran):
 def test_an_illegal_move_is_explained_and_play_goes_on(play):
     ran = play(["hold", "hodl", "77", "roll"], "pig")
     assert "you must roll at least once. It fails the condition `rolled`" in flat(ran)
-    assert "total is 0. The rule: Add this turn's total" in flat(ran)
+    assert "to see how. The rule: Add this turn's total" in flat(ran)
     assert "Did you mean 'hold'?" in ran.out and "no move in the list" in ran.out.lower()
     assert "Seat 1: roll" in ran.out
 
@@ -120,3 +120,10 @@ def test_typed_text_never_reaches_the_terminal_as_an_escape(play):
         ["\x1b[2J", "rules \x1b[2J", "place \x1b[2J", "save \x00", "load \x00", "[red]x[/]"], "king-frog"
     )
     assert ran.status == 0 and "\x1b" not in ran.out and "`[red]x[/]` is neither" in ran.out
+
+
+def test_a_refusal_gives_its_formula_only_when_asked(play):
+    refused, asked = (flat(play(["hold", *more], "pig")) for more in ([], ["why"]))
+    assert "total > 0" not in refused and "Type `why`" in refused
+    assert "`total > 0` is false: total is 0" in asked
+    assert "No move has just been refused" in flat(play(["hold", "roll", "why"], "pig"))

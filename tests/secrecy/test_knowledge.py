@@ -11,6 +11,7 @@ import ribbit
 from ribbit.bots import make_bot
 from ribbit.display.story import tell
 from ribbit.game.game import load_text
+from ribbit.table.timeline import Timeline
 from secrecy import games
 from secrecy.witness import Witness
 from tiny import doing, play, spec
@@ -197,3 +198,20 @@ def test_the_reference_agrees_that_a_guessed_game_looks_like_the_real_one(name, 
         assert witnessed(guess, 1) == witnessed(state, 1)
         different += guess != state
     assert different
+
+
+@pytest.mark.parametrize(
+    ("text", "moves", "knowing"),
+    [
+        (games.FORKED, [], set()),
+        (games.FORKED, ["hide left"], {1}),
+        (games.PICKED, ["pick 1"], set()),
+        (games.BLIND_DRAW, ["deal 1"], {1, 2}),
+    ],
+    ids=["nothing-yet", "a-choice", "a-pick", "a-peek"],
+)
+def test_who_knows_more_than_a_spectator_and_so_needs_the_screen_to_themselves(text, moves, knowing):
+    timeline = Timeline(load_text(text))
+    for move in moves:
+        timeline.play(timeline.state.read(move))
+    assert {seat + 1 for seat in range(timeline.game.players) if timeline.knows_more(seat + 1)} == knowing

@@ -72,7 +72,14 @@ def test_the_terminal(name, write, cli, monkeypatch):
     screens = []
     for moves in (twins.one, twins.other):
         ribbit.Record(game, tuple(moves)).save(path.with_name("game.rec"), overwrite=True)
-        typed = ["log", "board", "moves", "hint search:20", *twins.wrong_moves, "quit"]
+        typed = [
+            "log",
+            "board",
+            "moves",
+            "hint search:20",
+            *(line for move in twins.wrong_moves for line in (move, "why")),
+            "quit",
+        ]
         monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed) + "\n"))
         screens.append(cli("play", path, "--load", "game.rec", "--seed", 1, *bots))
     assert screens[0] == screens[1] and screens[0].status == 0 and "your move" in screens[0].out

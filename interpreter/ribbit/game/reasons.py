@@ -135,7 +135,10 @@ class Inspector:
         values = []
         for node in message.values:
             try:
-                values.append(self.words(node))
+                secret, kind = self.is_secret(node), node.type.kind
+                values.append(
+                    "?" if secret else words.in_words(self.components, kind, self.value(node), self._viewer)
+                )
             except RuleFault:
                 values.append("nothing")
         parts = itertools.zip_longest(message.words, values, fillvalue="")

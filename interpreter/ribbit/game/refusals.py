@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ribbit.errors import Diagnostic, IllegalMove, InvalidMove, MoveError, nearest
@@ -31,6 +31,12 @@ def _some(names: list[str]) -> str:
 
 def _invalid(message: str, fix: str) -> Refusal:
     return Refusal(InvalidMove(Diagnostic("invalid-move", message, None, fix)))
+
+
+def _illegal(found: Diagnostic, brief: str, worded: bool) -> IllegalMove:
+    error = IllegalMove(found)
+    error.brief, error.worded = replace(found, message=brief), worded
+    return error
 
 
 def refuse(state: State, seat: int | None, text: str) -> Refusal:
@@ -101,7 +107,8 @@ class _Judge:
         found = Diagnostic(
             "illegal-move", f"`{self.text}` is not allowed{said}. {why}", condition.test.at.start, rule
         )
-        return Refusal(IllegalMove(found), condition.name)
+        brief = f"`{self.text}` is not allowed{said}. It fails the condition `{condition.name}`."
+        return Refusal(_illegal(found, brief, bool(said or rule)), condition.name)
 
     def choose(self, choice: Choice, word: str) -> Refusal | None:
         name, kind = choice.local.name, choice.local.type.kind
@@ -131,4 +138,5 @@ class _Judge:
         tree = next(each.tree for each in self.written.choices if each.name == name)
         message = f"`{self.text}` is not allowed: {word} does not fit `{tree.text}`.{listed}"
         found = Diagnostic("illegal-move", message, tree.place, self.written.text or self.written.ruling)
-        return Refusal(IllegalMove(found), name)
+        brief = f"`{self.text}` is not allowed: its {name.upper()} cannot be {word}.{listed}"
+        return Refusal(_illegal(found, brief, True), name)

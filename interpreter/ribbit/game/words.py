@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ribbit.automaton.machine import Site
 from ribbit.errors import Diagnostic
+from ribbit.phrases import in_a_row, seats_named
 from ribbit.reference.faults import Fault
 from ribbit.typed.components import Components, Thing, Value
 
@@ -37,6 +38,17 @@ def spoken(components: Components, value: Value, seat: Thing | None = None) -> s
     return f"[{', '.join(spoken(components, each, seat) for each in value)}]" if value else "none"
 
 
+def in_words(components: Components, kind: str, value: Value, seat: Thing | None = None) -> str:
+    """A value in one of the spec's own sentences, as a player would say it."""
+    if value is None or value == ():
+        return "nobody" if kind == "player" else "nothing"
+    if isinstance(value, int | Thing):
+        return spoken(components, value, seat)
+    if kind == "player":
+        return seats_named([each.order + 1 for each in value if isinstance(each, Thing)])
+    return in_a_row([in_words(components, kind, each, seat) for each in value])
+
+
 def plain(components: Components, value: Value, seat: Thing | None = None) -> Data:
     """The same as plain data: seats and numbers are ints, other things are names, and nothing is None."""
     if isinstance(value, Thing):
@@ -55,6 +67,8 @@ def fault(components: Components, site: Site, values: Sequence[Value] = ()) -> D
     """Without values, the message has a ? for each."""
     first, *rest = site.message.split("{}")
     shown = [*(spoken(components, value) for value in values), *"?" * len(rest)]
+    for index, kind in enumerate(site.value_types[: len(values)]):
+        shown[index] = "nobody" if kind == "players" and not values[index] else shown[index]
     message = first + "".join(value + words for value, words in zip(shown, rest, strict=False))
     code = "dead-end" if site.kind == "stuck" else site.kind
     return Diagnostic(code, message, site.place, _FIXES.get(site.kind, ""))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ribbit.display.board import draw_board
 from ribbit.repl.screen import Screen
 from ribbit.table.match import Match
 
@@ -97,9 +96,6 @@ class Audience:
             self._told = self._left[seat]
 
     def _knows_more(self, seat: int) -> bool:
-        if seat not in self._knowing:
-            story, state, start = self.match.timeline.story, self.match.state, self._left[seat]
-            same_story = story(seat, start=start) == story(None, start=start)
-            if not same_story or draw_board(state, seat).plain != draw_board(state).plain:
-                self._knowing.add(seat)
+        if seat not in self._knowing and self.match.timeline.knows_more(seat):
+            self._knowing.add(seat)
         return seat in self._knowing

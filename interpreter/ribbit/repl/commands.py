@@ -47,6 +47,7 @@ class Commands:
             Command(
                 "rules [NAME]", "The rules in short, or one rule or card in full.", self._rules, self._names
             ),
+            Command("why", "The formula behind the last refusal.", self._why),
             Command("board", "Draw the board again.", self._board),
             Command("moves", "List every legal move.", self._moves),
             Command("hint [BOT]", "What a bot would do in your place.", self._hint, lambda: [*BOTS]),
@@ -103,6 +104,14 @@ class Commands:
     def _rules(self, name: str) -> None:
         game = self.session.match.game
         rulebook.show_rule(self.screen, game, name) if name else rulebook.outline(self.screen, game)
+
+    def _why(self, _: str) -> None:
+        """Only for the seat that was refused: the values may be its secrets."""
+        state, viewer, error = self.session.refused or (None, None, None)
+        current = state is self.session.match.state and viewer == self.session.audience.viewer
+        self.screen.say(
+            error.diagnostics[0].message if error and current else "No move has just been refused."
+        )
 
     def _board(self, _: str) -> None:
         self.session.audience.drawn = None

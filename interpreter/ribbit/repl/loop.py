@@ -78,6 +78,7 @@ class PlayLoop:
             else:
                 self.screen.say("No move can be made. Type `undo`, `log`, `save` or `quit`.")
         except MoveError as error:
+            self.session.refused = self.match.state, self.session.audience.viewer, error
             show_refusal(self.screen, error, self.debug)
         except RibbitError as error:
             for found in error.diagnostics:

@@ -41,7 +41,7 @@ def show_refusal(screen: Screen, error: MoveError, with_place: bool) -> None:
     if with_place:
         screen.report(refusal)
         return
-    screen.say(refusal.message, "red")
+    screen.say(f"{error.brief.message} Type `why` to see how." if error.brief else refusal.message, "red")
     if refusal.fix:
         is_rule = isinstance(error, IllegalMove) and refusal.place
         screen.say(f"{'The rule: ' if is_rule else ''}{' '.join(refusal.fix.split())}", indent=2)

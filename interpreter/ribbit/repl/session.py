@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ribbit.errors import MoveError
+from ribbit.game.state import State
 from ribbit.repl.audience import Audience
 from ribbit.repl.menu import Menu
 from ribbit.repl.screen import Screen
@@ -24,6 +26,7 @@ class Session:
         self.audience = Audience(self.screen, match, self.debug)
         self.explained: set[tuple[int | None, str]] = set()  # actions, by the seat that was told
         self.warned: set[str] = set()
+        self.refused: tuple[State, int | None, MoveError] | None = None  # where, who looked, and why
         match.save()
 
     def leave(self) -> Path | None:

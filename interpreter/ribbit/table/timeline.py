@@ -10,6 +10,7 @@ from ribbit.display.story import Line, Passage, narrate
 from ribbit.errors import Diagnostic, MoveError, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.move import Move, write_joint
+from ribbit.game.observe import knows_more
 from ribbit.game.record import Record, Remark
 from ribbit.game.state import State
 from ribbit.game.view import View
@@ -36,6 +37,11 @@ class Timeline:
     def view(self, seat: int | None) -> View:
         """With `story`, all that a seat may know. None stands for a spectator."""
         return self.state.view(seat)
+
+    def knows_more(self, seat: int) -> bool:
+        """Whether a seat sees, or has ever been told, anything that a spectator has not."""
+        state = self.state
+        return knows_more(self.game, state.slots, state.trail, seat - 1)
 
     def story(
         self,

@@ -11,6 +11,11 @@ from ribbit.web.pointing import Pointer
 _MOST_REASONS = 2
 
 
+def for_players(error: MoveError) -> list[Diagnostic]:
+    """With the formula only where the spec gives no reason in words."""
+    return [error.brief] if error.brief and error.worded else [*error.diagnostics]
+
+
 def why_not(state: State, seat: int, scene: Scene, pointer: Pointer, target: Id) -> list[Diagnostic]:
     """Tries the target as the next word of each action that could take such a thing."""
     kind, word = _named(scene, target)
@@ -25,7 +30,7 @@ def why_not(state: State, seat: int, scene: Scene, pointer: Pointer, target: Id)
         try:
             state.find(seat, " ".join([action, *words, word]))
         except IllegalMove as error:
-            reasons += [found for found in error.diagnostics if found.place]
+            reasons += [found for found in for_players(error) if found.place]
         except MoveError:
             continue
     if reasons:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ribbit.errors import Diagnostic, MoveError, RibbitError
 from ribbit.scene.model import Offer
 from ribbit.web.pointing import AT, Pointer
-from ribbit.web.refusals import why_not
+from ribbit.web.refusals import for_players, why_not
 from ribbit.web.room import ROLL, Room, in_background
 
 LONGEST_MOVE = 500  # characters
@@ -101,10 +101,8 @@ class Visit:
             passing.holder = asked[0] if asked and not passing.secrets else None
 
     def _knows_more(self, seat: int) -> bool:
-        room, own, public = self.room, self.room.scene(seat), self.room.scene(None)
-        if len(room.match.state.to_move) > 1 or room.story(seat) != room.story(None):
-            return True
-        return not own or not public or (own.zones, own.counters) != (public.zones, public.counters)
+        match = self.room.match
+        return len(match.state.to_move) > 1 or match.timeline.knows_more(seat)
 
     def act(self, deed: str, ticket: str = "", text: str = "") -> None:
         """Whatever the browser sent. Anything that this page may not do is ignored."""
@@ -143,7 +141,7 @@ class Visit:
         try:
             room.move(seat, found)
         except MoveError as error:
-            self.said = [*error.diagnostics]
+            self.said = for_players(error)
             return False
         return True
 

@@ -16,7 +16,7 @@ from ribbit.game.secrets import EVERYONE
 from ribbit.phrases import capital, in_a_row, seats_named
 from ribbit.scene.looks import looks_of
 from ribbit.syntax import fields
-from ribbit.typed.components import Key, Thing, Value
+from ribbit.typed.components import Key, Thing
 from ribbit.typed.expressions import ValueOf
 
 _LINES_OF_A_LOOP = 12  # of automatic steps that never stop
@@ -303,17 +303,8 @@ class Narrator:
     def _say(self, said: events.Said) -> None:
         saying = self.game.program.sayings[said.saying].message
         values = [
-            self._in_words(node.type.kind, value)
+            words.in_words(self._components, node.type.kind, value)
             for node, value in zip(saying.values, said.values, strict=True)
         ]
         text = " ".join("".join(a + b for a, b in zip(saying.words, [*values, ""], strict=False)).split())
         self._add(capital(text) + "." * text[-1:].isalnum())
-
-    def _in_words(self, kind: str, value: Value) -> str:
-        if value is None or value == ():
-            return "nobody" if kind == "player" else "nothing"
-        if isinstance(value, int | Thing):
-            return words.spoken(self.game.ruleset.components, value)
-        if kind == "player":
-            return seats_named([each.order + 1 for each in value if isinstance(each, Thing)])
-        return in_a_row([self._in_words(kind, each) for each in value])
