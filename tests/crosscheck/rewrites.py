@@ -19,8 +19,13 @@ OWN = re.compile(
 def renamed(seed):
     """The new names sort the other way round."""
 
+    def new_name(old):
+        if old == "runners":
+            return new_name("runner") + "s"
+        return "q" + "".join(f"{122 - ord(letter):02}" for letter in old)
+
     def rename(text):
-        return OWN.sub(lambda old: "q" + "".join(f"{122 - ord(letter):02}" for letter in old[0]), text)
+        return OWN.sub(lambda old: new_name(old[0]), text)
 
     spec = generate(seed)
     options = {

@@ -1,10 +1,11 @@
 """A seeded share of the generated specs. docs/testing.md has the command for many more."""
 
 from collections import Counter
+from itertools import islice
 
 import pytest
 
-from crosscheck import run
+from crosscheck import old_faults, run
 from crosscheck.rewrites import REWRITES
 from crosscheck.shrinking import shrink
 from crosscheck.specs import forms, generate
@@ -37,6 +38,12 @@ def test_so_does_the_native_engine(first):
     for seed in (first, first + 1):
         run.hold_seed(seed, tally, native=True)
     assert tally["in C too"]
+
+
+@pytest.mark.slow
+def test_faults_that_are_put_back_are_found():
+    found = old_faults.finds(old_faults.FAULTS, range(200))
+    assert len(list(islice(found, 3))) == 3
 
 
 def test_a_seed_always_gives_the_same_spec():

@@ -113,6 +113,8 @@ ORDER = [
     ("for d in «[3, 1, 2]» by d mod 2: set n to 10 * n + d; n", 231),
     ("for d in «[3, 1, 2] except 1»: set n to 10 * n + d; n", 32),
     ("first «[3, 1, 2]»", 3),
+    ("move [King, A, B] to heap; count(top (lowest(«2», 5)) of heap)", 2),
+    ("move [King, A, B] to heap; (bottom count(«[me]») of heap) is King", True),
     ("last «[3, 1, 2]»", 2),
     ("(first m in «[skull, key, hat]» where m is not key) is skull", True),
     ("(first «[skull] + marks») is skull", True),
