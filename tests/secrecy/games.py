@@ -34,12 +34,15 @@ FORKED = spec("""
     actions:
       hide:
         secret: true
+        discloses: hide
         choose: side in sides
         do: |
           if side is left:
+            say "Ready"
             ask my.next to guess
             if said is left: finish with found
           else:
+            say "Ready"
             ask my.next to guess
             if said is right: finish with found
       guess: {choose: g in sides, do: set said to g}

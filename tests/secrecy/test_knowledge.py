@@ -75,6 +75,12 @@ def test_a_seat_knows_where_it_put_a_card_that_it_chose_from_a_hand_it_was_shown
     assert (state.view(1).cards("down", 2), state.view().cards("down", 2)) == (["2"], [None])
 
 
+def test_a_guess_fits_a_rule_that_moves_a_hidden_card_by_its_name():
+    steps = "move [1, 2] to player(1).hand\nmove 1 to player(1).down"
+    view = play(load_text(doing(steps, games.CARDS)), "go").view(2)
+    assert guessed(view, hand(1), 20).keys() == {"2"}
+
+
 def order(view):
     return "".join(card.name if card else "?" for card in view.position.orders["deck", ()])
 

@@ -100,7 +100,8 @@ def _wrong_moves(one, other, seat, rng):
 
 class Outputs:
     def __init__(self, game):
-        self.game, self.bot, self.table = game, make_bot("search:6", game, "python"), Table(game, 10_000)
+        self.game, self.table = game, Table(game, 10_000)
+        self.bots = [make_bot(name, game, "python") for name in ("search:6", "search:7", "greedy")]
 
     def of(self, moves, twins):
         seat, passages, history = twins.seat, [Passage.opening(self.game)], self.table.start
@@ -115,7 +116,7 @@ class Outputs:
             "scene": scene_of(view),
             "view": (view.key, view.slots, view.position),
             "guess": pickle.dumps(view.guess(random.Random(1)).slots),
-            "bot": asked and [str(self.bot(view, random.Random(seed))) for seed in range(2)],
+            "bot": asked and [str(bot(view, random.Random(bot.name))) for bot in self.bots],
             "refusals": asked and [_refusal(state, seat, move) for move in twins.wrong_moves],
             "information state": history.recall(seat),
             "tensor": self.table.encoding.tensor(view).tobytes(),

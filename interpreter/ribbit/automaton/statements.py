@@ -101,7 +101,8 @@ class Selection(IntEnum):
     CHOSEN = 3  # it is the card that the mover chose
     TOP = 4  # they are at this end of an ordered zone
     BOTTOM = 5
-    SHUFFLE = 6  # all of an ordered zone, which they stay in
+    DRAWN = 6  # by chance, from among all of one zone
+    SHUFFLE = 7  # all of an ordered zone, which they stay in
 
 
 @dataclass(eq=False, slots=True)

@@ -90,12 +90,13 @@ class GreedyBot(NamedBot):
         if not listing.size or seat not in listing.seats:
             return rng.choice(moves)
         step, place = [rng.choice(offers)[0] for offers in listing.offers], listing.seats.index(seat)
-        worths = dict.fromkeys((move.choice for move in moves), _UNKNOWN)
+        heard = self.game.secrets.as_heard  # the guess may hold other copies of the same cards
+        worths = dict.fromkeys((heard(move.choice) for move in moves), _UNKNOWN)
         for choice, _ in listing.offers[place]:
             step[place] = choice
-            worths[choice] = self._worth(self._walker.follow(slots, tuple(step)), seat)
-        best = max(worths[move.choice] for move in moves)
-        return rng.choice([move for move in moves if worths[move.choice] == best])
+            worths[heard(choice)] = self._worth(self._walker.follow(slots, tuple(step)), seat)
+        best = max(worths[heard(move.choice)] for move in moves)
+        return rng.choice([move for move in moves if worths[heard(move.choice)] == best])
 
     def _worth(self, slots: Slots, seat: int) -> tuple[float, float]:
         automaton, guide = self.game.automaton, self._guide

@@ -394,4 +394,4 @@ class Transition:
             return value if value is None or isinstance(value, int) else tuple(map(face, value))
 
         said = map(face, self.game.program.said(saying, values))
-        return Said(saying, tuple(said))
+        return Said(self._secrets.first_sayings[saying], tuple(said))

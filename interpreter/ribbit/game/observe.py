@@ -145,6 +145,10 @@ def _follow(secrets: Secrets, memory: Memory, fact: CardsMoved | CardsShown, han
         fact = fact if fact.faces else replace(fact, faces=secrets.faces_of(cards), backs=())
         in_order = cards if by_place or selection is Selection.WHOLE or cards.bit_count() == 1 else 0
     else:
+        memory.complete &= selection in (
+            Selection.WHOLE,
+            Selection.DRAWN,
+        )  # or the rule says something of them
         for alike in secrets.by_back.values() if selection is not Selection.WHOLE else ():
             if cards & bag & alike and bag & alike & ~cards:
                 _mix(memory, bag & alike)

@@ -55,6 +55,12 @@ class Secrets:
         self.temporaries = frozenset(
             [*storage[Dice].slots.values(), *range(len(storage.slots), len(automaton.slots))]
         )
+        # Which of two steps with the same words was the one to say them is no part of what is heard.
+        first: dict[object, int] = {}
+        self.first_sayings = [
+            first.setdefault((each.message.words, *(value.type.kind for value in each.message.values)), index)
+            for index, each in enumerate(program.sayings)
+        ]
         cards = ruleset.components.cards
         self.faces = [card.copies[0].order for card in cards]  # copies have the face of the first
         self.copies = [mask_of([each.order for each in card.copies]) for card in cards]

@@ -284,7 +284,8 @@ def _deal(scope: Scope, step: Deal) -> None:
                 code.assign(card, draw(scope, "deal", supply, step.source, step, lack, step.source))
         code.branch(keeps, from_the_top, at_random)
         dealt = Members(build.single(build.read(card)), pile.index if pile else None)
-        _move(scope, dealt, True, to, step, build.cond(keeps, build.number(Selection.TOP), build.ZERO))
+        drawn = build.number(Selection.DRAWN if pile else Selection.BLIND)
+        _move(scope, dealt, True, to, step, build.cond(keeps, build.number(Selection.TOP), drawn))
 
     if count.low == count.high == 1 and not step.up_to:
         deal_one()
