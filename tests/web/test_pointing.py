@@ -31,11 +31,14 @@ def reachable(offers):
         if result and isinstance(result[-1], str):
             moves.add(result[-1])
             continue
-        assert pointer.options, f"nothing to click after {way}"
+        shown = [
+            deed for deed, each in pointer.options.items() if each.label or deed[3:] in pointer.marks.open
+        ]
+        assert shown, f"nothing to click after {way}"
         stage = (pointer.depth, frozenset(way), *map(id, pointer.remaining))
         if stage not in seen:
             seen.add(stage)
-            ways += [(*way, deed) for deed in pointer.options]
+            ways += [(*way, deed) for deed in shown]
     return moves
 
 
@@ -57,7 +60,7 @@ def test_every_legal_move_can_be_pointed_at_and_all_that_is_marked_is_drawn(name
             assert reachable(scene.offers) == {move.text for move in state.moves(seat)}
             pointer = Pointer(scene.offers)
             while True:
-                things = {deed for deed in pointer.options if deed.startswith(AT)}
+                things = {AT + target for target in pointer.marks.open}
                 assert marked(scene_figure(scene, pointer.marks, narrow=seat % 2)) == things
                 if pointer.point(rng.choice(list(pointer.options))) is not True:
                     break

@@ -20,7 +20,8 @@ from ribbit.web.pointing import NO_MARKS, Marks
 _CELL = 100
 _MARGIN = 26
 _TILE, _GROUND = "#f3ead3", "#b98d5a"
-_CARD_ROW = 1.36  # the height of a row of cards, in cells
+_CARD_ROW, _POINT_ROW = 1.36, 4.4  # their heights, in cells
+_POINTS = ("point-up", "point-down")
 _NARROW = 8  # the most cells that fit across a phone
 _SMALLEST_PIECE = 44
 _TALLEST_POINT = 5  # pieces; the top one bears the number of the rest
@@ -46,7 +47,7 @@ def board_figure(board: Board, scene: Scene, marks: Marks = NO_MARKS, narrow: bo
 # Most seats see one board, and a move leaves most of its cells as they were.
 @lru_cache(maxsize=16)
 def _board(board: Board, colours: Colours, marks: Marks, narrow: bool) -> Node:
-    board = _with_tall_cards(board)
+    board = _with_tall_rows(board)
     board = _for_a_phone(board) if narrow and board.width > _NARROW else board
     width, height = board.width * _CELL + 2 * _MARGIN, board.height * _CELL + 2 * _MARGIN
     ground = rgb_of(board.look.colour, _GROUND)
@@ -78,20 +79,21 @@ def _board(board: Board, colours: Colours, marks: Marks, narrow: bool) -> Node:
     )
 
 
-def _with_tall_cards(board: Board) -> Board:
-    if not board.columns:
+def _with_tall_rows(board: Board) -> Board:
+    """Cards and points are taller than they are wide."""
+    rows = {cell.box.y: _POINT_ROW for cell in board.cells if cell.shape in _POINTS}
+    rows |= {column.box.y: _CARD_ROW for column in board.columns}
+    if not rows:
         return board
-    more = _CARD_ROW - 1
-    cells = (
-        replace(
-            cell,
-            box=replace(cell.box, height=cell.box.height + more)
-            if cell.box.y == 0
-            else replace(cell.box, y=cell.box.y + more),
-        )
-        for cell in board.cells
-    )
-    return replace(board, cells=tuple(cells), height=board.height + more)
+
+    def lowered(y: float) -> float:
+        return y + sum(height - 1 for row, height in rows.items() if row < y)
+
+    def stretched(box: Box) -> Box:
+        return Box(box.x, lowered(box.y), box.width, lowered(box.y + box.height) - lowered(box.y))
+
+    cells = tuple(replace(cell, box=stretched(cell.box)) for cell in board.cells)
+    return replace(board, cells=cells, height=lowered(board.height))
 
 
 def _for_a_phone(board: Board) -> Board:
@@ -106,7 +108,7 @@ def _for_a_phone(board: Board) -> Board:
     elif (
         board.width > 1.25 * _NARROW
         and board.height <= board.width / 2.5
-        and not any("point" in cell.shape for cell in board.cells)
+        and not any(cell.shape in _POINTS for cell in board.cells)
     ):
         width, height = board.height, board.width
 
@@ -181,7 +183,7 @@ def _outline(cell: Cell, board: _Style, style: str, fill: str | None) -> Node:
     shape = cell.look if cell.look.icon else board.look
     if shape.icon and width == height:
         return el(f"path.{style}", d=shape.icon, transform=f"scale({width / 100:.2f})", fill=fill)
-    if cell.shape in ("point-up", "point-down"):
+    if cell.shape in _POINTS:
         base, tip = (height - 2, 4) if cell.shape == "point-up" else (2, height - 4)
         return el(f"path.{style}", d=f"M3 {base:.0f}H{width - 3:.0f}L{width / 2:.0f} {tip:.0f}Z", fill=fill)
     corner = min(width, height) / 2 if cell.shape == "round" else 12
@@ -195,6 +197,8 @@ def _cell(cell: Cell, board: _Style, marks: Marks) -> Node:
     colour = next(filter(None, [*(look.colour for look in looks), cell.look.colour]), None)
     if colour:
         fill = blend(colour.rgb, "#ffffff", 0.5 if looks and (looks[0].icon or looks[0].symbol) else 0.3)
+    elif cell.shape in _POINTS:
+        fill = blend(_TILE, "#5b2f1c", 0.75 * (cell.number % 2))
     elif owner:
         fill = blend(owner.rgb, "#ffffff", 0.62)
     else:
@@ -218,29 +222,35 @@ def _cell(cell: Cell, board: _Style, marks: Marks) -> Node:
 def _markings(cell: Cell, board: _Style, looks: Sequence[Look], ink: str) -> Iterator[Node]:
     width, height = cell.box.width * _CELL, cell.box.height * _CELL
     name = cell.look.symbol or cell.look.title
-    if cell.shape in ("point-up", "point-down"):
-        y = height + 11 if cell.shape == "point-up" else -11
+    if cell.shape in _POINTS:
+        y = height + 9 if cell.shape == "point-up" else -9
         yield text(name, width / 2, y, 20, ink_on(rgb_of(board.look.colour, _GROUND)), width, "rb-light")
     elif cell.end:
         yield text(capital(name), width / 2, 24, 24, ink, width - 16)
-    else:
-        yield text(name, width / 2, 19, 17, ink, width - 40, "rb-light")
+    elif not (cell.pieces and height == _CELL):
+        yield text(name, width / 2, 19 + 3 * (cell.shape == "round"), 17, ink, width - 40, "rb-light")
     numbers = [
         each for each in cell.features if not each.shape and each.values and each.values[0].kind == "number"
     ]
-    said = [*(look.title for look in looks if not (look.icon or look.symbol))]
+    said = [*(look.title for look in looks if not look.icon and look.title != look.symbol)]
     said += [f"{each.look.symbol or each.look.title} {each.values[0].look.title}" for each in numbers]
     drawn = [look for look in looks if look.icon or look.symbol]
     for index, look in enumerate(() if cell.pieces else drawn):
-        size = 50 / math.sqrt(len(drawn))
-        yield emblem(look, width / 2 + (index - (len(drawn) - 1) / 2) * size, height / 2 + 7, size)
+        size = (42 if said else 50) / math.sqrt(len(drawn))
+        yield emblem(
+            look, width / 2 + (index - (len(drawn) - 1) / 2) * size, height / 2 + (0 if said else 7), size
+        )
     if said and not cell.pieces:
         yield text(" ".join(said), width / 2, height - 17 if drawn else height / 2 + 18, 18, ink, width - 30)
+    if cell.owner:
+        colour = board.colours[cell.owner - 1].rgb
+        yield el("circle", cx=17, cy=height - 17, r=12, fill=colour, stroke="#ffffff", stroke_width=2)
+        yield text(str(cell.owner), 17, height - 17, 16, ink_on(colour))
     for index, marker in enumerate(cell.markers):
         yield emblem(marker, width - 20, 24 + 30 * index, 30)
     for feature in cell.features:
         if feature.shape == "heap":
-            yield from _heap(feature.values[0].number or 0, rgb_of(feature.look.colour, "#8d5c30"), cell, ink)
+            yield from _heap(feature.values[0].number or 0, rgb_of(feature.look.colour, "#8d5c30"), cell)
 
 
 def _beneath(cell: Cell) -> Iterator[Node]:
@@ -255,7 +265,7 @@ def _beneath(cell: Cell) -> Iterator[Node]:
             )
 
 
-def _heap(count: int, fill: str, cell: Cell, ink: str) -> Iterator[Node]:
+def _heap(count: int, fill: str, cell: Cell) -> Iterator[Node]:
     """Laid out as a sunflower's seeds are, which looks like a handful."""
     width, height, shown = cell.box.width * _CELL, cell.box.height * _CELL, min(count, 30)
     spread = min(7.5, 27 / math.sqrt(max(shown, 1)))
@@ -263,7 +273,7 @@ def _heap(count: int, fill: str, cell: Cell, ink: str) -> Iterator[Node]:
         far, angle = spread * math.sqrt(index + 0.4), index * 2.4
         x, y = width / 2 + far * math.cos(angle), height / 2 + far * math.sin(angle) * height / width
         yield el("circle", cx=x, cy=y, r=6.5, fill=blend(fill, "#ffffff", index % 3 / 6), stroke=INK)
-    yield text(str(count), width / 2, height - 17, 22, ink, width)
+    yield text(str(count), width / 2, height - 18, 26, INK, width, "rb-label")
 
 
 def _arrows(cells: dict[str, Cell]) -> Iterator[Node]:
@@ -302,7 +312,7 @@ def _spots(cell: Cell) -> Iterator[Spot]:
         rise = min(30, 90 / len(pieces))
         for index, piece in enumerate(pieces):
             yield piece, 1, width / 2, height / 2 + 14 - index * rise, 60
-    elif cell.shape in ("point-up", "point-down"):
+    elif cell.shape in _POINTS:
         size = min(width * 0.84, height)
         room = max(1, min(_TALLEST_POINT, int(height / size * 1.4)))
         if len(each) > room:

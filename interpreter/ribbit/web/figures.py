@@ -12,6 +12,7 @@ from ribbit.web.pointing import AT, Marks
 
 INK, PAPER, PLAIN = "#20262b", "#fffdf6", "#7d8791"
 CARD_WIDTH, CARD_HEIGHT = 100, 140
+_DISCS = "●○•◯⬤"  # symbols that only say what the drawing shows
 _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}  # squares of a three by three grid
 
 
@@ -151,8 +152,11 @@ def _card_outline(fill: str) -> Node:
 
 def _without(name: str, marks: Sequence[Look]) -> str:
     """A name less the letters that only repeat the marks: `7AB` with marks A and B is a 7."""
-    letters = "".join(mark.name for mark in marks)
-    return (name.removesuffix(letters) if name.endswith(letters) else name.removeprefix(letters)).strip("-_")
+    whole = "".join(mark.name for mark in marks)
+    for letters in (whole, "".join(mark.name[0] for mark in marks).upper()):
+        if name.endswith(letters):
+            return name.removesuffix(letters).strip("-_")
+    return name.removeprefix(whole).strip("-_")
 
 
 def _in_a_row(looks: Sequence[Look], y: float) -> Iterator[Node]:
@@ -172,7 +176,8 @@ def piece_figure(piece: Piece, count: int) -> list[Child]:
         rim = icon(piece.look, 0, 0, 104, "#ffffff", "#ffffff")
         figure = [el("g.rb-rim", rim), icon(piece.look, 0, 0, 104, fill, edge), text(who, 0, 14, 38, ink, 50)]
     else:
-        label = piece.look.symbol + who if piece.owner else piece.look.symbol or who
+        symbol = piece.look.symbol.strip(_DISCS)
+        label = symbol + who if piece.owner else symbol or who
         figure = [
             el("circle", cy=5, r=47, fill=edge),
             el("circle", r=46, fill=fill, stroke="#ffffff", stroke_width=4),

@@ -238,8 +238,12 @@ def instruction(pointer: Pointer) -> str:
     for option in pointer.options.values():
         for offer in option.offers:
             if option.pick and not option.label:
-                wanted.setdefault(offer.action.title, {})[_KINDS.get(option.pick.value.kind, "thing")] = None
+                kind = _KINDS.get(option.pick.value.kind, offer.choices[pointer.depth].name)
+                wanted.setdefault(offer.action.title, {})[kind] = None
     sentences = [f"To {name}, pick a marked {in_a_row(kinds, 'or')}." for name, kinds in wanted.items()]
+    sets = [offer.choices[pointer.depth] for offer in pointer.remaining if len(offer.choices) > pointer.depth]
+    if len(sizes := {len(choice.picks) for choice in sets if choice.is_set}) == 1 and max(sizes) > 1:
+        sentences.append(f"It takes {max(sizes)} in all.")
     if so_far := ", ".join(pick.value.look.title for pick in pointer.picks):
         sentences.insert(0, f"Picked: {so_far}.")
     helps = {offer.help.strip() for offer in pointer.remaining}

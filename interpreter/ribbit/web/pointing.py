@@ -88,6 +88,13 @@ class _Stage:
         return offer.text if settled else None
 
 
+def _is_marked(deed: str, pick: Pick | None) -> bool:
+    """Any space of a column or a row picks it, but to mark them all would cover the board."""
+    if not (pick and pick.targets):
+        return False
+    return pick.value.kind == "card" or deed == AT + pick.targets[-1]
+
+
 class Pointer:
     def __init__(self, offers: Sequence[Offer]) -> None:
         self.offers = offers
@@ -103,10 +110,10 @@ class Pointer:
 
     @property
     def marks(self) -> Marks:
-        def targets(deeds: Sequence[str]) -> frozenset[Id]:
-            return frozenset(deed.removeprefix(AT) for deed in deeds if deed.startswith(AT))
-
-        return Marks(targets(list(self.options)), targets([stage.deed for stage in self._stages]))
+        options = self.options.items()
+        chosen = (stage.deed.removeprefix(AT) for stage in self._stages if stage.deed.startswith(AT))
+        shown = (deed.removeprefix(AT) for deed, option in options if _is_marked(deed, option.pick))
+        return Marks(frozenset(shown), frozenset(chosen))
 
     @property
     def picks(self) -> list[Pick]:

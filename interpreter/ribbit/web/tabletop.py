@@ -135,9 +135,9 @@ def _zone(zone: Zone, scene: Scene, marks: Marks, whose: str = "") -> Node:
             cards += (_card(card, zone, scene, marks, 1) for card in alike)
     marked = any(card.id in marks.open for card in zone.cards)
     crowded = len(cards) > _SPREAD and not (marked or whose)
-    order = ", top card last" if zone.ordered and len(cards) > 1 else ""
+    order = ", top on the right" if zone.ordered and len(cards) > 1 else ""
     return el(
-        f"div.rb-zone.{'rb-crowded' * crowded}.{'rb-marked' * marked}",
+        f"div.rb-zone.{'rb-crowded' * crowded}.{'rb-marked' * marked}.{'rb-ordered' * zone.ordered}",
         el("div.rb-caption", f"{title} ", el("span", f"{len(zone.cards)}{order}")),
         el("div.rb-cards", *cards or [el("div.rb-card.rb-empty")]),
         role="group",
