@@ -51,8 +51,8 @@ def _board(board: Board, colours: Colours, marks: Marks, narrow: bool) -> Node:
     board = _for_a_phone(board) if narrow and board.width > _NARROW else board
     width, height = board.width * _CELL + 2 * _MARGIN, board.height * _CELL + 2 * _MARGIN
     ground = rgb_of(board.look.colour, _GROUND)
-    style = _Style(board.look, board.shape, colours)
     is_round = board.shape == "ring" and any(cell.box.x % 1 for cell in board.cells)
+    style = _Style(board.look, "circle" if is_round else board.shape, colours)
     cells = {cell.id: cell for cell in board.cells}
     frame = {"x": 4 - _MARGIN, "y": 4 - _MARGIN, "width": width - 8, "height": height - 8}
     return el(
@@ -186,7 +186,7 @@ def _outline(cell: Cell, board: _Style, style: str, fill: str | None) -> Node:
     if cell.shape in _POINTS:
         base, tip = (height - 2, 4) if cell.shape == "point-up" else (2, height - 4)
         return el(f"path.{style}", d=f"M3 {base:.0f}H{width - 3:.0f}L{width / 2:.0f} {tip:.0f}Z", fill=fill)
-    corner = min(width, height) / 2 if cell.shape == "round" else 12
+    corner = min(width, height) / 2 if cell.shape == "round" or board.shape == "circle" else 12
     return el(f"rect.{style}", x=4, y=4, width=width - 8, height=height - 8, rx=corner, fill=fill)
 
 
@@ -227,7 +227,7 @@ def _markings(cell: Cell, board: _Style, looks: Sequence[Look], ink: str) -> Ite
         yield text(name, width / 2, y, 20, ink_on(rgb_of(board.look.colour, _GROUND)), width, "rb-light")
     elif cell.end:
         yield text(capital(name), width / 2, 24, 24, ink, width - 16)
-    elif not (cell.pieces and height == _CELL):
+    elif not (cell.pieces and cell.box.height == 1):
         yield text(name, width / 2, 19 + 3 * (cell.shape == "round"), 17, ink, width - 40, "rb-light")
     numbers = [
         each for each in cell.features if not each.shape and each.values and each.values[0].kind == "number"
@@ -256,6 +256,8 @@ def _markings(cell: Cell, board: _Style, looks: Sequence[Look], ink: str) -> Ite
 def _beneath(cell: Cell) -> Iterator[Node]:
     """What pieces cover is shown again at the edge, or only its colour would be left to go by."""
     x, y = cell.box.x * _CELL, (cell.box.y + cell.box.height) * _CELL
+    if cell.pieces and cell.box.height == 1 and not cell.end:
+        yield text(cell.look.symbol or cell.look.title, x + 82, y - 88, 16, INK, 44, "rb-label")
     for index, look in enumerate(_looks(cell)[:2] if cell.pieces else ()):
         if look.icon or look.symbol:
             yield emblem(look, x + 17 + 66 * index, y - 17, 28)
