@@ -11,7 +11,7 @@ import ribbit
 from ribbit import Record
 from ribbit.game.record import Remark
 from ribbit.table.match import Match
-from ribbit.table.opening import Wishes, unfinished_game
+from ribbit.table.opening import Setup, unfinished_game
 from ribbit.table.timeline import Timeline
 from ribbit.web import room as rooms
 from ribbit.web.lobby import Lobby
@@ -19,7 +19,7 @@ from ribbit.web.page import regions
 from ribbit.web.room import Room
 from ribbit.web.visit import Hosting, Visit
 
-NO_WISHES = Wishes(None, None, (), {}, (), None, "python")
+NO_SETUP = Setup(None, None, (), {}, (), None, "python")
 FRAGILE = """
     ribbit: 1
     game: Fragile
@@ -246,7 +246,7 @@ async def test_a_game_goes_on_in_the_terminal_with_its_remarks_and_waiting_choic
     await do(first, "remark", 'Why\n  - "4"? \x1b[2J' + "!" * 600), await do(first, "remark", "Again")
     assert "no room" in words(first)
     room.close()
-    match, notes = unfinished_game(NO_WISHES)
+    match, notes = unfinished_game(NO_SETUP)
     assert not notes and match.chosen[1].text == "play 4"
     assert match.timeline.remarks == [Remark(2, 1, ('Why - "4"?  [2J' + "!" * 600)[:500])]
 
@@ -260,7 +260,7 @@ async def test_a_senseless_deed_does_nothing(deed):
 
 
 def test_the_lobby_begins_a_game_as_it_was_set_up_and_opens_no_file(write):
-    lobby, file = Lobby(NO_WISHES), str(write(FRAGILE))
+    lobby, file = Lobby(NO_SETUP), str(write(FRAGILE))
     assert not lobby.act(f"game:{file}", {}) and not lobby.game
     lobby.act("game:king-frog", {})
     assert not lobby.act("begin", {"option:top_card": "99"}) and "top_card" in lobby.errors[0]

@@ -24,7 +24,7 @@ from ribbit.repl.loop import PlayLoop
 from ribbit.repl.replaying import result_data
 from ribbit.repl.screen import open_screen
 from ribbit.repl.session import Session
-from ribbit.table.opening import Wishes, open_match
+from ribbit.table.opening import Setup, open_match
 
 AnyGame = Annotated[
     str | None,
@@ -69,9 +69,9 @@ def play(
       ribbit play --resume
       ribbit play my-rule.yaml --debug --load counterexample.yaml
     """
-    wishes = Wishes(game, players, variants or (), read_settings(settings), bots or (), seed, engine)
+    setup = Setup(game, players, variants or (), read_settings(settings), bots or (), seed, engine)
     screen = open_screen(ascii, stderr=as_json)
-    match, notes = open_match(wishes, load, resume, lenient=screen.interactive)
+    match, notes = open_match(setup, load, resume, lenient=screen.interactive)
     session = Session(screen, match, debug)
     PlayLoop(session).run(notes)
     match = session.match  # `load` may have gone over to another

@@ -13,7 +13,7 @@ from ribbit.cli.arguments import EngineName, Players, Seed, Settings, Variants, 
 from ribbit.cli.play import AnyGame, Bots, Load, Resume
 from ribbit.errors import install, plain, spec_error
 from ribbit.table.headlines import heading
-from ribbit.table.opening import Wishes, open_match
+from ribbit.table.opening import Setup, open_match
 
 Port = Annotated[
     int | None,
@@ -65,9 +65,9 @@ def table(
       ribbit table --resume
     """
     require_web("table")
-    wishes = Wishes(game, players, variants or (), read_settings(settings), bots or (), seed, engine)
+    setup = Setup(game, players, variants or (), read_settings(settings), bots or (), seed, engine)
     named = game or load or resume or variants or settings or bots
-    match, notes = open_match(wishes, load, resume, lenient=True) if named else (None, [])
+    match, notes = open_match(setup, load, resume, lenient=True) if named else (None, [])
 
     from ribbit.web.server import Server
     from ribbit.web.site import Site
@@ -96,7 +96,7 @@ def table(
         if match:
             match.close()
         raise
-    site = Site(server, wishes, match, notes)
+    site = Site(server, setup, match, notes)
     try:
         server.run(site.page, ready, open_link=None if no_open else site.url)
     finally:

@@ -24,7 +24,7 @@ Notes = list[Diagnostic]  # warnings to show before play
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Setup:
     """What the command line asks for. For a saved game, whatever is left out stays as it was."""
 
     game: str | None
@@ -42,29 +42,29 @@ class Wishes:
         return next(seed for seed in (self.seed, saved, random.getrandbits(48)) if seed is not None)
 
 
-def open_match(wishes: Wishes, record: Path | None, resume: bool, lenient: bool) -> tuple[Match, Notes]:
+def open_match(setup: Setup, record: Path | None, resume: bool, lenient: bool) -> tuple[Match, Notes]:
     if record and resume:
         raise spec_error("bad-argument", "--load and --resume each name a game.", None, "Give one of them.")
     if record:
-        return saved_game(wishes, record, lenient)
-    return unfinished_game(wishes) if resume else new_game(wishes)
+        return saved_game(setup, record, lenient)
+    return unfinished_game(setup) if resume else new_game(setup)
 
 
-def new_game(wishes: Wishes) -> tuple[Match, Notes]:
-    if wishes.game is None:
+def new_game(setup: Setup) -> tuple[Match, Notes]:
+    if setup.game is None:
         fix = f"Give a file or one of {', '.join(bundled_games())}; or use --resume or --load."
         raise spec_error("bad-argument", "Which game?", None, fix)
-    game = load(wishes.game, wishes.players, wishes.variants, wishes.options)
-    return Match(Timeline(game, wishes.seed_or()), wishes.bots, wishes.engine), []
+    game = load(setup.game, setup.players, setup.variants, setup.options)
+    return Match(Timeline(game, setup.seed_or()), setup.bots, setup.engine), []
 
 
-def saved_game(wishes: Wishes, path: Path, lenient: bool) -> tuple[Match, Notes]:
-    timeline, notes = take_up(wishes.read(path), wishes.seed_or(), lenient)
-    return Match(timeline, wishes.bots, wishes.engine), notes
+def saved_game(setup: Setup, path: Path, lenient: bool) -> tuple[Match, Notes]:
+    timeline, notes = take_up(setup.read(path), setup.seed_or(), lenient)
+    return Match(timeline, setup.bots, setup.engine), notes
 
 
-def unfinished_game(wishes: Wishes) -> tuple[Match, Notes]:
-    game, skipped = read_spec(wishes.game).game if wishes.game else None, Notes()
+def unfinished_game(setup: Setup) -> tuple[Match, Notes]:
+    game, skipped = read_spec(setup.game).game if setup.game else None, Notes()
     for autosave in Autosave.unfinished(game):
         try:
             require_record(autosave.path)
@@ -73,7 +73,7 @@ def unfinished_game(wishes: Wishes) -> tuple[Match, Notes]:
             message = message.replace(str(autosave.path), "The file")
             skipped.append(Diagnostic("bad-record", message, None, f"It is kept as {autosave.set_aside()}"))
             continue
-        match, notes = _resume(wishes, autosave)
+        match, notes = _resume(setup, autosave)
         return match, skipped + notes
     message = f"There is no unfinished game{f' of {game}' if game else ''} to resume."
     raise RecordError(
@@ -81,12 +81,12 @@ def unfinished_game(wishes: Wishes) -> tuple[Match, Notes]:
     )
 
 
-def _resume(wishes: Wishes, autosave: Autosave) -> tuple[Match, Notes]:
+def _resume(setup: Setup, autosave: Autosave) -> tuple[Match, Notes]:
     try:
-        seating, record, chosen = autosave.seating, wishes.read(autosave.path), autosave.chosen
-        timeline = Timeline(record.game, wishes.seed_or(seating.seed))
+        seating, record, chosen = autosave.seating, setup.read(autosave.path), autosave.chosen
+        timeline = Timeline(record.game, setup.seed_or(seating.seed))
         misfit = timeline.follow(record)
-        match = Match(timeline, wishes.bots or seating.bots, wishes.engine)
+        match = Match(timeline, setup.bots or seating.bots, setup.engine)
         match.secret = seating.secret
     except BaseException:
         autosave.close(finished=False)

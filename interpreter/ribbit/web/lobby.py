@@ -13,7 +13,7 @@ from ribbit.source.library import Note, bundled_games, bundled_variants
 from ribbit.source.reader import read_text
 from ribbit.syntax import fields
 from ribbit.table.match import Match
-from ribbit.table.opening import Wishes, new_game
+from ribbit.table.opening import Setup, new_game
 from ribbit.web.markup import Child, Node, button, el
 
 _PLAYERS = {
@@ -33,8 +33,8 @@ def _games() -> dict[str, Note]:
 class Lobby:
     """The browser sends names, which are looked up among the bundled ones. It never names a file."""
 
-    def __init__(self, wishes: Wishes) -> None:
-        self.wishes = wishes
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
         self.game: Game | None = None
         self.form: Mapping[str, str] = {}
         self.errors: list[str] = []
@@ -62,13 +62,13 @@ class Lobby:
         options = {name: read_text(text, f"option {name}") for name, text in typed.items() if text.strip()}
         seats = {seat: form.get(f"seat:{seat}", "") for seat in range(1, players + 1)}
         bots = [f"{seat}={bot}" for seat, bot in seats.items() if bot and bot in _PLAYERS]
-        wishes = replace(
-            self.wishes, game=game.name, players=players, variants=variants, options=options, bots=bots
+        setup = replace(
+            self.setup, game=game.name, players=players, variants=variants, options=options, bots=bots
         )
-        return new_game(wishes)[0] if begin else None
+        return new_game(setup)[0] if begin else None
 
     def _players(self, game: Game) -> int:
-        wanted = self.form.get("players", str(self.wishes.players))
+        wanted = self.form.get("players", str(self.setup.players))
         return next((count for count in game.player_counts if str(count) == wanted), game.player_counts[0])
 
     def draw(self, can_return: bool) -> Node:

@@ -9,7 +9,7 @@ from nicegui import ui
 
 from ribbit.errors import Diagnostic, plain
 from ribbit.table.match import Match
-from ribbit.table.opening import Wishes
+from ribbit.table.opening import Setup
 from ribbit.web.lobby import Lobby
 from ribbit.web.panes import Drawing, TablePane
 from ribbit.web.room import Room
@@ -21,9 +21,9 @@ HOST, SPECTATOR = "host", "spectator"  # the other roles are seats' numbers
 
 class Site:
     def __init__(
-        self, server: Server, wishes: Wishes, match: Match | None, notes: Sequence[Diagnostic]
+        self, server: Server, setup: Setup, match: Match | None, notes: Sequence[Diagnostic]
     ) -> None:
-        self.server, self.wishes = server, wishes
+        self.server, self.setup = server, setup
         self.room: Room | None = None
         self.url = server.link(HOST, local=True)
         if match:
@@ -65,7 +65,7 @@ class Site:
             TablePane(visit)
 
     def _lobby(self, frame: ui.element) -> None:
-        lobby = Lobby(self.wishes)
+        lobby = Lobby(self.setup)
 
         def act(deed: str, _: str, form: dict[str, str]) -> None:
             if match := lobby.act(deed, form):
