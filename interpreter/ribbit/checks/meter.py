@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
 import math
+import threading
 import time
+from collections.abc import Iterator
 
 USUAL_SECONDS = 10.0
 
@@ -42,6 +46,26 @@ class Meter:
         self.steps -= steps
         if self._whole:
             self._whole.spend(steps)
+
+
+class _OutOfTime(BaseException):
+    pass
+
+
+@contextlib.contextmanager
+def cut_off_after(seconds: float) -> Iterator[None]:
+    """Abandons Python code that looks at no clock, such as the reference interpreter, where it stands."""
+    thread, raise_in = ctypes.c_ulong(threading.get_ident()), ctypes.pythonapi.PyThreadState_SetAsyncExc
+    timer = threading.Timer(
+        min(seconds, threading.TIMEOUT_MAX), raise_in, (thread, ctypes.py_object(_OutOfTime))
+    )
+    with contextlib.suppress(_OutOfTime):
+        try:
+            timer.start()
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
 
 
 def seconds_allowed(timeout: float | None, max_states: int | None, usual: float = USUAL_SECONDS) -> float:

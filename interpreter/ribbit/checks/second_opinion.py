@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import ctypes
 import math
-import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ribbit.checks.meter import cut_off_after
 from ribbit.checks.results import Check, Finding
 from ribbit.checks.scout import Means
 from ribbit.engines.interface import Plan
@@ -20,24 +18,6 @@ from ribbit.game.record import Record
 _LEAST_SECONDS, _MOST_SECONDS = 2.0, 30.0  # for all the games that show faults
 _SAMPLES_SHARE, _SAMPLES_SECONDS = 0.05, 1.0  # of the time, and at most, for sampled games
 _GAMES, _STEPS = 2, 60  # sampled for each number of players
-
-
-class _OutOfTime(BaseException):
-    pass
-
-
-@contextlib.contextmanager
-def _within(seconds: float) -> Iterator[None]:
-    """The reference is written to be read, and looks at no clock. So a timer raises an error within it."""
-    thread, raise_in = ctypes.c_ulong(threading.get_ident()), ctypes.pythonapi.PyThreadState_SetAsyncExc
-    timer = threading.Timer(seconds, raise_in, (thread, ctypes.py_object(_OutOfTime)))
-    try:
-        timer.start()
-        yield
-    finally:
-        timer.cancel()
-        timer.join()
-        raise_in(thread, None)
 
 
 class SecondOpinion:
@@ -65,7 +45,7 @@ class SecondOpinion:
         key = record.game.players, tuple(record.moves)
         if key not in self._replayed:
             began, self._replayed[key] = time.monotonic(), False
-            with contextlib.suppress(_OutOfTime), _within(max(self._seconds, 0)):
+            with cut_off_after(max(self._seconds, 0)):
                 self._replay(record)
                 self._replayed[key] = True
             self._seconds -= time.monotonic() - began
@@ -74,7 +54,7 @@ class SecondOpinion:
     def on_samples(self, games: Sequence[Game]) -> None:
         """As many random games as there is time for."""
         seconds = min(self.means.seconds * _SAMPLES_SHARE, _SAMPLES_SECONDS)
-        with contextlib.suppress(_OutOfTime), _within(seconds):
+        with cut_off_after(seconds):
             for number in range(_GAMES):
                 for game in games:
                     trail = game.engine("python").trail(Plan(self.means.seed, max_steps=_STEPS), number)

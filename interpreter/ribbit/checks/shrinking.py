@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 
 from ribbit.automaton.machine import POINT, Rest, Slots
-from ribbit.checks.meter import Meter
+from ribbit.checks.meter import Meter, cut_off_after
 from ribbit.checks.sampling import Sampler
 from ribbit.checks.scout import LOOP, TRAP, Scout, Sight
 from ribbit.checks.steering import Aim
@@ -43,8 +43,12 @@ def find_early_loop(scout: Scout) -> None:
     seconds = min(_SECONDS / 2, means.seconds / 10) if means.seconds < math.inf else math.inf
     meter = Meter(seconds, means.max_states or math.inf)
     plan = Plan(means.seed, starts=[scout.origin.end], max_steps=_EARLY)
-    steps = known.steps if known else (*scout.origin.steps, *scout.engine.trail(plan, 0).steps)
-    states = states_along(scout.walker, steps)
+    steps, states = tuple[Step, ...](), list[Slots]()
+    with cut_off_after(seconds):
+        played = (
+            known.steps if known else (*scout.origin.steps, *scout.game.engine("python").trail(plan, 0).steps)
+        )
+        steps, states = played, states_along(scout.walker, played)
     choices = [
         at for at in range(scout.origin.length, len(steps)) if points[states[at][POINT]].rest is Rest.CHOICE
     ]

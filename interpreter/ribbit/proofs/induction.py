@@ -12,7 +12,7 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ribbit.proofs.circuit import FALSE, TRUE
+from ribbit.proofs.circuit import FALSE, TRUE, Solver
 from ribbit.proofs.execution import Location
 from ribbit.proofs.facts import NEVER, Fact, Rows, counts
 from ribbit.proofs.guessing import KNOWN, LIKELY, PLAIN
@@ -21,6 +21,7 @@ from ribbit.proofs.sets import value_in
 
 Claim = tuple[Location, Fact]
 _HASTE = 20  # times fewer conflicts go to a question while there are facts left to add
+_IMPLIED_CONFLICTS = 2_000
 _MOST_TRIMS, _TRIM_CONFLICTS = 12, 200
 
 
@@ -40,6 +41,7 @@ class Induction:
         self._candidates: dict[Location, dict[Fact, int]] = {}  # with their tiers
         self._dropped: set[Claim] = set()
         self._leaned_on: dict[Location, dict[Fact, None]] = {}  # by some answer, but not yet proved
+        self._implied: dict[Claim, bool] = {}
         self._support: dict[tuple[Passage, Claim], list[Claim]] = {}
         self._required: set[tuple[Frame, int, Fact]] = set()  # proved facts that a footing's solver has
 
@@ -57,6 +59,35 @@ class Induction:
             for fact, tier in sorted(facts, key=lambda guess: guess[1]) if location != START else ():
                 if fact not in self.proved[location]:
                     self._candidates[location].setdefault(fact, tier)
+
+    def recheck(self, facts: Mapping[Location, Sequence[Fact]]) -> bool:
+        """Proves these all together, or none of them. That is much quicker than finding what leans on what."""
+        self.proved = {at: dict.fromkeys(() if at == START else facts.get(at, ())) for at in self.model.passages}
+        for passage in self.model.all_passages:
+            source, read = passage.footings[0]
+            before = {read(fact) for fact in self.proved[source]} | {TRUE}
+            for target, path in passage.arrivals.items():
+                for fact in self.proved[target]:
+                    if self._is_given(target, fact) or (after := passage.after[target](fact)) in before:
+                        continue
+                    for each in self.proved[source]:
+                        self._require(passage, 0, each)
+                    if passage.solver.solve([path.guard, -after], self.conflicts) is not False:
+                        self._forget()
+                        return False
+                    passage.solver.require(-path.guard, after)
+                    self.tell()
+        return True
+
+    def _forget(self) -> None:
+        self.proved, self._required = {at: {} for at in self.model.passages}, set()
+        for passage in self.model.all_passages:
+            passage.solver = Solver(passage.algebra)
+
+    def _require(self, frame: Frame, footing: int, fact: Fact) -> None:
+        if (frame, footing, fact) not in self._required:
+            self._required.add((frame, footing, fact))
+            frame.solver.require(frame.footings[footing][1](fact))
 
     def rule_out(self, frame: Frame, *literals: int) -> Failed | None:
         """None if these are never all true in a state that play gets to."""
@@ -91,7 +122,7 @@ class Induction:
                 if (location, fact) not in closed and fact not in self.proved[location]:
                     closed[location, fact] = self._leaned_on[location][fact] = None
                     dear = counts(fact)
-                    for passage in () if _is_given(location, fact) else self.model.into[location]:
+                    for passage in () if self._is_given(location, fact) else self.model.into[location]:
                         heapq.heappush(queue, (dear, next(order), passage, (location, fact)))
 
         need(roots)
@@ -147,8 +178,7 @@ class Induction:
             for index, fact in tier:
                 location, read = frame.footings[index]
                 if fact in self.proved[location]:
-                    solver.require(read(fact))
-                    self._required.add((frame, index, fact))
+                    self._require(frame, index, fact)
                 else:
                     assumed.setdefault(read(fact), (location, fact))
             answer = solver.solve([*feared, *assumed], self.conflicts // (1 if last else _HASTE))
@@ -179,14 +209,22 @@ class Induction:
         """Without what is quickly seen to be needless: each fact that is kept must be proved."""
         for literal in list(core)[: -_MOST_TRIMS - 1 : -1]:
             location, fact = core.get(literal, (START, NEVER))
-            if location != START and fact not in self._leaned_on[location] and not _is_given(location, fact):
+            if location != START and fact not in self._leaned_on[location] and fact[0] != "guarantee":
                 rest = [each for each in core if each != literal]
                 if frame.solver.solve([*feared, *rest], _TRIM_CONFLICTS) is False:
                     needed = frame.solver.core()
                     core = {each: core[each] for each in rest if each in needed}
         return core
 
+    def _is_given(self, location: Location, fact: Fact) -> bool:
+        """The language's guarantees are assumed where play rests, and so is an invariant that they imply.
 
-def _is_given(location: Location, fact: Fact) -> bool:
-    """The language's guarantees are assumed where play rests. In mid-step they must be proved."""
-    return fact[0] == "guarantee" and location.kind == "point"
+        In mid-step they must be proved like any other fact.
+        """
+        if location.kind != "point" or fact[0] != "invariant":
+            return location.kind == "point" and fact[0] == "guarantee"
+        if (location, fact) not in self._implied:
+            frame = Frame(self.model, location)
+            feared = -frame.footings[0][1](fact)
+            self._implied[location, fact] = not frame.can_be(feared, _IMPLIED_CONFLICTS)
+        return self._implied[location, fact]

@@ -135,7 +135,7 @@ class Frame:
     def solver(self) -> Solver:
         return Solver(self.algebra)
 
-    def _can_be(self, literal: int) -> bool:
+    def can_be(self, literal: int, conflicts: int = _QUICK) -> bool:
         """As far as the language's guarantees tell."""
         if abs(literal) == TRUE:
             return literal == TRUE
@@ -144,7 +144,7 @@ class Frame:
         for fact in [("guarantee", n) for n in range(len(guarantees)) if self.location.kind == "point"]:
             if not self.model.slots_read(fact) & ~sources:
                 self._oracle.require(self.footings[0][1](fact))
-        return self._oracle.solve([literal], _QUICK) is not False
+        return self._oracle.solve([literal], conflicts) is not False
 
     def goes_on(self, loop: st.Loop | int, turn: int, guard: int, cost: int) -> bool:
         model, surely = self.model, self._guards.get(loop) == guard
@@ -159,7 +159,7 @@ class Frame:
         else:
             patience = model.patience + (0 if isinstance(loop, int) else model.automaton.players + 1)
         unasked = isinstance(loop, int) and turn <= min(patience, 2)
-        if not (surely or unasked or self._can_be(guard)):
+        if not (surely or unasked or self.can_be(guard, _QUICK if patience else _QUICK // 20)):
             return False
         if turn > (_MOST_TURNS if surely and cost < _DEAR_TURN else patience):
             raise _Cut(loop)
@@ -169,7 +169,7 @@ class Frame:
     def peels(self, loop: st.ForEach, more: Iterator[int]) -> int | None:
         members, counts = self.model.depths.members, zip(range(_MOST_PEELED + 1), more, strict=False)
         known = members.get(loop, 0)
-        most = None if known is None else next((n for n, beyond in counts if not self._can_be(beyond)), None)
+        most = None if known is None else next((n for n, beyond in counts if not self.can_be(beyond)), None)
         members[loop] = None if most is None or known is None else max(most, known)
         return most
 

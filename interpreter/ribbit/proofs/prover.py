@@ -167,14 +167,16 @@ class _Prover:
                 for at, each in self.samples.rows(model).items()
             }
             clues = Clues(self.problem, model.automaton)
-        for at in model.passages:
-            hints = [fact for fact in known.get(at, ()) if at not in rows or rows[at].always(fact)]
+        for at in model.passages if rows else ():
+            hints = [fact for fact in known.get(at, ()) if rows[at].always(fact)]
             guesses[at] = [(fact, KNOWN) for fact in hints]
-            if at in rows and at != START:
+            if at != START:
                 guesses[at] += [(("guarantee", n), PLAIN) for n in range(len(model.automaton.guarantees))]
                 guesses[at] += [(("invariant", name), LIKELY) for name in self.problem.invariants]
                 guesses[at] += Guesser(rows[at], clues, model.changing(at), attempt.intricate).guesses()
         induction.suppose(guesses, rows, attempt.conflicts)
+        if not rows:
+            induction.recheck(known)
 
     def _rules_out(self, induction: Induction, case: Case) -> bool:
         failed = self._failure(induction, case)
