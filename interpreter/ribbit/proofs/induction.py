@@ -15,12 +15,12 @@ from typing import NamedTuple
 from ribbit.proofs.circuit import FALSE, TRUE, Solver
 from ribbit.proofs.execution import Location
 from ribbit.proofs.facts import NEVER, Fact, Rows, counts
-from ribbit.proofs.guessing import KNOWN, LIKELY, PLAIN
+from ribbit.proofs.guessing import COUNTING, KNOWN, LIKELY, PLAIN
 from ribbit.proofs.model import START, Frame, Model, Passage
 from ribbit.proofs.sets import value_in
 
 Claim = tuple[Location, Fact]
-_HASTE = 20  # times fewer conflicts go to a question while there are facts left to add
+_HASTE = 10  # times fewer conflicts go to a question while there are facts left to add
 _IMPLIED_CONFLICTS = 2_000
 _MOST_TRIMS, _TRIM_CONFLICTS = 12, 200
 
@@ -199,6 +199,8 @@ class Induction:
                 read = self.model.slots_read(fact)
                 far = bool(read & ~sources if fact[0] == "guarantee" else read and not read & sources)
                 tier = KNOWN if fact == likely or fact in self._leaned_on[location] else tier
+                # The spec's invariants are often about counts, where a plainer fact would do.
+                tier = COUNTING if fact[0] == "invariant" and fact != likely else tier
                 tiers.setdefault((far, tier > LIKELY if far else tier), []).append((index, fact))
         return [tiers[key] for key in sorted(tiers)]
 

@@ -21,7 +21,7 @@ from ribbit.proofs.problem import Case, Problem
 from ribbit.proofs.sets import Algebra, Set
 
 START = Location("start")
-_QUICK = 5_000  # conflicts, to tell whether a loop can go on
+_QUICK = 30_000  # conflicts, to tell whether a loop can go on
 _DEAR_TURN = 2_000  # gates: a cycle of blocks that takes more for each turn is better cut
 _MOST_TURNS, _MOST_PEELED = 80, 8
 
@@ -159,7 +159,7 @@ class Frame:
         else:
             patience = model.patience + (0 if isinstance(loop, int) else model.automaton.players + 1)
         unasked = isinstance(loop, int) and turn <= min(patience, 2)
-        if not (surely or unasked or self.can_be(guard, _QUICK if patience else _QUICK // 20)):
+        if not (surely or unasked or self.can_be(guard, _QUICK if patience else _QUICK // 100)):
             return False
         if turn > (_MOST_TURNS if surely and cost < _DEAR_TURN else patience):
             raise _Cut(loop)
