@@ -57,6 +57,7 @@ nav:
       - records.md
   - Check:
       - checks.md
+      - proofs.md
       - graph.md
   - Measure:
       - odds.md

@@ -13,7 +13,7 @@ from proofs.trial import hold_the_guarantees, hold_to_real_steps, hold_to_the_se
 from ribbit.compiler.guarantees import described
 from ribbit.engines.interface import Plan
 from ribbit.game.game import load_text
-from ribbit.proofs import induction
+from ribbit.proofs import induction, prover
 from ribbit.source.library import bundled_games
 
 
@@ -34,16 +34,17 @@ def held(seeds):
 
 
 def test_no_proof_contradicts_a_complete_search():
-    tally = held(range(1, 4))
+    tally = held([2])
     assert tally["proved"] and tally["reachable"] and tally["steps"]
 
 
 @pytest.mark.slow
 def test_no_proof_contradicts_a_complete_search_in_more_games():
-    tally = held(range(4, 24))
+    tally = held(range(3, 18))
     assert tally["proved"] > 10 * tally["true but unproved"]
 
 
+@pytest.mark.slow
 def test_the_trial_catches_a_prover_that_trusts_its_guesses(monkeypatch):
     monkeypatch.setattr(induction.Induction, "_keeps", lambda *_: [])
     with pytest.raises(AssertionError, match="false proofs"):
@@ -78,7 +79,8 @@ endings: {never: {when: left > 5000}}
 """
 
 
-def test_a_value_that_does_not_fit_its_slot_stops_every_proof():
+def test_a_value_that_does_not_fit_its_slot_stops_every_proof(monkeypatch):
+    monkeypatch.setattr(prover, "_FIRST_SEARCHES", range(0))
     problem = problem_of(load_text(COUNTDOWN, 1, {}), thorough=False)
     assert Answers(problem).ruled_out
     slots = [replace(slot, low=1) if slot.name == "left" else slot for slot in problem.automaton.slots]

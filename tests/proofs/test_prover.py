@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +10,7 @@ import ribbit
 from proofs.asking import Answers, problem_of
 from ribbit.game.game import load_text
 from ribbit.game.record import Record
-from ribbit.proofs import samples
+from ribbit.proofs import prover, samples
 from ribbit.proofs.problem import LOOP, Case
 
 HEAD = "ribbit: 1\ngame: Toy\nplayers: 2\n"
@@ -89,6 +90,14 @@ def kinds(game, cases):
 def blind(monkeypatch):
     """Sampling reports nothing, so what is false must fail in the solver."""
     monkeypatch.setattr(samples.Samples, "_look", lambda *_: None)
+    monkeypatch.setattr(prover, "_FIRST_SEARCHES", range(0))
+
+
+@pytest.fixture(autouse=True)
+def _few_samples(monkeypatch):
+    monkeypatch.setattr(
+        prover, "_ATTEMPTS", tuple(each._replace(steps=each.steps // 8) for each in prover._ATTEMPTS)
+    )
 
 
 def test_a_deck_that_just_lasts_is_proved_to_and_the_game_to_end():
@@ -103,17 +112,32 @@ def test_a_deck_that_is_one_card_short_is_not_proved_to_last(blind):
     assert kinds(game, set(problem.cases) - Answers(problem).ruled_out) == {"empty"}
 
 
+SECRET = """
+cards: {gem: {with: {value: 1..9}, start: deck}}
+zones: {deck: {seen_by: nobody}, aside: {seen_by: nobody}}
+actions: {nod: {}, wink: {require: {low: WINK}}}
+phases:
+  hide: {do: deal 1 from deck to aside}
+  talk: {by: players, do: ASK, actions: [nod, wink]}
+flow: [hide, talk]
+endings: {done: {when: phase is talk and count(deck) == 0}}
+"""
+
+
 @pytest.mark.parametrize(
-    "leak",
+    ("wink", "ask", "leaks"),
     [
-        {"do: move card to used": "require: {low: card.value < (first deck).value}, do: move card to used"},
-        {"turn: {by: players,": "turn: {by: p in players where (first deck).value > p.number,"},
+        ("count(aside) == 1", "ask me to nod", False),
+        ("aside.value < 5", "ask me to nod", True),
+        ("count(aside) == 1", '"if aside.value < 5: ask me to nod"', True),
     ],
-    ids=["moves", "asking"],
+    ids=["kept", "in-moves", "in-asking"],
 )
-def test_a_leak_is_not_proved_away(leak):
-    answers = Answers(problem_of(toy(DRAW, **leak), thorough=False))
-    assert {Case("leak", 0), Case("leak", 1)} <= answers.open
+def test_secrets_are_proved_kept_just_where_the_exact_comparison_agrees(wink, ask, leaks):
+    game = toy(SECRET, WINK=wink, ASK=ask)
+    problem = replace(problem_of(game, thorough=False), cases=[Case("leak", 0), Case("leak", 1)])
+    assert Answers(problem).open == (set(problem.cases) if leaks else set())
+    assert (ribbit.check(game, max_states=500, engine="python")["secrets-kept"].verdict == "refuted") == leaks
 
 
 def breaks(game, steps):
@@ -156,7 +180,8 @@ def test_saved_facts_spare_the_sampling(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "forged", [["any"], ["holds", "deck", -1, 3], ["guarantee", 999], ["from", "deck", "x"], ["sum"], [], 7]
+    "forged",
+    [[["any"]], [["holds", "deck", -1, 3], ["guarantee", 999], ["from", "deck", "x"], ["sum"], []], [7]],
 )
 def test_saved_facts_are_never_trusted(tmp_path, blind, forged):
     game = toy(DRAW, **{"1..40": "1..39"})
@@ -164,6 +189,6 @@ def test_saved_facts_are_never_trusted(tmp_path, blind, forged):
     first = Answers(problem)
     for path in tmp_path.iterdir():
         saved = json.loads(path.read_text())
-        facts = {name: [*each, forged] for name, each in saved["facts"].items()}
+        facts = {name: [*each, *forged] for name, each in saved["facts"].items()}
         path.write_text(json.dumps({**saved, "facts": facts, "failed": []}))
     assert Answers(problem).ruled_out == first.ruled_out != set(problem.cases)

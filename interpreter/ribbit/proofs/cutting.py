@@ -12,13 +12,13 @@ from ribbit.automaton.statements import Statement
 from ribbit.proofs.execution import names_carried
 
 
-def can_be_cut(automaton: Automaton, loop: st.Loop) -> bool:
+def can_be_cut(automaton: Automaton, loop: st.Loop | st.ForEach) -> bool:
     """Not in a listing or a routine, and not in a block that tries something and then takes it back."""
     homes = [steps for body in automaton.blocks if loop in (steps := list(st.walk(body)))]
     return bool(homes) and not any(isinstance(each, st.Trial) for each in homes[0])
 
 
-def with_loop_as_blocks(automaton: Automaton, loop: st.Loop) -> tuple[Automaton, int]:
+def with_loop_as_blocks(automaton: Automaton, loop: st.Loop | st.ForEach) -> tuple[Automaton, int]:
     """An automaton that plays alike, with further slots for the loop's temporaries; and the loop's head."""
     blocks = list(automaton.blocks)
     home = next(index for index, body in enumerate(blocks) if loop in st.walk(body))
@@ -41,7 +41,7 @@ def _expressions(body: list[Statement]) -> list[Expr]:
 
 
 class _Splitter:
-    def __init__(self, blocks: list[list[Statement]], loop: st.Loop) -> None:
+    def __init__(self, blocks: list[list[Statement]], loop: st.Loop | st.ForEach) -> None:
         self.blocks, self.loop, self.head = blocks, loop, -1
 
     def _block(self) -> st.Goto:

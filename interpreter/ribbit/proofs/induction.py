@@ -62,7 +62,9 @@ class Induction:
 
     def recheck(self, facts: Mapping[Location, Sequence[Fact]]) -> bool:
         """Proves these all together, or none of them. That is much quicker than finding what leans on what."""
-        self.proved = {at: dict.fromkeys(() if at == START else facts.get(at, ())) for at in self.model.passages}
+        self.proved = {
+            at: dict.fromkeys(() if at == START else facts.get(at, ())) for at in self.model.passages
+        }
         for passage in self.model.all_passages:
             source, read = passage.footings[0]
             before = {read(fact) for fact in self.proved[source]} | {TRUE}

@@ -29,7 +29,7 @@ _MOST_TURNS, _MOST_PEELED = 80, 8
 class _Cut(TooLarge):
     """A loop goes on too long to be written out."""
 
-    def __init__(self, loop: st.Loop | int) -> None:
+    def __init__(self, loop: st.Loop | st.ForEach | int) -> None:
         self.loop = loop
 
 
@@ -167,6 +167,9 @@ class Frame:
         return True
 
     def peels(self, loop: st.ForEach, more: Iterator[int]) -> int | None:
+        nested = any(isinstance(each, st.ForEach | st.Loop) for each in st.walk(loop.body))
+        if nested and self.model.patience <= 2 and can_be_cut(self.model.automaton, loop):
+            raise _Cut(loop)
         members, counts = self.model.depths.members, zip(range(_MOST_PEELED + 1), more, strict=False)
         known = members.get(loop, 0)
         most = None if known is None else next((n for n, beyond in counts if not self.can_be(beyond)), None)

@@ -18,6 +18,7 @@ from ribbit.proofs.problem import Case, Doubt, Problem
 _LENGTHS = (60, 60, 120, 400)
 _TASTES = (1, 1, 5, 25)  # lopsided tastes in actions reach states that even-handed play all but never does
 _TRIES = 1_000
+_EAGER_TRIES = 5  # moves that are compared, in a game that is played to win
 _OPENING = 300  # steps
 _KEPT = 1_500  # states for each location
 _LONGEST_STEP = 2_000  # blocks
@@ -96,12 +97,17 @@ class Samples:
         while self._steps < steps:
             visit = rng.choice(self.visits) if self.visits and rng.random() < 0.5 else self.first
             tastes = [rng.choice(_TASTES) for _ in self.problem.automaton.verbs]
+            eager = self.problem.automaton.progress and rng.random() < 0.3
             for _ in range(rng.choice(_LENGTHS)):
                 self._steps += 1
                 listing = self.walker.listing(visit.state)
                 if not listing.offers or listing.dead_end:
                     break
-                step = tuple(self._pick(offers, tastes) for offers in listing.offers)
+                tries = [
+                    tuple(self._pick(offers, tastes) for offers in listing.offers)
+                    for _ in range(_EAGER_TRIES if eager else 1)
+                ]
+                step = self._best(visit.state, list(dict.fromkeys(tries)), listing.seats[0])
                 watching = not self._steps % 16
                 marks: list[int] = []
                 state = self.walker.follow(visit.state, step, marks if watching else None)
@@ -110,6 +116,13 @@ class Samples:
                 if watching:
                     self._look(visit, marks)
             self._look(visit, [])
+
+    def _best(self, state: Slots, steps: list[Step], seat: int) -> Step:
+        """By the spec's `progress`: random play may never get near the end."""
+        progress, walker = self.problem.automaton.progress, self.walker
+        if len(steps) == 1 or not progress:
+            return steps[0]
+        return max(steps, key=lambda step: walker.run(progress, walker.follow(state, step), seat)[0])
 
     def _pick(self, offers: Sequence[tuple[Choice, int]], tastes: list[int]) -> Choice:
         return self.rng.choices(offers, [tastes[choice[0]] for choice, _ in offers])[0][0]
