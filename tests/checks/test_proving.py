@@ -6,8 +6,8 @@ import pytest
 import ribbit
 from checks.toys import faults
 from proofs.test_prover import DRAW, RARE_DEAL, toy
+from ribbit.checks.budget import Means
 from ribbit.checks.check import check_fully
-from ribbit.checks.scout import Means
 from ribbit.reference.play import Play
 
 SAFETY = ["no-dead-end", "no-endless-loop", "no-breakdown", "clear-winner", "secrets-kept"]

@@ -4,9 +4,9 @@ import pytest
 
 import ribbit
 from checks.toys import DUEL, RACE, reloaded, variant
-from ribbit.checks import nearness
 from ribbit.checks.phases import phase_graph
 from ribbit.checks.reach import reach
+from ribbit.checks.searching import nearness
 from ribbit.resolver import questions
 
 SAFE = """

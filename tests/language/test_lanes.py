@@ -1,7 +1,7 @@
 """Lanes and routes as a player's attributes."""
 
 import ribbit
-from ribbit.checks.static import names_used
+from ribbit.checks.reading.static import names_used
 from tiny import doing, errors_of, spec
 
 LANES = """

@@ -18,7 +18,7 @@ def problem_of(game, everything=False, **changes):
     cases += leaks_of(inquiry) if inquiry.hides_something else []
     if everything:
         cases += [Case("ending", index) for index in range(len(game.automaton.endings))]
-        cases += [inquiry.sight(goal.path) for goal in game.ruleset.goals.values()]
+        cases += [inquiry.case(goal.path) for goal in game.ruleset.goals.values()]
         cases += [Case("mark", each.site) for each in compiled_steps(game) if isinstance(each, Mark)]
         cases.append(LOOP)
     problem = inquiry.proof.problem(list(dict.fromkeys(cases)), list(inquiry.watches.values()), 0, "test")
@@ -37,7 +37,7 @@ class Answers:
 
 def searched(game, problem, most):
     """The graph and all that comes about in it; None if it has more than `most` states."""
-    from ribbit.checks.cycles import Cycles
+    from ribbit.checks.searching.cycles import Cycles
 
     budget = Budget(max_states=most, timeout=20)
     graph = game.engine("python").explore(budget=budget, watches=problem.watches, edges=True)

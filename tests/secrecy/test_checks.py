@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 import ribbit
-from ribbit.checks import disclosures
+from ribbit.checks.secrets import disclosures
 from ribbit.game.game import load_text
 from ribbit.table.faults import broken_invariants
 from secrecy import games

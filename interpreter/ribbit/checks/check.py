@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from ribbit.checks import stated_secrets, static
+from ribbit.checks.budget import Means, Meter, seconds_allowed
 from ribbit.checks.dead_rules import dead_rules
-from ribbit.checks.meter import Meter, seconds_allowed
-from ribbit.checks.panel import Panel
-from ribbit.checks.proving import LONGEST, Proving
+from ribbit.checks.ongoing import Ongoing
+from ribbit.checks.proving.provers import LONGEST, Proving
+from ribbit.checks.reading import static
+from ribbit.checks.replaying import without_verdicts
 from ribbit.checks.results import Check, Finding, Report, merged
-from ribbit.checks.scout import Means
-from ribbit.checks.second_opinion import without_verdicts
-from ribbit.checks.warming import Warmer
+from ribbit.checks.searching.engine_builds import EngineBuilds
+from ribbit.checks.secrets import stated_secrets
 from ribbit.engines.choose import known_engine
 from ribbit.errors import Diagnostic, SpecError
 from ribbit.game import arguments
@@ -100,22 +100,22 @@ def check_statically(games: Sequence[Game]) -> Report:
 
 def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Report:
     clock, even_share = Meter(means.seconds), means.seconds / len(games)
-    with Warmer(means, even_share) as warmer, Proving(means) as proving:
-        panel = Panel(games, start, means, proving, usual=not start and _as_written(games))
-        for inquiry in panel.inquiries:
-            warmer.warm(inquiry.game, inquiry.routines, start)
-            if proving.possible and warmer.is_large(inquiry.game, start):
-                panel.prove_safety(inquiry)
+    with EngineBuilds(means, even_share) as builds, Proving(means) as proving:
+        ongoing = Ongoing(games, start, means, proving, usual=not start and _as_written(games))
+        for inquiry in ongoing.inquiries:
+            builds.begin(inquiry.game, inquiry.routines, start)
+            if proving.possible and builds.is_large(inquiry.game, start):
+                ongoing.prove_safety(inquiry)
         means.tell("examples")
         names_used = static.names_used(games[0])
         checks = [names_used, static.flow(games), *_examples(games)]
-        panel.announce(checks)
+        ongoing.announce(checks)
         import_module("scipy.sparse.csgraph")  # now, rather than in the first search's share of the time
         known: set[object] = set()
-        for done, inquiry in enumerate(panel.inquiries):
+        for done, inquiry in enumerate(ongoing.inquiries):
             told = proving.tending(means, for_players([inquiry.game.players]))
             waiting = Meter(LONGEST / 2 / len(games)) if means.patient else clock.share(1 / 2)
-            engine, left = warmer.engine(inquiry.game, waiting), len(games) - done
+            engine, left = builds.engine(inquiry.game, waiting), len(games) - done
             meter = Meter(max(clock.seconds / left, even_share * _LEAST_SHARE), means.max_states or math.inf)
             # Sampling stops short, and leaves the rest of the time to the provers.
             spare = (
@@ -124,18 +124,18 @@ def check_fully(games: Sequence[Game], start: Record | None, means: Means) -> Re
             sampling = (
                 max((clock.seconds - spare) / left, even_share * _LEAST_SAMPLING) if spare else math.inf
             )
-            inquiry.run(engine, start, told, meter, known, sampling, panel.look)
-            panel.prove_the_rest(inquiry)
-        panel.second_opinion.on_samples(games)
-        proving.wait(clock, panel.look)
-    checks += panel.verdicts()
+            inquiry.run(engine, start, told, meter, known, sampling, ongoing.look)
+            ongoing.prove_the_rest(inquiry)
+        ongoing.replay.on_samples(games)
+        proving.wait(clock, ongoing.look)
+    checks += ongoing.verdicts()
     stated = Meter(means.seconds * _STATED_SHARE, means.max_states or math.inf)
     checks += stated_secrets.check_all(games, start, means.seed, stated)
     if not start:  # what came before the position would count as dead
-        checks.append(dead_rules(panel.inquiries, names_used))
-    if dissent := panel.second_opinion.dissent:
+        checks.append(dead_rules(ongoing.inquiries, names_used))
+    if dissent := ongoing.replay.dissent:
         checks = without_verdicts(checks, dissent)
-    efforts = tuple(each.effort for each in panel.inquiries)
+    efforts = tuple(each.effort for each in ongoing.inquiries)
     return Report(tuple(checks), tuple(game.players for game in games), efforts, start)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ribbit.automaton.machine import Site
 from ribbit.automaton.statements import Fail, Mark, Tick, walk
-from ribbit.checks import static
 from ribbit.checks.inquiry import Inquiry
+from ribbit.checks.reading import static
 from ribbit.checks.results import Check, Finding, Method, Verdict
 from ribbit.errors import Diagnostic, Place
 from ribbit.game.game import Game

@@ -10,19 +10,20 @@ from dataclasses import replace
 from ribbit.automaton import build
 from ribbit.automaton.machine import Rest, Routine
 from ribbit.automaton.statements import ForEach, Return, Statement
-from ribbit.checks import intent, steering
-from ribbit.checks.leak_search import LeakSearch, holding_a_secret
-from ribbit.checks.meter import Meter
-from ribbit.checks.proving import Proof
-from ribbit.checks.results import Effort, Finding
-from ribbit.checks.sampling import Sampler
-from ribbit.checks.scout import LOOP, TRAP, Means, Scout, Sight
-from ribbit.checks.shrinking import find_early_loop, shrink
-from ribbit.checks.survey import survey
-from ribbit.checks.ways import Way
+from ribbit.checks.budget import Means, Meter
+from ribbit.checks.proving.provers import Proof
+from ribbit.checks.reading import intent
+from ribbit.checks.results import Finding, Searched
+from ribbit.checks.searching import steering
+from ribbit.checks.searching.explorer import Explorer, search_breadth_first
+from ribbit.checks.searching.sampling import Sampler
+from ribbit.checks.searching.shrinking import find_early_loop, shrink
+from ribbit.checks.searching.walks import Walk
+from ribbit.checks.secrets.leak_search import LeakSearch, holding_a_secret
 from ribbit.engines.interface import Engine, SearchedGraph, Watch
 from ribbit.game.game import Game
 from ribbit.game.record import Record
+from ribbit.proofs.problem import LOOP, TRAP, Case
 
 SCORE, _SECRET = "score", "secret"
 _MOST_POINTS = 32  # that are each watched for, to look for secrets round them
@@ -36,9 +37,9 @@ class Inquiry:
         self.game, self.proof = game, Proof(game, start)
         self.watches: dict[str | int, Watch] = {}  # by rule, or by the point that is watched for
         self.aims = steering.to_win(game)
-        self.found: dict[Sight, Way] = {}
+        self.found: dict[Case, Walk] = {}
         self.marked: set[int] = set()
-        self.effort = Effort(game.players)
+        self.effort = Searched(game.players)
         self.leaks: list[Finding] = []
         self.twins = 0  # pairs of games that were sampled
         self.secrets_kept = ""  # why no secret can leak, if that has been shown
@@ -63,37 +64,35 @@ class Inquiry:
 
     @property
     def saw_a_secret(self) -> bool:
-        return _SECRET in self.watches and self.sight(_SECRET) in self.found
+        return _SECRET in self.watches and self.case(_SECRET) in self.found
 
     @property
     def hides_something(self) -> bool:
         return _SECRET in self.watches
 
-    def rules_out(self, cases: Iterable[Sight]) -> bool:
+    def rules_out(self, cases: Iterable[Case]) -> bool:
         """By induction. As with a search, nothing counts as proved once a breakdown is known."""
         return not self.all_of("fault") and all(case in self.proof.ruled_out for case in cases)
 
-    def all_of(self, kind: str) -> list[tuple[int, Way]]:
+    def all_of(self, kind: str) -> list[tuple[int, Walk]]:
         """The shortest first."""
-        ways = [(sight.which, way) for sight, way in self.found.items() if sight.kind == kind]
-        return sorted(ways, key=lambda pair: pair[1].length)
+        walks = [(case.which, walk) for case, walk in self.found.items() if case.kind == kind]
+        return sorted(walks, key=lambda pair: pair[1].length)
 
-    def sight(self, name: str | int, failed: bool = False) -> Sight:
-        return Sight("failed-watch" if failed else "watch", list(self.watches).index(name))
+    def case(self, name: str | int, failed: bool = False) -> Case:
+        return Case("failed-watch" if failed else "watch", list(self.watches).index(name))
 
     def _plan_rules(self) -> None:
         game, rules = self.game, self.game.ruleset
         for index, ending in enumerate(rules.endings.values()):
-            self.aims += (
-                steering.toward(game, ending.when, sight=Sight("ending", index)) if ending.when else []
-            )
+            self.aims += steering.toward(game, ending.when, case=Case("ending", index)) if ending.when else []
         for goal in rules.goals.values():
             self.watches[goal.path] = Watch(game.goals[goal.name])
-            self.aims += steering.toward(game, goal.value, sight=self.sight(goal.path))
+            self.aims += steering.toward(game, goal.value, case=self.case(goal.path))
         self.aims += steering.to_extremes(game) + steering.to_rules(game)
         for invariant in rules.invariants.values():
             self.watches[invariant.path] = Watch(game.invariants[invariant.name], wanted=False)
-            self.aims += steering.toward(game, invariant.value, False, self.sight(invariant.path))
+            self.aims += steering.toward(game, invariant.value, False, self.case(invariant.path))
         if game.automaton.score:
             scoring = _score_everyone(game.automaton.score, game.players)
             self.watches[SCORE] = Watch(scoring, points=frozenset(self._points(Rest.OVER)))
@@ -125,19 +124,19 @@ class Inquiry:
         Sampling stops after `sampling` seconds. `look` is called when what is found is fit to be shown.
         """
         began = time.monotonic()
-        scout = Scout(self.game, engine, list(self.watches.values()), start, means)
-        scout.found, scout.marked = self.found, self.marked
-        graph = survey(scout, meter, cycles=True)
-        known |= {LOOP} & set(scout.found)
-        self.effort = scout.effort
+        explorer = Explorer(self.game, engine, list(self.watches.values()), start, means)
+        explorer.found, explorer.marked = self.found, self.marked
+        graph = search_breadth_first(explorer, meter, cycles=True)
+        known |= {LOOP} & set(explorer.found)
+        self.effort = explorer.effort
 
-        def new_faults() -> dict[object, Sight]:
-            faults = {self._identity(sight): sight for sight in scout.found if self._is_fault(sight)}
-            return {key: sight for key, sight in faults.items() if key not in known}
+        def new_faults() -> dict[object, Case]:
+            faults = {self._identity(case): case for case in explorer.found if self._is_fault(case)}
+            return {key: case for key, case in faults.items() if key not in known}
 
         def show_faults() -> None:
             if faults := new_faults():
-                shrink(scout, self.aims, list(faults.values()))
+                shrink(explorer, self.aims, list(faults.values()))
                 known.update(faults)
 
         def between_games() -> bool:
@@ -150,53 +149,53 @@ class Inquiry:
         if not graph.complete:
             meter = meter.at_most(sampling - (time.monotonic() - began))
             share = meter.share(1 if self.secrets_kept else 1 - _TWINS_SHARE)
-            Sampler(scout, self.aims, pockets=True).run(share, between_games)
-        self.effort = scout.effort
+            Sampler(explorer, self.aims, pockets=True).run(share, between_games)
+        self.effort = explorer.effort
         if not self.secrets_kept:
-            self._compare_twins(scout, graph, meter)
+            self._compare_twins(explorer, graph, meter)
         if not graph.complete and LOOP not in known and not self.all_of("fault"):
-            find_early_loop(scout)
-        known |= {LOOP} & set(scout.found)
+            find_early_loop(explorer)
+        known |= {LOOP} & set(explorer.found)
         self.take_solved_games()
         show_faults()
-        self.found = {sight: way.settled() for sight, way in scout.found.items()}
+        self.found = {case: walk.settled() for case, walk in explorer.found.items()}
         self.effort = replace(self.effort, seconds=time.monotonic() - began)
 
     def take_solved_games(self) -> None:
-        for case, way in self.proof.take_found():
+        for case, walk in self.proof.take_found():
             if case.kind == "mark":
                 self.marked.add(case.which)
-            elif case not in self.found or way.length < self.found[case].length:
-                self.found[case] = way
+            elif case not in self.found or walk.length < self.found[case].length:
+                self.found[case] = walk
 
-    def _compare_twins(self, scout: Scout, graph: SearchedGraph, meter: Meter) -> None:
+    def _compare_twins(self, explorer: Explorer, graph: SearchedGraph, meter: Meter) -> None:
         # From a later position, the twins that an earlier deal would have made are not in the graph.
-        whole, twins = self.whole and not scout.origin.length, LeakSearch(scout)
+        whole, twins = self.whole and not explorer.origin.length, LeakSearch(explorer)
         if whole and not self.saw_a_secret:
             self.secrets_kept = "no secret outlasts the move that makes it"
             return
         if whole and graph.transitions <= ALL_TWINS and twins.compare_all(graph, meter.share(0.8)):
             self.secrets_kept = "all games that differ only in a secret were compared"
         else:
-            points = [self.sight(name) for name in self.watches if isinstance(name, int)]
-            twins.compare_some([scout.found[at] for at in points if at in scout.found], meter, _TWIN_GAMES)
+            points = [self.case(name) for name in self.watches if isinstance(name, int)]
+            twins.compare_some(
+                [explorer.found[at] for at in points if at in explorer.found], meter, _TWIN_GAMES
+            )
         self.leaks, self.twins = twins.findings, twins.pairs
 
-    def _is_fault(self, sight: Sight) -> bool:
-        if sight.kind in ("watch", "failed-watch"):
-            name = list(self.watches)[sight.which]
+    def _is_fault(self, case: Case) -> bool:
+        if case.kind in ("watch", "failed-watch"):
+            name = list(self.watches)[case.which]
             return name == SCORE or not self.watches[name].wanted
-        return sight.kind in ("dead-end", "fault") or sight == TRAP
+        return case.kind in ("dead-end", "fault") or case == TRAP
 
-    def _identity(self, sight: Sight) -> object:
+    def _identity(self, case: Case) -> object:
         """The same for the same fault with any number of players."""
         automaton = self.game.automaton
-        if sight.kind in ("dead-end", "fault"):
-            site = automaton.sites[
-                sight.which if sight.kind == "fault" else automaton.points[sight.which].site
-            ]
-            return sight.kind, site.kind, site.rule, site.place
-        return sight
+        if case.kind in ("dead-end", "fault"):
+            site = automaton.sites[case.which if case.kind == "fault" else automaton.points[case.which].site]
+            return case.kind, site.kind, site.rule, site.place
+        return case
 
 
 def _score_everyone(score: Routine, players: int) -> Routine:

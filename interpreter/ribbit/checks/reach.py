@@ -6,29 +6,29 @@ import math
 import time
 from dataclasses import replace
 
-from ribbit.checks import steering
+from ribbit.checks.budget import Means, Meter
 from ribbit.checks.check import given_means
-from ribbit.checks.meter import Meter
-from ribbit.checks.nearness import is_never_true
 from ribbit.checks.phases import START, ahead_of
-from ribbit.checks.proving import LONGEST, Proof, Proving
-from ribbit.checks.results import Effort, Reach
-from ribbit.checks.sampling import Sampler
-from ribbit.checks.scout import Means, Scout, Sight
-from ribbit.checks.second_opinion import SecondOpinion
-from ribbit.checks.shrinking import shrink
-from ribbit.checks.survey import survey
-from ribbit.checks.warming import Warmer
+from ribbit.checks.proving.provers import LONGEST, Proof, Proving
+from ribbit.checks.replaying import ReferenceReplay
+from ribbit.checks.results import Reach, Searched
+from ribbit.checks.searching import steering
+from ribbit.checks.searching.engine_builds import EngineBuilds
+from ribbit.checks.searching.explorer import Explorer, search_breadth_first
+from ribbit.checks.searching.nearness import is_never_true
+from ribbit.checks.searching.sampling import Sampler
+from ribbit.checks.searching.shrinking import shrink
 from ribbit.engines.interface import Watch
 from ribbit.errors import Place, nearest, spec_error
 from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.phrases import counted
+from ribbit.proofs.problem import Case
 from ribbit.resolver import questions
 from ribbit.syntax.tree import Tree
 
-_FOUND = Sight("watch")
+_FOUND = Case("watch")
 
 
 def reach(
@@ -69,44 +69,46 @@ def _search(
     watch, aims = _target(game, has_condition, ending)
     if why := _impossible(game, watch, ending):
         summary = " ".join([why, *_restless_phases(game, tree)])
-        return Reach("unreachable", summary, Effort(game.players), method="static")
+        return Reach("unreachable", summary, Searched(game.players), method="static")
     clock, proof = Meter(means.seconds), Proof(game, start)
-    with Warmer(means, means.seconds) as warmer, Proving(means) as proving:
-        warmer.warm(game, [watch.routine, *steering.guides_of(aims)], start)
-        if proving.possible and warmer.is_large(game, start):
+    with EngineBuilds(means, means.seconds) as builds, Proving(means) as proving:
+        builds.begin(game, [watch.routine, *steering.guides_of(aims)], start)
+        if proving.possible and builds.is_large(game, start):
             proving.ask(proof, proof.problem([_FOUND], [watch], means.seed, "reach"), lambda case: True)
         waiting = Meter(LONGEST / 2) if means.patient else clock.share(1 / 2)
-        scout = Scout(game, warmer.engine(game, waiting), [watch], start, proving.tending(means))
+        explorer = Explorer(game, builds.engine(game, waiting), [watch], start, proving.tending(means))
         began = time.monotonic()
         meter = Meter(max(clock.seconds, means.seconds / 2), means.max_states or math.inf)
-        complete = survey(scout, meter, cycles=False).complete
+        complete = search_breadth_first(explorer, meter, cycles=False).complete
 
         def settled() -> bool:
-            for sight, way in proof.take_found():
-                scout.note(sight, way)
-            return complete or _FOUND in scout.found or _FOUND in proof.ruled_out
+            for case, walk in proof.take_found():
+                explorer.note(case, walk)
+            return complete or _FOUND in explorer.found or _FOUND in proof.ruled_out
 
-        Sampler(scout, aims, pockets=False).run(meter, done=settled)
+        Sampler(explorer, aims, pockets=False).run(meter, done=settled)
         proving.wait(clock, lambda: True, done=settled)
-    effort = scout.effort
-    shrink(scout, aims, [_FOUND] if _FOUND in scout.found else [])
+    effort = explorer.effort
+    shrink(explorer, aims, [_FOUND] if _FOUND in explorer.found else [])
     effort = replace(effort, seconds=time.monotonic() - began)
-    if way := scout.found.get(_FOUND):
-        moves = counted(way.length - scout.origin.length, "more move" if scout.origin.length else "move")
+    if walk := explorer.found.get(_FOUND):
+        moves = counted(
+            walk.length - explorer.origin.length, "more move" if explorer.origin.length else "move"
+        )
         how = (
             "no game gets there in fewer"
-            if way.shortest
+            if walk.shortest
             else "found by sampling, so there may be a shorter way"
         )
-        record, second_opinion = way.record(game), SecondOpinion(means)
-        second_opinion.on_game(record)
-        if dissent := second_opinion.dissent:
+        record, replay = walk.record(game), ReferenceReplay(means)
+        replay.on_game(record)
+        if dissent := replay.dissent:
             return Reach(
                 "unknown", f"{dissent.diagnostic.message} {dissent.diagnostic.fix}", effort, method="none"
             )
-        return Reach("reachable", f"It can happen in {moves}; {how}.", effort, record, way.shortest, "game")
-    hints = _hints(scout, tree)
-    if (complete or _FOUND in proof.ruled_out) and any(sight.kind == "fault" for sight in scout.found):
+        return Reach("reachable", f"It can happen in {moves}; {how}.", effort, record, walk.shortest, "game")
+    hints = _hints(explorer, tree)
+    if (complete or _FOUND in proof.ruled_out) and any(case.kind == "fault" for case in explorer.found):
         summary = f"It did not happen in {effort}, but a breakdown hides part of the game."
         return Reach("unknown", " ".join([summary, *hints]), effort)
     if complete:
@@ -156,12 +158,12 @@ def _restless_phases(game: Game, tree: Tree) -> list[str]:
     ]
 
 
-def _hints(scout: Scout, tree: Tree) -> list[str]:
-    game, hints = scout.game, _restless_phases(scout.game, tree)
-    if way := scout.found.get(Sight("failed-watch")):
-        site = game.automaton.sites[scout.walker.look(scout.watches[0], way.end)[1]]
+def _hints(explorer: Explorer, tree: Tree) -> list[str]:
+    game, hints = explorer.game, _restless_phases(explorer.game, tree)
+    if walk := explorer.found.get(Case("failed-watch")):
+        site = game.automaton.sites[explorer.walker.look(explorer.watches[0], walk.end)[1]]
         why = site.message.replace("{}", "?")
         hints.append(f"Where the condition cannot be worked out, it counts as false: {why}")
-    if any(sight.kind == "fault" for sight in scout.found):
+    if any(case.kind == "fault" for case in explorer.found):
         hints.append("Some games break down; `ribbit check` shows how.")
     return hints

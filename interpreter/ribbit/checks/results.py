@@ -16,7 +16,7 @@ Method = Literal["static", "examples", "game", "complete-search", "induction", "
 
 
 @dataclass(frozen=True)
-class Effort:
+class Searched:
     """The searching that was done for one number of players."""
 
     players: int
@@ -67,7 +67,7 @@ class Check:
 class Report:
     checks: tuple[Check, ...]
     players: tuple[int, ...]
-    efforts: tuple[Effort, ...] = ()
+    efforts: tuple[Searched, ...] = ()
     start: Record | None = None  # if there is one, all that is said is about the games that begin with it
 
     @property
@@ -93,7 +93,7 @@ class Report:
 class Reach:
     verdict: Literal["reachable", "unreachable", "unknown"]
     summary: str
-    effort: Effort
+    effort: Searched
     record: Record | None = None
     shortest: bool = False  # breadth-first search has shown that no game does so in fewer moves
     method: Method = "sampling"

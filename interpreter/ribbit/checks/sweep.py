@@ -6,9 +6,9 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ribbit.checks.budget import Means
 from ribbit.checks.check import check_fully, check_statically, for_each_count
 from ribbit.checks.results import Report
-from ribbit.checks.scout import Means
 from ribbit.errors import Diagnostic, SpecError
 from ribbit.game.game import load
 from ribbit.source.library import bundled_variants

@@ -9,16 +9,17 @@ from dataclasses import replace
 
 from ribbit.automaton.machine import Rest
 from ribbit.automaton.statements import Mark
-from ribbit.checks import disclosures, stories
-from ribbit.checks.cut_short import cut_short
+from ribbit.checks import explaining
 from ribbit.checks.dead_rules import compiled_sites, compiled_steps
 from ribbit.checks.inquiry import ALL_TWINS, SCORE, Inquiry
-from ribbit.checks.nearness import is_never_true
+from ribbit.checks.proving.doubts import unproved_note
+from ribbit.checks.reading.cut_short import cut_short
 from ribbit.checks.results import Check, Finding, Method, merged
-from ribbit.checks.scout import LOOP, TRAP, Sight
-from ribbit.checks.unproved import unproved_note
+from ribbit.checks.searching.nearness import is_never_true
+from ribbit.checks.secrets import disclosures
 from ribbit.errors import Diagnostic, RuleFault
 from ribbit.phrases import counted, for_players
+from ribbit.proofs.problem import LOOP, TRAP, Case
 from ribbit.syntax.rules import Ending, Rule, Sentence
 
 _ENDLESS, _UNCLEAR, _LIMIT = ("endless",), ("clash", "winner"), "too-large"
@@ -31,23 +32,23 @@ _STOPS = (
 _WEAKEST_FIRST: tuple[Method, ...] = ("ranking", "induction", "complete-search", "static")
 
 
-def hazards(inquiry: Inquiry) -> dict[str, list[Sight]]:
+def hazards(inquiry: Inquiry) -> dict[str, list[Case]]:
     """For each safety check, all that must never come about."""
     automaton = inquiry.game.automaton
     asking = [(index, point) for index, point in enumerate(automaton.points) if point.rest is not Rest.OVER]
-    found: dict[str, list[Sight]] = {name: [] for name in _STOPS}
+    found: dict[str, list[Case]] = {name: [] for name in _STOPS}
     found["no-dead-end"] = [
-        Sight("dead-end", index) for index, point in asking if point.rest is not Rest.CHANCE
+        Case("dead-end", index) for index, point in asking if point.rest is not Rest.CHANCE
     ]
     for site in sorted({each.site for each in compiled_steps(inquiry.game) if not isinstance(each, Mark)}):
-        found[_check_of(automaton.sites[site].kind)].append(Sight("fault", site))
+        found[_check_of(automaton.sites[site].kind)].append(Case("fault", site))
     found["no-breakdown"] += [
-        Sight("fault", point.site) for _, point in asking if point.offers
+        Case("fault", point.site) for _, point in asking if point.offers
     ]  # too many moves
-    found["no-breakdown"] += [inquiry.sight(SCORE, failed=True)] if SCORE in inquiry.watches else []
+    found["no-breakdown"] += [inquiry.case(SCORE, failed=True)] if SCORE in inquiry.watches else []
     for name, watch in inquiry.watches.items():
         if not watch.wanted:
-            found[str(name)] = [inquiry.sight(name), inquiry.sight(name, failed=True)]
+            found[str(name)] = [inquiry.case(name), inquiry.case(name, failed=True)]
     return found
 
 
@@ -55,8 +56,8 @@ def _check_of(kind: str) -> str:
     return "no-endless-loop" if kind in _ENDLESS else "clear-winner" if kind in _UNCLEAR else "no-breakdown"
 
 
-def leaks_of(inquiry: Inquiry) -> list[Sight]:
-    return [Sight("leak", seat) for seat in range(inquiry.game.players)]
+def leaks_of(inquiry: Inquiry) -> list[Case]:
+    return [Case("leak", seat) for seat in range(inquiry.game.players)]
 
 
 class Judge:
@@ -70,7 +71,7 @@ class Judge:
         dead_ends = self._always(
             "no-dead-end",
             "someone can always move",
-            lambda each: [stories.dead_end(each.game, way) for _, way in each.all_of("dead-end")],
+            lambda each: [explaining.dead_end(each.game, walk) for _, walk in each.all_of("dead-end")],
         )
         stops = merged(finding for each in self.inquiries for finding in _breakdowns(each))
         faults = tuple(each for each in stops if each.diagnostic.code != _LIMIT)
@@ -89,9 +90,9 @@ class Judge:
             ties = merged(tie for each in self.inquiries for tie in _ties(each) if name == "clear-winner")
             yield replace(check, findings=(*check.findings, *limits, *ties))
         for index, ending in enumerate(self.rules.endings.values()):
-            yield self._sometimes(ending, "ending", [Sight("ending", index)] * len(self.inquiries))
+            yield self._sometimes(ending, "ending", [Case("ending", index)] * len(self.inquiries))
         for goal in self.rules.goals.values():
-            yield self._sometimes(goal, "goal", [each.sight(goal.path) for each in self.inquiries])
+            yield self._sometimes(goal, "goal", [each.case(goal.path) for each in self.inquiries])
         yield from map(self._invariant, self.rules.invariants.values())
         yield self._secrets()
 
@@ -159,7 +160,7 @@ class Judge:
         check = self._always(
             "can-finish",
             "an ending can always still be reached",
-            lambda each: [stories.trap(each.game, each.found[TRAP])] if TRAP in each.found else [],
+            lambda each: [explaining.trap(each.game, each.found[TRAP])] if TRAP in each.found else [],
         )
         stops = dead_ends or tuple(each for each in faults if each.rule != SCORE)
         if check.verdict == "refuted" or not stops:
@@ -176,25 +177,23 @@ class Judge:
             return replace(can_finish, name=check.name)
         first = looping[0]
         loop = replace(
-            stories.loop(first.game, first.found[LOOP]), players=tuple(e.game.players for e in looping)
+            explaining.loop(first.game, first.found[LOOP]), players=tuple(e.game.players for e in looping)
         )
         can_leave = can_finish.verdict == "proved"
         summary = "play can go round in a loop" + ", but can always leave it" * can_leave
         return Check("always-ends", "refuted", summary, (loop,), loop.record, "game")
 
-    def _sometimes(self, rule: Rule, noun: str, sights: Sequence[Sight]) -> Check:
+    def _sometimes(self, rule: Rule, noun: str, cases: Sequence[Case]) -> Check:
         """An ending or a goal: it is enough that it can happen with some number of players."""
-        pairs = list(zip(self.inquiries, sights, strict=True))
-        seen = [(each, each.found[sight]) for each, sight in pairs if sight in each.found]
-        never = [
-            each.game.players for each, sight in pairs if sight not in each.found and _never(each, sight)
-        ]
+        pairs = list(zip(self.inquiries, cases, strict=True))
+        seen = [(each, each.found[case]) for each, case in pairs if case in each.found]
+        never = [each.game.players for each, case in pairs if case not in each.found and _never(each, case)]
         if seen:
-            each, way = seen[0]
-            summary = f"reached in {counted(way.length, 'move')}"
+            each, walk = seen[0]
+            summary = f"reached in {counted(walk.length, 'move')}"
             summary += f" with {for_players([each.game.players])}" * (len(pairs) > 1)
             summary += f"; cannot be with {for_players(never, 'or')}" if never else ""
-            record = way.record(each.game)
+            record = walk.record(each.game)
             notes = tuple(cut_short(rule, record)) if isinstance(rule, Ending) else ()
             return Check(rule.path, "proved", summary, notes, record, "game")
         if len(never) < len(pairs):
@@ -210,15 +209,15 @@ class Judge:
         finding = Finding(
             Diagnostic(f"unreachable-{noun}", message, rule.place, fix), rule.path, self.usual, tuple(never)
         )
-        method = _weakest(_never(each, sight) for each, sight in pairs)
+        method = _weakest(_never(each, case) for each, case in pairs)
         return Check(rule.path, "refuted", "cannot be reached", (finding,), method=method)
 
     def _invariant(self, rule: Sentence) -> Check:
         def find(each: Inquiry) -> Iterator[Finding]:
-            if way := each.found.get(each.sight(rule.path)):
-                yield stories.broken_invariant(each.game, rule, way)
-            if way := each.found.get(each.sight(rule.path, failed=True)):
-                yield stories.failed_routine(each.game, each.watches[rule.path].routine, rule.path, way)
+            if walk := each.found.get(each.case(rule.path)):
+                yield explaining.broken_invariant(each.game, rule, walk)
+            if walk := each.found.get(each.case(rule.path, failed=True)):
+                yield explaining.failed_routine(each.game, each.watches[rule.path].routine, rule.path, walk)
 
         return self._always(rule.path, "holds in every position", lambda each: list(find(each)))
 
@@ -242,18 +241,18 @@ class Judge:
 
 
 def _breakdowns(inquiry: Inquiry) -> Iterator[Finding]:
-    for site, way in inquiry.all_of("fault"):
-        yield stories.breakdown(inquiry.game, site, way)
-    if SCORE in inquiry.watches and (failed := inquiry.found.get(inquiry.sight(SCORE, failed=True))):
-        yield stories.failed_routine(inquiry.game, inquiry.watches[SCORE].routine, SCORE, failed)
+    for site, walk in inquiry.all_of("fault"):
+        yield explaining.breakdown(inquiry.game, site, walk)
+    if SCORE in inquiry.watches and (failed := inquiry.found.get(inquiry.case(SCORE, failed=True))):
+        yield explaining.failed_routine(inquiry.game, inquiry.watches[SCORE].routine, SCORE, failed)
 
 
 def _ties(inquiry: Inquiry) -> Iterator[Finding]:
     game = inquiry.game
     for name, (ending, flag, note) in inquiry.ties.items():
-        if way := inquiry.found.get(inquiry.sight(name)):
+        if walk := inquiry.found.get(inquiry.case(name)):
             # The watch saw only what the state happened to hold, so ask in a game that keeps all it needs.
-            record, asked = way.record(game), game.asking([flag])
+            record, asked = walk.record(game), game.asking([flag])
             with contextlib.suppress(RuleFault):
                 if replace(record, game=asked).replay().answer(asked.questions[0]):
                     yield Finding(note, ending.path, False, (game.players,), record)
@@ -264,16 +263,16 @@ def _weakest(methods: Iterable[Method | None]) -> Method:
     return next(method for method in _WEAKEST_FIRST if method in used)
 
 
-def _never(inquiry: Inquiry, sight: Sight) -> Method | None:
+def _never(inquiry: Inquiry, case: Case) -> Method | None:
     """It was not found. How has that been shown to be no accident, if it has?"""
     automaton = inquiry.game.automaton
     if inquiry.whole:
         return "complete-search"
-    if sight.kind == "ending":
+    if case.kind == "ending":
         point = next(
-            each for each in automaton.points if each.rest is Rest.OVER and each.ending == sight.which
+            each for each in automaton.points if each.rest is Rest.OVER and each.ending == case.which
         )
         plain = automaton.sites[point.site] not in compiled_sites(inquiry.game)
     else:
-        plain = is_never_true(list(inquiry.watches.values())[sight.which].routine)
-    return "static" if plain else "induction" if inquiry.rules_out([sight]) else None
+        plain = is_never_true(list(inquiry.watches.values())[case.which].routine)
+    return "static" if plain else "induction" if inquiry.rules_out([case]) else None

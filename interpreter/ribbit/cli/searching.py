@@ -9,8 +9,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from ribbit.checks.meter import seconds_allowed
-from ribbit.checks.scout import Means
+from ribbit.checks.budget import Means, seconds_allowed
 from ribbit.cli import arguments as shared
 from ribbit.display.console import make_console
 from ribbit.errors import RecordError

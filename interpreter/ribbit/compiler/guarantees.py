@@ -91,6 +91,7 @@ def _of_laid_tracks(storage: Storage) -> Iterator[Expr]:
         columns = [laying.cards.load(build.number(column)) for column in range(track.columns)]
         yield build.is_empty(build.minus(build.fixed_set(set_of(track.ends)), spaces))
         yield build.is_empty(build.minus(spaces, build.fixed_set(set_of(track.spaces))))
+        yield build.equal(pile, build.combine(build.union, map(build.single, columns), build.EMPTY))
         for column, (card, made) in enumerate(zip(columns, laying.made, strict=True)):
             bare, anywhere = (
                 build.is_nothing(card),

@@ -61,7 +61,7 @@ class Induction:
                     self._candidates[location].setdefault(fact, tier)
 
     def recheck(self, facts: Mapping[Location, Sequence[Fact]]) -> bool:
-        """Proves these all together, or none of them. That is much quicker than finding what leans on what."""
+        """Proves these all together, or none of them. That is quicker than finding what leans on what."""
         self.proved = {
             at: dict.fromkeys(() if at == START else facts.get(at, ())) for at in self.model.passages
         }

@@ -8,7 +8,7 @@ import random
 import numpy as np
 
 from ribbit.automaton.machine import POINT, Slots
-from ribbit.checks.beliefs import Beliefs
+from ribbit.checks.secrets.beliefs import Beliefs
 from ribbit.errors import RuleFault, SpecError
 from ribbit.game.events import asked_in
 from ribbit.game.game import Game

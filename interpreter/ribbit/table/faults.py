@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ribbit.automaton.machine import Rest
-from ribbit.checks.stated_secrets import broken_secrets
+from ribbit.checks.secrets.stated_secrets import broken_secrets
 from ribbit.display.story import Passage
 from ribbit.engines.evaluator import Failure
 from ribbit.errors import Diagnostic, RuleFault

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from ribbit.authoring.assistance import Vocabulary, vocabulary_of
 from ribbit.authoring.outline import Option, Rule, options_of, outline
+from ribbit.checks.budget import Means
 from ribbit.checks.check import check, check_fully, for_each_count
 from ribbit.checks.reach import reach
 from ribbit.checks.results import Check, Finding, Report
-from ribbit.checks.scout import Means
 from ribbit.comparison import Comparison, compare
 from ribbit.comparison.run import FEWEST_GAMES
 from ribbit.display.results import sheet_of

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ribbit.automaton.expr import members
 from ribbit.automaton.machine import Rest, Slots
-from ribbit.checks.meter import Meter
+from ribbit.checks.budget import Meter
 from ribbit.checks.results import Check, Finding, merged
 from ribbit.engines.interface import Step
 from ribbit.engines.walker import Walker

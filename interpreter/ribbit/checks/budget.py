@@ -1,4 +1,4 @@
-"""How much searching is left: by the clock, by counted steps, or both."""
+"""What a search may use, and how much of that is left: by the clock, by counted steps, or both."""
 
 from __future__ import annotations
 
@@ -7,9 +7,28 @@ import ctypes
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ribbit.checks.results import Check
 
 USUAL_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a search may use, and whom it keeps informed."""
+
+    seconds: float
+    max_states: int | None = None
+    max_memory: int | None = None
+    seed: int = 0
+    engine: str | None = None
+    threads: int | None = None
+    tell: Callable[[str], None] = lambda note: None  # called often; it may raise, to abandon the work
+    patient: bool = False  # go on past `seconds` while a proof is getting on
+    proving: bool = True
+    reached: Callable[[Check], None] | None = None  # given each verdict of `check` as soon as there is one
 
 
 class Meter:

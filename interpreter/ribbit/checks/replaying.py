@@ -7,9 +7,8 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ribbit.checks.meter import cut_off_after
+from ribbit.checks.budget import Means, cut_off_after
 from ribbit.checks.results import Check, Finding
-from ribbit.checks.scout import Means
 from ribbit.engines.interface import Plan
 from ribbit.game.crosscheck import disagreement
 from ribbit.game.game import Game
@@ -20,7 +19,7 @@ _SAMPLES_SHARE, _SAMPLES_SECONDS = 0.05, 1.0  # of the time, and at most, for sa
 _GAMES, _STEPS = 2, 60  # sampled for each number of players
 
 
-class SecondOpinion:
+class ReferenceReplay:
     def __init__(self, means: Means) -> None:
         self.means = means
         self.dissent: Finding | None = None  # the first disagreement

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ribbit.automaton.machine import POINT, Slots
-from ribbit.checks.disclosures import Intent
+from ribbit.checks.secrets.disclosures import Intent
 from ribbit.engines.interface import Step
 from ribbit.engines.walker import Walker
 from ribbit.game.events import Asked, CardsShown, Ended, Transition
@@ -23,7 +23,7 @@ class World(NamedTuple):
     before: World | None = None
     step: Step = ()
 
-    def way(self) -> tuple[Slots, list[Step]]:
+    def walk(self) -> tuple[Slots, list[Step]]:
         """The state where it parted from the others, and the steps since."""
         world, steps = self, []
         while world.before:
@@ -83,9 +83,9 @@ class Beliefs:
     def _onward(self, seat: int, belief: Belief) -> list[Fork] | None:
         found: dict[int, dict[Asked, Belief]] = {}
         for world in belief.values():
-            if (ways := self._ways_from(world.slots)) is None or not self._spend(0):
+            if (walks := self._ways_from(world.slots)) is None or not self._spend(0):
                 return None
-            for step, after, asked, seen in ways:
+            for step, after, asked, seen in walks:
                 alike = found.setdefault(seen[seat], {}).setdefault(asked, {})
                 if after not in alike:
                     alike[after] = World(after, world, step)
@@ -95,7 +95,7 @@ class Beliefs:
 
     def _ways_from(self, state: Slots) -> list[_Way] | None:
         if state not in self._ways:
-            ways = []
+            walks = []
             for step in self._walker.listing(state).steps():
                 if not self._spend(1):
                     return None
@@ -104,6 +104,6 @@ class Beliefs:
                     seats = range(self._game.players)
                     for each in zip(*(looks(transition, seat, self._intent) for seat in seats), strict=True):
                         seen = tuple(self._looks.setdefault(look, len(self._looks)) for look in each)
-                        ways.append(_Way(step, transition.after, transition.asked, seen))
-            self._ways[state] = ways
+                        walks.append(_Way(step, transition.after, transition.asked, seen))
+            self._ways[state] = walks
         return self._ways[state]

@@ -8,8 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from types import TracebackType
 
 from ribbit.automaton.machine import Routine
-from ribbit.checks.meter import Meter
-from ribbit.checks.scout import Means
+from ribbit.checks.budget import Means, Meter
 from ribbit.engines.interface import Budget, Engine, Plan, Stop, Watch
 from ribbit.engines.jobs import REPORT_EVERY, halting_when, thread_count
 from ribbit.errors import SpecError, plain
@@ -21,7 +20,7 @@ _TINY_SECONDS = 0.25
 _WORTH_A_BUILD = 0.75  # seconds of searching
 
 
-class Warmer:
+class EngineBuilds:
     def __init__(self, means: Means, seconds_each: float) -> None:
         self._name, self._seconds = means.engine, seconds_each
         self._pool = ThreadPoolExecutor(max(thread_count(means.threads) // 2, 1))
@@ -30,14 +29,14 @@ class Warmer:
         self._large = self._warned = self._left = False
         self._small: set[int] = set()  # numbers of players
 
-    def __enter__(self) -> Warmer:
+    def __enter__(self) -> EngineBuilds:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._left = True
         self._pool.shutdown(cancel_futures=True)
 
-    def warm(self, game: Game, routines: Sequence[Routine], start: Record | None) -> None:
+    def begin(self, game: Game, routines: Sequence[Routine], start: Record | None) -> None:
         """Give the games in order of players: once one is not tiny, the later ones are not tried."""
         if self._name:
             game.engine(self._name)  # refuses a name that is unknown, or cannot be had

@@ -1,4 +1,4 @@
-"""The inquiries for all the numbers of players: what is left for the provers, and what can be said so far."""
+"""A check under way, for all the numbers of players: what is left for the provers, and what can be said."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 
 from ribbit.automaton.statements import Mark
+from ribbit.checks.budget import Means
 from ribbit.checks.dead_rules import compiled_steps
 from ribbit.checks.inquiry import Inquiry
-from ribbit.checks.proving import Proving
+from ribbit.checks.proving.provers import Proving
+from ribbit.checks.replaying import ReferenceReplay
 from ribbit.checks.results import Check
-from ribbit.checks.scout import Means
-from ribbit.checks.second_opinion import SecondOpinion
 from ribbit.checks.verdicts import Judge
 from ribbit.game.game import Game
 from ribbit.game.record import Record
@@ -20,14 +20,14 @@ from ribbit.proofs.problem import LOOP, TRAP, Case
 _LOOK_EVERY = 0.25  # seconds
 
 
-class Panel:
+class Ongoing:
     def __init__(
         self, games: Sequence[Game], start: Record | None, means: Means, proving: Proving, usual: bool
     ) -> None:
         self.inquiries = [Inquiry(game, start) for game in games]
         self.start, self.means, self.proving = start, means, proving
         self.judge = Judge(self.inquiries, usual)
-        self.second_opinion = SecondOpinion(means)
+        self.replay = ReferenceReplay(means)
         self._told: dict[str, tuple[object, ...]] = {}
         self._known: object = None
         self._next_look = 0.0
@@ -50,7 +50,7 @@ class Panel:
             self.prove_safety(inquiry)
         game, sites = inquiry.game, inquiry.game.automaton.sites
         cases = [Case("ending", index) for index in range(len(game.automaton.endings))]
-        cases += [inquiry.sight(goal.path) for goal in game.rules.goals.values()]
+        cases += [inquiry.case(goal.path) for goal in game.rules.goals.values()]
         marks = {each.site for each in compiled_steps(game) if isinstance(each, Mark)}
         cases += [
             Case("mark", site) for site in sorted(marks) if sites[site].kind != "ending" and not self.start
@@ -126,14 +126,14 @@ class Panel:
             if self._is_watched and known != self._known:
                 self._known = known
                 reached = [check for check in self.verdicts() if check.verdict != "unknown"]
-                self.announce([] if self.second_opinion.dissent else reached)
+                self.announce([] if self.replay.dissent else reached)
         faulty = any(TRAP in each.found for each in self.inquiries)
         return not (faulty or any(map(self._is_refuted, self.judge.hazards[self.inquiries[0]])))
 
     def verdicts(self) -> list[Check]:
         for each in self.inquiries:
             each.take_solved_games()
-        return list(map(self.second_opinion.on_fault, self.judge.checks()))
+        return list(map(self.replay.on_fault, self.judge.checks()))
 
     def announce(self, checks: Iterable[Check]) -> None:
         for check in checks if self._is_watched else ():

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ribbit.automaton.machine import Routine
-from ribbit.checks.nearness import combined, distance, number
-from ribbit.checks.scout import Sight
+from ribbit.checks.searching.nearness import combined, distance, number
 from ribbit.engines.interface import Policy
 from ribbit.errors import Place, SpecError
 from ribbit.game.game import Game
+from ribbit.proofs.problem import Case
 from ribbit.typed import expressions as e
 from ribbit.typed.components import Family
 from ribbit.typed.expressions import NUMBER, Expression, Extent, Type
@@ -25,11 +25,11 @@ _NEARNESS_WEIGHT = 1_000  # of one unit of nearness, against one of `progress`
 @dataclass(frozen=True)
 class Aim:
     policy: Policy
-    sight: Sight | None = None  # it is dropped once this has been seen,
+    case: Case | None = None  # it is dropped once this has been seen,
     site: int | None = None  # or once this rule has fired
 
 
-def toward(game: Game, condition: Expression, wanted: bool = True, sight: Sight | None = None) -> list[Aim]:
+def toward(game: Game, condition: Expression, wanted: bool = True, case: Case | None = None) -> list[Aim]:
     """Everyone works together for a condition. Where it gives no lead, a second policy plays to get on."""
     near, at = distance(game.ruleset.components, condition, wanted), condition.at
     measures = [near]
@@ -38,7 +38,7 @@ def toward(game: Game, condition: Expression, wanted: bool = True, sight: Sight 
         weighted = e.Arithmetic(NUMBER, at, "*", near, number(_NEARNESS_WEIGHT, at))
         measures.append(e.Arithmetic(NUMBER, at, "-", weighted, ahead))
     guides = (_guide(game, measure) for measure in measures)
-    return [Aim(Policy(guide, minimise=True), sight) for guide in guides if guide]
+    return [Aim(Policy(guide, minimise=True), case) for guide in guides if guide]
 
 
 def of_each_seat(game: Game, value: Expression) -> list[Expression]:

@@ -1,4 +1,4 @@
-"""Ways from the first state. Most are never looked at, so their steps are worked out only on demand."""
+"""Walks from the first state. Most are never looked at, so their steps are worked out only on demand."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from ribbit.game.game import Game
 from ribbit.game.record import Record
 
 
-class Way:
+class Walk:
     def __init__(
         self,
         length: int,
         leg: Callable[[], Trail],
-        before: Way | None = None,
+        before: Walk | None = None,
         shortest: bool = False,
         policy: Policy | None = None,
         end: Slots | None = None,
@@ -28,8 +28,8 @@ class Way:
         self._leg, self._before, self._end = leg, before, end
 
     @staticmethod
-    def of(steps: Sequence[Step], end: Slots, policy: Policy | None = None) -> Way:
-        return Way(len(steps), lambda: Trail(0, tuple(steps), end), policy=policy)
+    def of(steps: Sequence[Step], end: Slots, policy: Policy | None = None) -> Walk:
+        return Walk(len(steps), lambda: Trail(0, tuple(steps), end), policy=policy)
 
     @cached_property
     def _trail(self) -> Trail:
@@ -42,17 +42,17 @@ class Way:
     @cached_property
     def steps(self) -> tuple[Step, ...]:
         legs: list[tuple[Step, ...]] = []
-        way: Way | None = self
-        while way:
-            legs.append(way._trail.steps)
-            way = way._before
+        walk: Walk | None = self
+        while walk:
+            legs.append(walk._trail.steps)
+            walk = walk._before
         return tuple(step for leg in reversed(legs) for step in leg)
 
-    def settled(self) -> Way:
+    def settled(self) -> Walk:
         """The same way, without its hold on the search that found it."""
-        way = Way.of(self.steps, self.end)
-        way.shortest = self.shortest
-        return way
+        walk = Walk.of(self.steps, self.end)
+        walk.shortest = self.shortest
+        return walk
 
     def record(self, game: Game) -> Record:
         return Record(game).extended(self.steps)
@@ -66,10 +66,10 @@ def states_along(walker: Walker, steps: Sequence[Step]) -> list[Slots]:
     return states
 
 
-def way_of(game: Game, walker: Walker, record: Record | None) -> Way:
+def walk_of(game: Game, walker: Walker, record: Record | None) -> Walk:
     """Where a search begins: after a record's moves, or at the first state."""
     if record is None or not record.moves:
-        return Way.of((), walker.start())
+        return Walk.of((), walker.start())
     if record.game != game:
         message = "The record to start from is of another game, or of other players or options."
         raise RecordError(Diagnostic("bad-record", message, None, "Read it with `Record.read(path, game)`."))
@@ -78,4 +78,4 @@ def way_of(game: Game, walker: Walker, record: Record | None) -> Way:
         tuple(move.choice for move in state.read(text))
         for state, text in zip(before, record.moves, strict=True)
     ]
-    return Way.of(steps, last.slots)
+    return Walk.of(steps, last.slots)

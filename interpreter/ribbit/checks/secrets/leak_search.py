@@ -14,13 +14,13 @@ from ribbit.automaton import build
 from ribbit.automaton.expr import Expr, mask_of
 from ribbit.automaton.machine import POINT, Choice, Rest, Routine, Slots
 from ribbit.automaton.statements import Return
-from ribbit.checks import leak_findings
-from ribbit.checks.beliefs import Belief, Beliefs, World, looks
-from ribbit.checks.disclosures import intent
-from ribbit.checks.meter import Meter
+from ribbit.checks.budget import Meter
 from ribbit.checks.results import Finding
-from ribbit.checks.scout import Scout
-from ribbit.checks.ways import Way
+from ribbit.checks.searching.explorer import Explorer
+from ribbit.checks.searching.walks import Walk
+from ribbit.checks.secrets import leak_findings
+from ribbit.checks.secrets.beliefs import Belief, Beliefs, World, looks
+from ribbit.checks.secrets.disclosures import intent
 from ribbit.engines.evaluator import Failure
 from ribbit.engines.interface import SearchedGraph, Step
 from ribbit.game.events import Moved, Rolled, Transition, ValueSet, asked_in
@@ -61,9 +61,9 @@ def holding_a_secret(game: Game) -> Routine | None:
 
 
 class LeakSearch:
-    def __init__(self, scout: Scout) -> None:
-        self.scout, self.game, self.walker = scout, scout.game, scout.walker
-        self.rng = random.Random(scout.means.seed)
+    def __init__(self, explorer: Explorer) -> None:
+        self.explorer, self.game, self.walker = explorer, explorer.game, explorer.walker
+        self.rng = random.Random(explorer.means.seed)
         self.pairs = 0
         self._intent = intent(self.game)
         self._sights = [Sight.of(self.game, seat) for seat in range(self.game.players)]
@@ -82,8 +82,11 @@ class LeakSearch:
             return meter.running
 
         def steps_to(world: World) -> list[Step]:
-            state, since = world.way()
-            return [*self.scout.way_to(graph, graph.index(state) or 0, self.scout.origin).steps, *since]
+            state, since = world.walk()
+            return [
+                *self.explorer.walk_to(graph, graph.index(state) or 0, self.explorer.origin).steps,
+                *since,
+            ]
 
         beliefs, states = Beliefs(self.game, spend, self._intent), list(map(graph.state, range(graph.states)))
         for seat in range(self.game.players):
@@ -91,8 +94,8 @@ class LeakSearch:
                 going_on = [each for each in fork if self._goes_on(next(iter(each)))]
                 ended = [each for each in fork if self._is_foregone(next(iter(each)))][:1]
                 for one, other in itertools.pairwise(next(iter(b.values())) for b in [*going_on, *ended]):
-                    ways = partial(steps_to, one), partial(steps_to, other)
-                    self._asking(self._last_step(one), self._last_step(other), seat, *ways)
+                    walks = partial(steps_to, one), partial(steps_to, other)
+                    self._asking(self._last_step(one), self._last_step(other), seat, *walks)
                 for belief in going_on:
                     self._within(belief, seat, steps_to)
         return beliefs.finished and all(
@@ -130,17 +133,21 @@ class LeakSearch:
         point = self.game.evaluator.point(state)
         return point is not None and point.rest is Rest.OVER and point.ending in self._intent.foregone
 
-    def compare_some(self, ways: Sequence[Way], meter: Meter, games: int) -> None:
+    def compare_some(self, walks: Sequence[Walk], meter: Meter, games: int) -> None:
         """Takes games, changes a step that made a secret, and plays the rest again.
 
         A search finds its ways by always taking the first card on offer, so every other game is a random one.
         """
-        origin = self.scout.origin
-        ways = [way for way in ways if way.length <= origin.length + _LONGEST] or [origin]
+        origin = self.explorer.origin
+        walks = [walk for walk in walks if walk.length <= origin.length + _LONGEST] or [origin]
         for number in range(games):
-            way, onward = ways[number // 2 % len(ways)], self.rng.choice(_ONWARD)
+            walk, onward = walks[number // 2 % len(walks)], self.rng.choice(_ONWARD)
             played = self._played(
-                *((origin.steps, way.length - origin.length + onward) if number % 2 else (way.steps, onward))
+                *(
+                    (origin.steps, walk.length - origin.length + onward)
+                    if number % 2
+                    else (walk.steps, onward)
+                )
             )
             meter.spend(len(played) + 1)
             making: dict[object, list[int]] = {}  # by point, so that a long deal does not crowd out the rest

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ribbit.automaton.machine import POINT, Rest
-from ribbit.checks import intent, stories
+from ribbit.checks import explaining
 from ribbit.checks.phases import START, ahead_of, listed, within
+from ribbit.checks.reading import intent
 from ribbit.checks.results import Check, Finding, merged
-from ribbit.checks.ways import Way
+from ribbit.checks.searching.walks import Walk
 from ribbit.engines.interface import Step
 from ribbit.engines.walker import Walker
 from ribbit.errors import Diagnostic, Place
@@ -135,7 +136,7 @@ def set_up(games: Sequence[Game]) -> Check:
             steps.append(step)
             state = walker.follow(state, step)
         if state[POINT] >= len(points):
-            findings.append(stories.breakdown(game, state[POINT] - len(points), Way.of(steps, state)))
+            findings.append(explaining.breakdown(game, state[POINT] - len(points), Walk.of(steps, state)))
     if found := merged(findings):
         return Check("set-up", "refuted", counted(len(found), "fault"), found, found[0].record)
     if has_chance:

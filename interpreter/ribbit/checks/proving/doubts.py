@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ribbit.automaton.machine import Rest
-from ribbit.checks.proving import Proof
+from ribbit.checks.proving.provers import Proof
 from ribbit.checks.results import Finding
 from ribbit.errors import Diagnostic, Place
 from ribbit.phrases import for_players

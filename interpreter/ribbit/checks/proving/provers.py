@@ -10,10 +10,9 @@ from functools import cached_property
 from types import TracebackType
 
 from ribbit.automaton.machine import Automaton
-from ribbit.checks import disclosures
-from ribbit.checks.meter import Meter
-from ribbit.checks.scout import Means
-from ribbit.checks.ways import Way, states_along, way_of
+from ribbit.checks.budget import Means, Meter
+from ribbit.checks.searching.walks import Walk, states_along, walk_of
+from ribbit.checks.secrets import disclosures
 from ribbit.compiler.guarantees import described
 from ribbit.engines.interface import Budget, Step, Watch
 from ribbit.engines.jobs import memory_limit, thread_count
@@ -54,12 +53,12 @@ class Proof:
         elif isinstance(answer, Doubt) and not (answer.too_large and answer.case in self.doubts):
             self.doubts[answer.case] = answer
 
-    def take_found(self) -> Iterable[tuple[Case, Way]]:
+    def take_found(self) -> Iterable[tuple[Case, Walk]]:
         """The games that it has come up with since it was last asked."""
         while self._found:
             found, walker = self._found.pop(0), Walker(self.game.automaton)
-            steps: tuple[Step, ...] = (*way_of(self.game, walker, self.start).steps, *found.steps)
-            yield found.case, Way.of(steps, states_along(walker, steps)[-1])
+            steps: tuple[Step, ...] = (*walk_of(self.game, walker, self.start).steps, *found.steps)
+            yield found.case, Walk.of(steps, states_along(walker, steps)[-1])
 
     def problem(
         self, cases: Sequence[Case], watches: Sequence[Watch], seed: int, purpose: str, thorough: bool = True

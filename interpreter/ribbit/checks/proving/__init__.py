@@ -1,0 +1,1 @@
+"""Puts what a search leaves open to the prover."""
