@@ -8,6 +8,8 @@ from checks.toys import faults
 from proofs.test_prover import DRAW, RARE_DEAL, toy
 from ribbit.checks.budget import Means
 from ribbit.checks.check import check_fully
+from ribbit.checks.proving.provers import Proving
+from ribbit.proofs.problem import Case
 from ribbit.reference.play import Play
 
 SAFETY = ["no-dead-end", "no-endless-loop", "no-breakdown", "clear-winner", "secrets-kept"]
@@ -101,6 +103,15 @@ def test_a_disagreement_with_the_reference_is_a_fault_in_ribbit_with_no_verdict(
     assert [finding.diagnostic.code for finding in report.findings] == ["ribbit-fault"] and not report.ok
     assert {check.verdict for check in report.checks[1:]} == {"unknown"}
     assert ribbit.reach(game, "count(used) == 1", max_states=200, engine="python").verdict == "unknown"
+
+
+def test_a_proof_that_a_game_contradicts_is_a_fault_in_ribbit(monkeypatch):
+    def ask(proving, proof, problem, wanted):
+        proof.ruled_out.update([*problem.cases, Case("ending", 0)])
+
+    monkeypatch.setattr(Proving, "ask", ask)
+    report = ribbit.check(toy(DRAW, **{"== 20": "== 2"}), **UNHURRIED)
+    assert [finding.diagnostic.code for finding in report.findings] == ["ribbit-fault"]
 
 
 def test_one_of_ribbit_s_own_limits_refutes_nothing():

@@ -11,8 +11,9 @@ from ribbit.checks.dead_rules import compiled_steps
 from ribbit.checks.inquiry import Inquiry
 from ribbit.checks.proving.provers import Proving
 from ribbit.checks.replaying import ReferenceReplay
-from ribbit.checks.results import Check
+from ribbit.checks.results import Check, Finding
 from ribbit.checks.verdicts import Judge
+from ribbit.errors import Diagnostic
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.proofs.problem import LOOP, TRAP, Case
@@ -133,6 +134,11 @@ class Ongoing:
     def verdicts(self) -> list[Check]:
         for each in self.inquiries:
             each.take_solved_games()
+            seen = {*each.found, *(Case("mark", site) for site in each.marked)}
+            if wrong := seen & each.proof.ruled_out.copy():
+                message = f"Ribbit disagrees with itself: a game shows what its proof ruled out ({min(wrong).kind})."
+                found = Diagnostic("ribbit-fault", message, fix="Please report it, with the spec.")
+                self.replay.dissent = Finding(found, "", players=(each.game.players,))
         return list(map(self.replay.on_fault, self.judge.checks()))
 
     def announce(self, checks: Iterable[Check]) -> None:

@@ -42,7 +42,7 @@ class BoundedSearch:
             run.cases, run.ticks = {}, 0
             try:
                 front = self._stepped(front, wanted)
-            except TooLarge:
+            except (TooLarge, RecursionError):
                 return
             while (goal := algebra.any(way for case in wanted for way in run.cases.get(case, ()))) != FALSE:
                 answer = solver.solve([goal], conflicts)

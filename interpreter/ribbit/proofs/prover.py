@@ -129,7 +129,7 @@ class _Prover:
 
     def _attempt(self, number: int, attempt: _Attempt, saved: Saved | None) -> None:
         if self._due and attempt.steps:
-            self.samples.play_up_to(attempt.steps)
+            self.samples.play_up_to(attempt.steps, self._forward)
             for case in [case for case in self.open if case in self.samples.found]:
                 self._settle(Found(case, self.samples.found[case].steps))
         if not self._due:
@@ -145,7 +145,7 @@ class _Prover:
                     self._settle(RuledOut(case))
             if attempt.steps and (len(self.open) < before or not self.problem.thorough):
                 self.shelf.save(number, induction.model, induction.proved, self._failed.union(self.doubts))
-        except TooLarge:
+        except (TooLarge, RecursionError):
             for case in self.open:
                 self._note(Doubt(case, too_large=True))
 

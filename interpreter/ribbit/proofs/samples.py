@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ribbit.automaton.machine import POINT, Choice, Rest, Slots
@@ -91,7 +91,7 @@ class Samples:
         for case in cases_at(self.problem, self.walker, visit.state, marks) & self._wanted:
             self.found.setdefault(case, visit)
 
-    def play_up_to(self, steps: int) -> None:
+    def play_up_to(self, steps: int, tell: Callable[[], None]) -> None:
         """In all. Half the games go on from where another has been, so as to get deep."""
         rng = self.rng
         while self._steps < steps:
@@ -116,6 +116,7 @@ class Samples:
                 if watching:
                     self._look(visit, marks)
             self._look(visit, [])
+            tell()
 
     def _best(self, state: Slots, steps: list[Step], seat: int) -> Step:
         """By the spec's `progress`: random play may never get near the end."""
