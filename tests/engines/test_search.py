@@ -55,6 +55,13 @@ def test_edges_follow_the_product_of_the_seats_moves(engine):
     assert graph.column(WINNERS).tolist() == [0, 0, 2, 2, 1, 0, 2, 3, 3]
 
 
+@needs_compiler
+def test_a_large_graph_finds_its_states_after_dropping_its_table(monkeypatch):
+    monkeypatch.setattr("ribbit.engines.native.search._SELDOM_ASKED", 0)
+    graph = choose_engine(toys.grid(40), "native").explore()
+    assert [graph.index(graph.state(index)) for index in range(graph.states)] == list(range(graph.states))
+
+
 def test_edges_outlive_their_graph(engine):
     offsets, targets = engine(toys.grid(5)).explore(edges=True).edges
     kept = offsets.copy(), targets.copy()

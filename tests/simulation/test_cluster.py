@@ -48,6 +48,20 @@ def test_a_cluster_gives_the_same_result_without_the_spec_s_files(write, address
     assert simulate(game, 20, cluster=address, **settings) == simulate(game, 20, **settings)
 
 
+@pytest.mark.parametrize("bots", ["action", "greedy"])
+def test_measures_and_a_record_travel_to_a_cluster(address, bots):
+    game = ribbit.load("pig", options={"goal": 8})
+    settings = {"bots": bots, "seed": 5, "engine": "python", "threads": 1, "each_game": True}
+    settings |= {"measures": ["largest: total"], "start": ribbit.Record(game, ["roll", "roll 3"])}
+    found = simulate(game, 20, cluster=address, **settings)
+    assert found == simulate(game, 20, **settings)
+    assert (len(found.move_values), len(found.played), found.measures["largest: total"].mean >= 3) == (
+        2,
+        20,
+        True,
+    )
+
+
 def test_a_worker_with_another_version_is_named(write, address, monkeypatch):
     monkeypatch.setattr(distributed.Client, "run", lambda *_, **__: {"tcp://worker": "0.1"})
     with pytest.raises(ribbit.SpecError, match=r"worker has Ribbit 0\.1"):

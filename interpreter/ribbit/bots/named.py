@@ -131,7 +131,9 @@ class PerfectBot(NamedBot):
         return solve(self.game, Allowance(engine=self._engine))
 
     def prepare(self) -> Ready:
-        return Ready(self.name, self._solution.space.graph.engine == "native")
+        graph = self._solution.space.graph
+        graph.index(graph.state(0))  # a large graph makes its index on first use
+        return Ready(self.name, graph.engine == "native")
 
     def choose(self, view: View, rng: random.Random) -> Move:
         strategy = self._solution.strategy(view)

@@ -55,7 +55,7 @@ class Solution:
     def __init__(self, space: StateSpace, allowance: Allowance) -> None:
         if not space.graph.complete:
             raise too_large(space.graph)
-        if (space.counts > 1).sum(axis=1, dtype=np.int8).max() > 1:
+        if ((space.counts[:, 0] > 1) & (space.counts[:, -1] > 1)).any() and space.game.players > 1:
             space.require_room_for_python()
         self.space = space
         self.stake, payoffs = find_stakes(space)

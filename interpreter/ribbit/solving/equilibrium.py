@@ -21,6 +21,7 @@ class Equilibrium:
     def __init__(self, graph: GameGraph, ends: Ints, payoffs: Floats, allowance: Allowance) -> None:
         """`payoffs` is for each of the `ends`, the states without transitions."""
         self._graph, self._allowance = graph, allowance
+        self._in_turns = not ((graph.rows > 1) & (graph.rows < np.diff(graph.offsets))).any()
         self.floor = np.full(len(graph.rows), -1.0)  # against seat 1's best reply
         self.ceiling = np.full(len(graph.rows), 1.0)  # with seat 0's best reply
         self.floor[ends] = self.ceiling[ends] = payoffs
@@ -34,8 +35,7 @@ class Equilibrium:
 
     def solve(self, natively: bool) -> None:
         """Write the strategies to the graph's `flow`."""
-        rows = self._graph.rows
-        if natively and not ((rows > 1) & (rows < np.diff(self._graph.offsets))).any():
+        if natively and self._in_turns:
             self._solve_turns()
         else:
             from ribbit.solving import linear

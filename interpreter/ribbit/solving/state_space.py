@@ -41,8 +41,9 @@ class StateSpace:
         self.graph = graph = _explore(game, allowance, start, routines)
         self.offsets, self.targets = graph.edges
         counts, self.flow = graph.random_play()  # until best play is written over it
-        self.counts: Ints = counts.astype(np.min_scalar_type(-int(counts.max()) - 1))  # by state and seat
-        self.points: Ints = graph.column(POINT).astype(np.int32)
+        self.counts: Ints = _narrowed(counts)  # by state and seat
+        del counts
+        self.points: Ints = _narrowed(graph.column(POINT))
         self.is_end: Flags = self.offsets[1:] == self.offsets[:-1]
         self.choosing = self._resting(Rest.CHOICE) & ~self.is_end
         self.over: Ints = np.flatnonzero(self._resting(Rest.OVER))
@@ -108,6 +109,10 @@ class StateSpace:
         table = [point.rest is rest for point in automaton.points] + [False] * len(automaton.sites)
         resting: Flags = np.array(table)[self.points]
         return resting
+
+
+def _narrowed(counts: Ints) -> Ints:
+    return counts.astype(np.min_scalar_type(-int(counts.max()) - 1))
 
 
 def too_large(graph: SearchedGraph) -> CutShort:

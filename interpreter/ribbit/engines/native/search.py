@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+_SELDOM_ASKED = 4_000_000  # states, above which the table for `index` is dropped until it is needed
 _STRIDE = 65_536  # states in one call
 
 
@@ -36,6 +38,7 @@ class NativeGraph(StoredGraph):
         super().__init__(compiled.automaton, lambda: compiled.walker)
         self._compiled = compiled
         self._threads = 1
+        self._restoring = threading.Lock()
         self._frontier = Frontier(compiled, budget, watches, edges)
 
     def search(self, starts: Sequence[Slots] | None, threads: int, job: Job) -> None:
@@ -70,6 +73,8 @@ class NativeGraph(StoredGraph):
         self._first_without_move = _those_set(c.first_without_move, len(self.automaton.points))
         self._first_unlisted = _those_set(c.first_unlisted, layout.site_count)
         self._first_marking = _those_set(c.first_marking, layout.site_count)
+        if self.states > _SELDOM_ASKED:
+            frontier.unit.rb_search_drop_table(c)
         self.seconds = job.seconds
 
     def _state(self, index: int) -> Slots:
@@ -100,6 +105,9 @@ class NativeGraph(StoredGraph):
 
     def index(self, state: Slots) -> int | None:
         key = self._compiled.layout.pack(state)
+        with self._restoring:
+            if not self._frontier.unit.rb_search_restore_table(self._frontier.c):
+                raise MemoryError
         return (
             None if key is None else _state_or_none(self._frontier.unit.rb_search_find(self._frontier.c, key))
         )

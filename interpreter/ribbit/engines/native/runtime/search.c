@@ -281,6 +281,15 @@ int64_t rb_search_find(const RbSearch *search, const uint64_t *key) {
     return state < search->states ? state : -1;
 }
 
+void rb_search_drop_table(RbSearch *search) {
+    free(search->table);
+    search->table = NULL;
+}
+
+int32_t rb_search_restore_table(RbSearch *search) {
+    return search->table || !search->states || rebuild_table(search, search->table_bits);
+}
+
 void rb_search_free(RbSearch *search) {
     free(search->keys);
     free(search->parents);

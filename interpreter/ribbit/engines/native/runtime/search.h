@@ -55,6 +55,9 @@ int32_t rb_batch_expand(RbBatch *batch, int32_t enough);
 
 void rb_batch_load(RbBatch *batch, const RbSearch *search, int64_t first, int32_t count);
 int64_t rb_search_find(const RbSearch *search, const uint64_t *key); /* -1 if it is not stored */
+/* Once the search is over, the table that finds states can be dropped, and made again. 0 if there is no memory. */
+void rb_search_drop_table(RbSearch *search);
+int32_t rb_search_restore_table(RbSearch *search);
 int64_t rb_search_memory(const RbSearch *search);
 void rb_search_free(RbSearch *search);
 void rb_batch_free(RbBatch *batch);
