@@ -85,3 +85,10 @@ def test_completion_and_spelling_out():
     assert turn.next_words("h 8") == ["8YK", "8MS"]
     assert turn.next_words("back cv bm ") == ["1Y"]
     assert turn.spelt_out("b cv bm 9LK") == "back cV bM 9LK"
+
+
+def test_a_long_list_that_cannot_be_grouped_is_summed_up_until_it_is_asked_for():
+    long = menu([f"give {a} {b}" for a in "ABCDEFGHIJKL" for b in "ABCDEFGHIJKL" if a < b], flat=True)
+    assert long.too_long and long.words_by_action() == {"give": list("ABCDEFGHIJKL")}
+    long.widen(flat=True)
+    assert not long.too_long and len(long.entries) == 66

@@ -10,6 +10,7 @@ from ribbit.game.move import Move
 Words = tuple[str, ...]
 
 _FEW = 16  # entries; more than this are grouped
+_MANY = 60  # entries that cannot be grouped; more than this are summed up
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ class Menu:
         few = [entries for entries in groupings if len(entries) <= _FEW] or groupings[:1]
         self.entries = few[-1] if few and not (flat or self._flat) else [Entry((), (move,)) for move in moves]
         self.numbers = _numbers(self.entries)
+        self.too_long = len(self.entries) > _MANY and not flat
+
+    def words_by_action(self) -> dict[str, list[str]]:
+        """All that can follow each action's name: the short form of a list that is `too_long`."""
+        words: dict[str, dict[str, None]] = {}
+        for action, *choices in map(_words, self.moves):
+            words.setdefault(action, {}).update(dict.fromkeys(choices))
+        return {action: list(each) for action, each in words.items()}
 
     @property
     def narrowed(self) -> bool:

@@ -16,6 +16,13 @@ from ribbit.repl.screen import Screen
 
 
 def show_menu(screen: Screen, state: State, menu: Menu) -> None:
+    if menu.too_long and state.to_move:
+        for action, words in menu.words_by_action().items():
+            screen.define(action, " ".join(words))
+        screen.say(
+            f"Type your move, such as `{menu.moves[0]}`. `moves` lists all {len(menu.moves):,}.", "dim"
+        )
+        return
     odds = dict(state.chances())
     digits, items = len(str(max(menu.numbers))), []
     for number, entry in zip(menu.numbers, menu.entries, strict=True):
