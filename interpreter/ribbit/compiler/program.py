@@ -83,7 +83,7 @@ class Program:
             alone = replace(
                 self.automaton, blocks=[], points=[], score=None, progress=None, routines={"": routine}
             )
-            subject = Subject(ruleset, (), self.storage, (), (), code.fixed)
+            subject = Subject(ruleset, (), self.storage, (), (), code.fixed, code.changing)
             for name in ("tabulate", "fold"):
                 alone = PASSES[name](alone, subject)
             return use_slots(count_turns(alone, code.long_loops)).routines[""]
@@ -138,7 +138,9 @@ def compile_rules(
     with _nesting(unit.code):
         automaton = _lower(unit, questions, setups or (), entrances)
         roots = [0, *entrances.to_phase.values(), *entrances.to_turn.values()] if entrances else [0]
-        subject = Subject(ruleset, questions, storage, roots, unit.deciding, unit.code.fixed)
+        subject = Subject(
+            ruleset, questions, storage, roots, unit.deciding, unit.code.fixed, unit.code.changing
+        )
         automaton = _improved(automaton, subject, set(passes) - NEED_SLOTS)
         automaton = give_slots(count_turns(pruned(automaton, roots), unit.code.long_loops))
         automaton = use_slots(_improved(automaton, subject, set(passes) & NEED_SLOTS))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ribbit import limits
 from ribbit.automaton import build
-from ribbit.automaton.expr import NOTHING, Expr, members
+from ribbit.automaton.expr import NOTHING, Expr, Op, members
 from ribbit.automaton.machine import Site, Slot, Slots
 from ribbit.compiler.components.families import key_of, keys_of, part_of
 from ribbit.compiler.components.tracks import bounds, mask, ranked, space_at, spaces_on, step_of
@@ -224,8 +224,21 @@ def _spaces(scope: Scope, pieces: Pieces) -> Expr:
     return _within(union_of(each), pieces.on)
 
 
+def _lone_member(spaces: Expr) -> Expr | None:
+    """If a set is plainly of one space at most: that space, or nothing."""
+    if spaces.is_const:
+        return build.first(spaces) if spaces.value.bit_count() == 1 else None
+    if spaces.op is Op.COND and spaces.args[1].high < 0 and spaces.args[2].op is Op.SINGLE:
+        return build.cond(spaces.args[0], build.NONE, spaces.args[2].args[0])
+    return spaces.args[0] if spaces.op is Op.SINGLE else None
+
+
 def _count(scope: Scope, pieces: Pieces) -> Expr:
     piece, code, stored = pieces.piece, scope.code, _stored(scope, pieces.piece)
+    if stored.stacks and pieces.on and (space := _lone_member(pieces.on)):
+        space = code.keep(space, "space")
+        each = (build.cond(one.among, one.count_at(space), build.ZERO) for one in _by_key(scope, pieces))
+        return build.combine(build.add, each, build.ZERO)
     on = build.fixed_set(mask(piece.track)) if pieces.on is None else code.keep(pieces.on, "space")
     roomy, counts = build.fixed_set(set_of(stored.roomy)), []
     for one in _by_key(scope, pieces):

@@ -19,3 +19,4 @@ class Subject:
     roots: Sequence[int]  # the blocks at which play can begin
     deciding: Sequence[Expr]  # all that is worked out to tell whether any ending holds
     fixed: Set[Var]  # the temporaries that only name a value: each is assigned in one place
+    changing: Set[Var]  # dice, and the names whose values steps change

@@ -3,15 +3,18 @@
 `s.column > here.column` needs no loop over `s`: a table, indexed by `here.column`, holds the answers.
 
 Sound because only pure expressions are moved out of a loop, and only if the loop writes nothing that they
-read. A loop whose test could fail has a statement that says so, and is left as it is from there on.
+read. Whatever could fail is a statement: one that is the same for every member is done once, if there is
+any member, and at any other the loop is left as it is.
 """
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from ribbit.automaton import build
 from ribbit.automaton.expr import Expr, Op, Var, members
 from ribbit.automaton.machine import Automaton
-from ribbit.automaton.statements import Assign, ForEach, If, Store, walk
+from ribbit.automaton.statements import Assign, Fail, ForEach, If, Store, walk
 from ribbit.compiler.blocks import Block, assigned_in, rewritten, with_bodies
 from ribbit.compiler.passes.folding import substituted
 from ribbit.compiler.passes.subject import Subject
@@ -22,31 +25,55 @@ _LARGEST = 60  # parts of an expression that is put in place of its temporary
 
 def tabulate(automaton: Automaton, subject: Subject) -> Automaton:
     own = set(subject.fixed)
-    return rewritten(automaton, lambda body: _tabulated(body, own))
+    return rewritten(automaton, lambda body: _tabulated(body, own, subject.changing))
 
 
-def _tabulated(body: Block, own: set[Var]) -> Block:
+def _tabulated(body: Block, own: set[Var], changing: Set[Var]) -> Block:
     """`own` has the temporaries that are assigned in one place, and so are read only below it."""
     out: Block = []
     for statement in body:
-        statement = with_bodies(statement, lambda inner: _tabulated(inner, own))
-        if not isinstance(statement, ForEach):
+        statement = with_bodies(statement, lambda inner: _tabulated(inner, own, changing))
+        if not isinstance(statement, ForEach) or not changing.isdisjoint(assigned_in(statement.body)):
             out.append(statement)
             continue
-        values, rest = _preamble(statement, own)
-        loop = _narrowed(statement, values, rest)
-        found = _gathered(loop, *_preamble(loop, own)) or _ranked(loop, values, rest, out)
-        if found is None:
-            out.append(loop)
-            continue
+        loop, checks = _without_checks(statement, own)
+        loop = _narrowed(loop, *_preamble(loop, own))
+        for check in reversed(checks):  # what it guards may now be worked out before the loop
+            loop = ForEach(loop.var, build.cond(check.test, build.EMPTY, loop.over), loop.body)
+        extra: Block = [If(build.and_(build.any_(statement.over), each.test), each.then) for each in checks]
+        found = _gathered(loop, *_preamble(loop, own)) or _ranked(loop, *_preamble(loop, own), extra)
+        last = out[-1] if out else None
         # Lowering starts such a set empty, just before its loop.
-        match out:
-            case [*_, Assign(var, start)] if var is found.var and start.is_const:
-                out[-1] = Assign(var, substituted(found.value, {var: start}))
-                own.add(var)
-            case _:
-                out.append(found)
+        if found and isinstance(last, Assign) and last.var is found.var and last.value.is_const:
+            out[-1:] = [*extra, Assign(found.var, substituted(found.value, {found.var: last.value}))]
+            own.add(found.var)
+        else:
+            out += [*extra, found or loop]
     return out
+
+
+def _is_steady(expr: Expr, loop: ForEach) -> bool:
+    """Whether the loop writes nothing that it reads."""
+    if not expr.reads.isdisjoint(assigned_in(loop.body)):
+        return False
+    loads = any(part.op is Op.LOAD for part in expr.walk())
+    return not (loads and any(isinstance(each, Store) for each in walk(loop.body)))
+
+
+def _without_checks(loop: ForEach, own: set[Var]) -> tuple[ForEach, list[If]]:
+    """The checks with which every turn begins, and which come out the same in each, are made once."""
+    checks = []
+    while True:
+        values, rest = _preamble(loop, own)
+        match rest:
+            case [If(test, [Fail(site, ())], []), *others]:
+                test = substituted(test, values)
+            case _:
+                return loop, checks
+        if loop.var in test.reads or not _is_steady(test, loop):
+            return loop, checks
+        checks.append(If(test, [Fail(site)]))
+        loop = ForEach(loop.var, loop.over, [*loop.body[: -len(rest)], *others])
 
 
 def _preamble(loop: ForEach, own: set[Var]) -> tuple[dict[Var, Expr], Block]:
@@ -70,14 +97,10 @@ def _narrowed(loop: ForEach, values: dict[Var, Expr], rest: Block) -> ForEach:
     """A loop that is all under one test need not visit the members that are known to fail it."""
     if len(rest) != 1 or not isinstance(guard := rest[0], If) or guard.otherwise:
         return loop
-    written = assigned_in(loop.body)
-    stores = any(isinstance(each, Store) for each in walk(guard.then))
     passing, slow = [], []
     for conjunct in _conjuncts(guard.test):
         test = substituted(conjunct, values)
-        steady = test.reads.isdisjoint(written) and not (
-            stores and any(part.op is Op.LOAD for part in test.walk())
-        )
+        steady = _is_steady(test, loop)
         answers = None if not steady else _passing(test, loop.var) if loop.var in test.reads else test
         if answers is not None:
             passing.append(answers)
