@@ -136,7 +136,8 @@ class Ongoing:
             each.take_solved_games()
             seen = {*each.found, *(Case("mark", site) for site in each.marked)}
             if wrong := seen & each.proof.ruled_out.copy():
-                message = f"Ribbit disagrees with itself: a game shows what its proof ruled out ({min(wrong).kind})."
+                kind = min(wrong).kind
+                message = f"Ribbit disagrees with itself: a game shows a case that was ruled out ({kind})."
                 found = Diagnostic("ribbit-fault", message, fix="Please report it, with the spec.")
                 self.replay.dissent = Finding(found, "", players=(each.game.players,))
         return list(map(self.replay.on_fault, self.judge.checks()))

@@ -60,7 +60,7 @@ class Parcel:
         )
         spec, options = write_spec(game.spec.root), json.dumps(dict(game.options))
         study, settings = series.study, (series.seed, series.max_moves, series.engine)
-        moves = study.record and study.record.moves
+        moves = None if study.record is None else study.record.moves
         return Parcel(
             spec,
             game.players,

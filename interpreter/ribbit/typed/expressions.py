@@ -68,11 +68,11 @@ class Extent:
         return self._tree.text
 
 
-Class = TypeVar("Class", bound=type)
+T = TypeVar("T")
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
-def node(cls: Class) -> Class:
+def node(cls: type[T]) -> type[T]:
     """Immutable, and equal only to itself."""
     return dataclass(frozen=True, eq=False, repr=False)(cls)
 

@@ -39,7 +39,7 @@ class _Style(NamedTuple):
 
 def board_figure(board: Board, scene: Scene, marks: Marks = NO_MARKS, narrow: bool = False) -> Node:
     """With `narrow`, a long board is folded or stood on end."""
-    ids = [each.id for cell in board.cells for each in (cell, *cell.pieces)]
+    ids = [cell.id for cell in board.cells] + [piece.id for cell in board.cells for piece in cell.pieces]
     ids += [column.card.id for column in board.columns if column.card]
     return _board(board, figures.seat_colours(scene), marks.among(ids), narrow)
 

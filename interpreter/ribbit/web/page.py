@@ -47,7 +47,7 @@ def regions(visit: Visit) -> dict[str, str]:
 
     def part(name: str, draw: Callable[[Scene], Node], is_public: bool = False) -> str:
         key = name, None if is_public else seat, replayed, marks, name == "boards" and visit.narrow
-        return room.kept(key, lambda: written(scene and draw(scene)))
+        return room.kept(key, lambda: written(draw(scene) if scene else None))
 
     return {
         "header": written(_header(visit)),
@@ -179,7 +179,7 @@ def _prompt(visit: Visit, scene: Scene | None) -> Node:
         f"section.rb-prompt.{'rb-yours' * visit.is_asked}.{'rb-cover' * bool(visit.covered_for)}"
         f".{'rb-end' * (room.ended and visit.replayed is None)}",
         *reports,
-        room.fault and _report(room.fault, "fault"),
+        _report(room.fault, "fault") if room.fault else None,
         el("div.rb-said", *map(_said, filter(None, [unsaved, room.notice, *visit.said])), role="alert"),
         _undo_request(visit),
         el(

@@ -160,7 +160,7 @@ class Pointer:
             return move
         self._stages.append(stage)
         while len(stage.options) == 1 and not stage.members:
-            following = stage.after(*stage.options, forced=True)
+            following = stage.after(next(iter(stage.options)), forced=True)
             if following.move or following.members:  # the last word is always the player's
                 break
             self._stages.append(stage := following)

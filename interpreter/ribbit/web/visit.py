@@ -141,7 +141,7 @@ class Visit:
         try:
             room.move(seat, found)
         except MoveError as error:
-            self.said = for_players(error)
+            self.said = [*for_players(error)]
             return False
         return True
 

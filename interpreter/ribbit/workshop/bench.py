@@ -157,7 +157,7 @@ class Bench:
         files = {self.draft.path, *files}
         if not files <= self._files:
             self._files |= files
-            saves = Saves(self._files, True, partial(self._loop.call_soon_threadsafe, saved))
+            saves = Saves(self._files, True, lambda paths: self._loop.call_soon_threadsafe(saved, paths))
             with self._watching:  # the old watch ends only once the new one has begun
                 self._watching = contextlib.ExitStack()
                 self._watching.enter_context(saves)

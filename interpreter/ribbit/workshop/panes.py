@@ -378,7 +378,9 @@ def ask(bench: Bench) -> Node:
             data_change="nothing",
         ),
         *_waiting(bench, bench.asking, "Searching"),
-        answer and el("p", el("b", f"{said[answer.verdict]} "), *worded(answer.summary), role="status"),
+        el("p", el("b", f"{said[answer.verdict]} "), *worded(answer.summary), role="status")
+        if answer
+        else None,
         button("Watch it happen", "answer", "ws-main") if answer and answer.story else None,
     )
 

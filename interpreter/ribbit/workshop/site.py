@@ -128,18 +128,17 @@ class _Page(ui.element):
 
     def refresh(self) -> None:
         bench = self.bench
-        study, start = {"ask": (bench.asking, bench.ask), "compare": (bench.measuring, bench.measure)}.get(
-            self.tab, (None, None)
-        )
-        if study and start and bench.sound and not (study.result or study.problems or study.worker.busy):
-            start()  # what is in sight follows the text
+        if bench.sound and self.tab in ("ask", "compare"):  # what is in sight follows the text
+            study = bench.asking if self.tab == "ask" else bench.measuring
+            if not (study.result or study.problems or study.worker.busy):
+                (bench.ask if self.tab == "ask" else bench.measure)()
         self.editor.refresh()
         self.header.show(panes.header(bench))
         self.notices.show(panes.notices(bench))
         self.verdicts.show(panes.verdicts(bench))
         self.tabs.show(panes.tabs(self.tab))
         for name, pane in self.panes.items():
-            pane.classes(**{"remove" if name == self.tab else "add": "ws-hidden"})  # type: ignore[arg-type]
+            pane.classes(**{"remove" if name == self.tab else "add": "ws-hidden"})
         if bench.book is not self._book:
             self._book = bench.book
             self.drawings["rules"].show(panes.rules(bench.book))
@@ -150,7 +149,7 @@ class _Page(ui.element):
         if bench.table.result:
             self.game.show(bench.table.result.tree)
         # Under rules that have since changed, the table stays in sight but is greyed, and takes no clicks.
-        self.game.props(**{"remove" if bench.table.result else "add": "inert"})  # type: ignore[arg-type]
+        self.game.props(**{"remove" if bench.table.result else "add": "inert"})
 
     def act(self, deed: str, _: str = "", form: Form | None = None) -> None:
         """Whatever the browser sent. What is out of date does nothing."""

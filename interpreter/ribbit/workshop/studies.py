@@ -127,7 +127,7 @@ def read(source: Source, give: Give[Book | Sound | Verdicts]) -> None:
         if base:
             give(_book(base, base.root, source.path))
         raise
-    give(_book(spec, base and base.root, source.path))
+    give(_book(spec, base.root if base else None, source.path))
     game = game_of(source)
     give(
         Sound(

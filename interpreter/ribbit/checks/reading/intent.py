@@ -140,7 +140,7 @@ def _why_idle(ruleset: Ruleset, node: e.Filter, changed: set[Attribute]) -> str:
         return ""
     members: list[One] = [*ruleset.components.things.get(kind, ())]
     if isinstance(node.things, e.Constant) and isinstance(node.things.value, tuple):
-        members = [*node.things.value]  # type: ignore[list-item]
+        members = [*node.things.value]
     answers = _answers(ruleset, node.test, node.local, members if kind != "player" else [])
     return f"holds for every {kind}" if answers == {True} else ""
 

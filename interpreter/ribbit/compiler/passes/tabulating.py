@@ -62,7 +62,7 @@ def _is_steady(expr: Expr, loop: ForEach) -> bool:
 
 def _without_checks(loop: ForEach, own: set[Var]) -> tuple[ForEach, list[If]]:
     """The checks with which every turn begins, and which come out the same in each, are made once."""
-    checks = []
+    checks: list[If] = []
     while True:
         values, rest = _preamble(loop, own)
         match rest:
