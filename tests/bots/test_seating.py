@@ -24,7 +24,7 @@ def test_each_bot_gives_a_legal_move(nim, name):
     ("name", "words"),
     [
         ("serch", "Did you mean 'search'"),
-        ("", "random, search, perfect"),
+        ("", "random, action, greedy, search, perfect"),
         ("random:5", "takes no budget"),
         *(
             (f"search:{budget}", "search:2000")

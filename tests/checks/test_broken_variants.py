@@ -276,7 +276,7 @@ UNUSABLE = {
     "uncalled-attribute": ("add: {define.gap(p): p.spott}", "unknown-name", "spott"),
     "uncalled-steps": ("add: {steps.push(p): do shove(p)}", "unknown-name", "shove"),
     "uncalled-action": ("add: {steps.push(p): ask p to wlak}", "unknown-name", "wlak"),
-    "uncalled-circle": ("add: {define.up(n): down(n), define.down(n): up(n)}", "circular", "define.down"),
+    "uncalled-circle": ("add: {define.up(n): down(n), define.down(n): up(n)}", "circular", "up(n)}"),
 }
 
 

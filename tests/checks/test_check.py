@@ -3,6 +3,7 @@ import yaml
 
 import ribbit
 from checks.toys import DUEL, RACE, checked, faults, pointed_at, reloaded, variant
+from ribbit.checks.budget import done_within
 from ribbit.checks.check import check
 from ribbit.game.as_example import as_example
 from ribbit.game.examples import run_examples
@@ -233,3 +234,14 @@ def test_a_record_pastes_into_the_spec_as_an_example_that_holds(write):
     assert yaml.safe_load(text)["examples"]["no"]["options"] == {"length": 30}
     pasted = ribbit.load(write(RACE[: RACE.index("examples:")] + text, "pasted.yaml"))
     assert [(each.name, each.problems) for each in run_examples(pasted)] == [("no", ())]
+
+
+def test_work_is_abandoned_cleanly_whenever_its_time_runs_out():
+    def spin():
+        while True:
+            pass
+
+    assert not any(done_within(seconds * 1e-5, spin) for seconds in range(20))
+    assert done_within(60, lambda: None)
+    for seconds in range(300):  # it may run out as the work begins or ends
+        done_within(seconds * 1e-6, lambda: None)

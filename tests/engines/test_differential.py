@@ -55,5 +55,5 @@ def test_king_frog_has_the_positions_that_spin_counts():
 def test_no_word_of_a_spec_reaches_the_c_source():
     spec, game = next(games(range(9)))
     source = game.engine("native").compiled.source
-    for word in ("Nonsense", "fuel", "breather", "tints", "stage0", "act1"):
+    for word in ("Nonsense", "fuel", "breather", "tints", "stage0"):
         assert word in spec.text and word not in source

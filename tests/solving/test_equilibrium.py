@@ -147,7 +147,7 @@ def test_interval_iteration_agrees_with_policy_iteration(monkeypatch):
             patch.setattr(
                 equilibrium.Equilibrium,
                 "_solve_stage",
-                lambda *given: left_to_python.append(seed) or stage(*given),  # noqa: B023
+                lambda *given, **how: left_to_python.append(seed) or stage(*given, **how),  # noqa: B023
             )
             native = solved(graph, payoffs, True, Allowance(Budget(timeout=1000 if seed % 3 else None)))
         assert native.bounds == approx(python.bounds, abs=1e-9)

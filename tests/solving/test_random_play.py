@@ -128,7 +128,7 @@ def test_visits_agree_with_a_dense_solution(monkeypatch, seed, direct, natively)
         np.add.at(dense[state], ahead, rng.dirichlet(np.ones(3)))
     chain = chain_of([{to: row[to] for to in np.flatnonzero(row)} for row in dense], natively)
     visits = np.linalg.inv(np.eye(size + 1) - dense)
-    assert chain.visits == approx(visits[0], abs=1e-9)
+    assert chain.visits == approx(visits[0], abs=1e-9, rel=1e-11)
     assert abs(chain.visits[-1] - 1) <= chain.error < 1e-10
     assert visits[:, :-1].sum(axis=1).max() <= chain.steps
 

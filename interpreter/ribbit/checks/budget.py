@@ -7,7 +7,7 @@ import ctypes
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ribbit.checks.results import Check
@@ -71,9 +71,13 @@ class _OutOfTime(BaseException):
     pass
 
 
-@contextlib.contextmanager
-def cut_off_after(seconds: float) -> Iterator[None]:
-    """Abandons Python code that looks at no clock, such as the reference interpreter, where it stands."""
+def done_within(seconds: float, work: Callable[[], object]) -> bool:
+    """Abandons Python code that looks at no clock, such as the reference interpreter, where it stands.
+
+    This is no `with` block, since the time can run out while one is being entered or left.
+    """
+    if seconds <= 0:
+        return False
     thread, raise_in = ctypes.c_ulong(threading.get_ident()), ctypes.pythonapi.PyThreadState_SetAsyncExc
     timer = threading.Timer(
         min(seconds, threading.TIMEOUT_MAX), raise_in, (thread, ctypes.py_object(_OutOfTime))
@@ -81,10 +85,12 @@ def cut_off_after(seconds: float) -> Iterator[None]:
     with contextlib.suppress(_OutOfTime):
         try:
             timer.start()
-            yield
+            work()
         finally:
             timer.cancel()
             timer.join()
+        return True
+    return False
 
 
 def seconds_allowed(timeout: float | None, max_states: int | None, usual: float = USUAL_SECONDS) -> float:

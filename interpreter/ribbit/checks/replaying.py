@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ribbit.checks.budget import Means, cut_off_after
+from ribbit.checks.budget import Means, done_within
 from ribbit.checks.results import Check, Finding
 from ribbit.engines.interface import Plan
 from ribbit.game.crosscheck import disagreement
@@ -43,21 +43,21 @@ class ReferenceReplay:
         """Whether it could be replayed in time."""
         key = record.game.players, tuple(record.moves)
         if key not in self._replayed:
-            began, self._replayed[key] = time.monotonic(), False
-            with cut_off_after(max(self._seconds, 0)):
-                self._replay(record)
-                self._replayed[key] = True
+            began = time.monotonic()
+            self._replayed[key] = done_within(self._seconds, lambda: self._replay(record))
             self._seconds -= time.monotonic() - began
         return self._replayed[key]
 
     def on_samples(self, games: Sequence[Game]) -> None:
         """As many random games as there is time for."""
-        seconds = min(self.means.seconds * _SAMPLES_SHARE, _SAMPLES_SECONDS)
-        with cut_off_after(seconds):
+
+        def replay() -> None:
             for number in range(_GAMES):
                 for game in games:
                     trail = game.engine("python").trail(Plan(self.means.seed, max_steps=_STEPS), number)
                     self._replay(Record(game).extended(trail.steps))
+
+        done_within(min(self.means.seconds * _SAMPLES_SHARE, _SAMPLES_SECONDS), replay)
 
     def _replay(self, record: Record) -> None:
         def heed() -> bool:

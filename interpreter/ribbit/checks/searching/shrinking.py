@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 
 from ribbit.automaton.machine import POINT, Rest, Slots
-from ribbit.checks.budget import Meter, cut_off_after
+from ribbit.checks.budget import Meter, done_within
 from ribbit.checks.searching.explorer import Explorer
 from ribbit.checks.searching.sampling import Sampler
 from ribbit.checks.searching.steering import Aim
@@ -45,13 +45,17 @@ def find_early_loop(explorer: Explorer) -> None:
     meter = Meter(seconds, means.max_states or math.inf)
     plan = Plan(means.seed, starts=[explorer.origin.end], max_steps=_EARLY)
     steps, states = tuple[Step, ...](), list[Slots]()
-    with cut_off_after(seconds):
+
+    def play() -> None:
+        nonlocal steps, states
         played = (
             known.steps
             if known
             else (*explorer.origin.steps, *explorer.game.engine("python").trail(plan, 0).steps)
         )
         steps, states = played, states_along(explorer.walker, played)
+
+    done_within(seconds, play)
     choices = [
         at
         for at in range(explorer.origin.length, len(steps))
