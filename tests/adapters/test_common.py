@@ -5,7 +5,7 @@ import pytest
 
 import ribbit
 from ribbit import adapters
-from ribbit.adapters.history import Table
+from ribbit.adapters.history import Arena
 from ribbit.adapters.payoffs import payoffs
 from ribbit.source.library import bundled_games
 
@@ -21,7 +21,7 @@ def random_game(table, rng):
 
 @pytest.mark.parametrize("name", bundled_games())
 def test_numbers_and_observations_are_as_fine_as_moves_and_views_and_no_finer(name):
-    table, rng, seen = Table(ribbit.load(name), 80), random.Random(3), {}
+    table, rng, seen = Arena(ribbit.load(name), 80), random.Random(3), {}
     for history in random_game(table, rng):
         state = history.state
         assert len(history.chances()) == len(state.chances()) or history.over
@@ -71,6 +71,6 @@ def test_a_missing_extra_is_named(monkeypatch, adapter, module, extra):
 
 def test_bad_arguments_are_explained():
     with pytest.raises(ribbit.SpecError, match=r"ribbit\.load"):
-        Table("pig", 10)
+        Arena("pig", 10)
     with pytest.raises(ribbit.SpecError, match="max_steps"):
-        Table(ribbit.load("pig"), 0)
+        Arena(ribbit.load("pig"), 0)

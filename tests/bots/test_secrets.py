@@ -8,7 +8,7 @@ import pytest
 import ribbit
 from bots.puzzles import SHELLS, choices, needs_compiler, views
 from ribbit.bots import make_bot
-from ribbit.bots.outlook import Outlook
+from ribbit.bots.outlook import SeenSlots
 
 PLAYERS = [
     ("random", None),
@@ -74,6 +74,6 @@ def test_search_makes_no_later_choice_on_what_it_only_guessed(write):
 def test_the_tree_tells_states_apart_just_as_views_do():
     game, rng = ribbit.load("frogger"), random.Random(0)
     states = [view.guess(rng) for view in itertools.islice(views(game, 1), 12) for _ in range(2)]
-    sight = Outlook.of(game, 0)
+    sight = SeenSlots.of(game, 0)
     pairs = {(state.view(1), sight.seen(state.slots)) for state in states}
     assert len(dict(pairs)) == len(pairs) == len({seen for _, seen in pairs}) < len(set(states))

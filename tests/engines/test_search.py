@@ -12,7 +12,7 @@ from ribbit.automaton.machine import POINT, WINNERS, Routine
 from ribbit.automaton.statements import Fail, If, Return
 from ribbit.engines import jobs
 from ribbit.engines.choose import choose_engine
-from ribbit.engines.interface import Budget, Stop, Trail, Watch, Watched
+from ribbit.engines.interface import Budget, StatePath, Stop, Watch, Watched
 
 RIGHT, UP = ((0,),), ((1,),)
 
@@ -28,7 +28,7 @@ def test_a_whole_graph_is_counted(engine):
     assert (graph.states, graph.expanded, graph.transitions) == (36, 36, 60)
     assert (graph.endings, graph.dead_ends, graph.faults) == ({0: 35}, {}, {})
     assert graph.state(35) == (1, 1, 5, 5)
-    assert graph.trail(35) == Trail(0, (RIGHT,) * 5 + (UP,) * 5, (1, 1, 5, 5))
+    assert graph.trail(35) == StatePath(0, (RIGHT,) * 5 + (UP,) * 5, (1, 1, 5, 5))
     assert [graph.depth(index) for index in range(7)] == [0, 1, 1, 2, 2, 2, 3]
     with pytest.raises(IndexError):
         graph.state(36)
@@ -108,7 +108,7 @@ def test_every_way_to_break_down_is_told_apart(engine):
 def test_start_states_come_first_and_once(engine):
     graph = engine(toys.grid(5)).explore([(0, 0, 5, 3), (0, 0, 5, 3), (0, 0, 4, 5)])
     assert (graph.states, graph.start_marks) == (4, {})
-    assert graph.trail(graph.endings[0]) == Trail(2, (RIGHT,), (1, 1, 5, 5))
+    assert graph.trail(graph.endings[0]) == StatePath(2, (RIGHT,), (1, 1, 5, 5))
 
 
 def test_no_start_state_makes_an_empty_graph(engine):

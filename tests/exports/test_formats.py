@@ -8,7 +8,7 @@ import pytest
 import ribbit
 from exports import hostile
 from ribbit.exports import dot
-from ribbit.exports.diagram import Diagram, Edge, Kind, Node, xml_text
+from ribbit.exports.diagram import Diagram, Edge, Kind, Vertex, xml_text
 from ribbit.exports.facts import facts
 from ribbit.exports.graphml import write_graphml
 from ribbit.exports.phases import phase_diagram, phase_table
@@ -100,7 +100,7 @@ def test_the_phase_diagram_shows_who_decides_and_what_follows():
 
 
 def labelled(text):
-    nodes = [Node(Kind.CHOICE, (text,), {text: text}), Node(Kind.ENDING, ("end", text))]
+    nodes = [Vertex(Kind.CHOICE, (text,), {text: text}), Vertex(Kind.ENDING, ("end", text))]
     return Diagram(text, nodes, [Edge(0, 1, text)], {text: str})
 
 

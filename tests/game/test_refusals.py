@@ -50,14 +50,14 @@ def test_an_action_of_another_phase_and_a_wrong_roll():
 
 def test_a_refusal_is_the_same_whatever_the_secrets_are(write):
     game = ribbit.load(write(SPIES))
-    twins = [
+    lookalikes = [
         passages_of(game, "deal A", f"deal {card}", "deal C", "name A", f"encode {code}", "name A")[-1].after
         for card, code in (("B", 1), ("D", 3))
     ]
     for move in ["crack 1", "crack 7", *(f"stash {card}" for card in "BCDE")]:
-        one, other = (str(refuse(state, 1, move).error) for state in twins)
+        one, other = (str(refuse(state, 1, move).error) for state in lookalikes)
         assert one == other
-    assert "the code is ?" in str(refuse(twins[0], 1, "crack 1").error)
+    assert "the code is ?" in str(refuse(lookalikes[0], 1, "crack 1").error)
 
 
 def test_the_form_of_a_move(state):

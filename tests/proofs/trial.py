@@ -28,7 +28,7 @@ from ribbit.engines.walker import Walker
 from ribbit.game.crosscheck import disagreement
 from ribbit.game.record import Record
 from ribbit.proofs import prover, samples
-from ribbit.proofs.circuit import FALSE, Solver, TooLarge
+from ribbit.proofs.circuit import FALSE, CircuitTooLarge, Solver
 from ribbit.proofs.execution import Location
 from ribbit.proofs.model import Frame, Model, any_moves
 from ribbit.proofs.numbers import constant
@@ -84,7 +84,7 @@ def hold_to_real_steps(game, tally, seed=0, length=12, every=1):
     problem, walker, rng = problem_of(game), Walker(game.automaton), random.Random(seed)
     try:
         model = Model(problem, patience=12, exact=True)
-    except TooLarge:
+    except CircuitTooLarge:
         return
     state, steps, frames = walker.start(), [], {}
     for made in range(length):

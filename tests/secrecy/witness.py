@@ -100,7 +100,7 @@ class Witness(Play):
         elif isinstance(step, s.Shuffle):
             zone = evaluate(step.zone, self._seeing(scope)).only
             self._note(lambda seat: ("shuffled", zone))
-        elif isinstance(step, s.Advance | s.MovePieces | s.Place | s.PlaceBeside | s.SwapPieces):
+        elif isinstance(step, s.Advance | s.MovePieces | s.PlacePieces | s.PlaceBeside | s.SwapPieces):
             self._note(lambda seat: "a piece is touched")
         self._handling = step if isinstance(step, s.MoveCards) else self._handling
         super()._step(step, scope)

@@ -11,7 +11,7 @@ from pytest import approx
 import ribbit
 from engines.agreement import needs_compiler
 from ribbit.errors import RecordError, SpecError
-from ribbit.game.graph import ways_on
+from ribbit.game.graph import steps_from
 from ribbit.solving import state_space
 from solving.small_games import GAMBLE, PIT
 
@@ -44,7 +44,7 @@ BY_HAND = {
 
 def every_game(state, seen=(), chance=Fraction(1)):
     seen = (*seen, {"at": state.evaluate("at"), "phase": state.phase})
-    ways = list(ways_on(state))
+    ways = list(steps_from(state))
     if not ways:
         yield seen, state.outcome.winners, chance
     for moves, odds in ways:

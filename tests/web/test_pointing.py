@@ -3,7 +3,7 @@ import random
 import pytest
 
 import ribbit
-from ribbit.scene.model import Choice, Look, Offer, Pick, Value
+from ribbit.scene.model import Choice, Look, MovePart, Offer, Value
 from ribbit.scene.staging import scene_of
 from ribbit.source.library import bundled_games
 from ribbit.web.pointing import AT, Pointer
@@ -11,7 +11,7 @@ from ribbit.web.tabletop import scene_figure
 
 
 def card(name, *targets):
-    return Pick(name, Value("card", Look(name, name)), targets or (name,))
+    return MovePart(name, Value("card", Look(name, name)), targets or (name,))
 
 
 def offer(action, *choices, sets=()):

@@ -152,7 +152,7 @@ def test_keys_differ_by_role_and_secret_and_outlast_a_server():
 
 def test_an_allowance_runs_out_and_fills_again():
     now = [0.0]
-    allowance = guard.Allowance(2, 3, lambda: now[0])
+    allowance = guard.TokenBucket(2, 3, lambda: now[0])
     assert [allowance.take() for _ in range(4)] == [True, True, True, False]
     now[0] = 100
     assert sum(allowance.take() for _ in range(9)) == 3

@@ -8,7 +8,7 @@ from ribbit.game.examples import run_examples
 from ribbit.source.nodes import pairs_of
 from ribbit.source.reader import read_text
 from ribbit.workshop.playing import Sitting, play
-from ribbit.workshop.studies import Source, game_of
+from ribbit.workshop.studies import SpecText, game_of
 
 GAME = """\
 ribbit: 1
@@ -34,7 +34,7 @@ def do(write):
 
     def do(sitting, deed="", typed="", text=GAME):
         shown = []
-        play(Source(path, text), sitting, deed, typed, shown.append)
+        play(SpecText(path, text), sitting, deed, typed, shown.append)
         return shown[-1], json.dumps(shown[-1].tree)
 
     do.path = path
@@ -73,4 +73,4 @@ def test_a_game_from_a_position_that_was_set_up_is_kept_as_an_example_that_passe
     ((_, example),) = pairs_of(read_text(shown.example, "kept"), "examples")
     text = patches.put(GAME, ["examples", "kept"], patches.data_of(example)).text
     assert "Seat 1 wins" in page and "winners: [1]" in text
-    assert [each.problems for each in run_examples(game_of(Source(do.path, text)))] == [()]
+    assert [each.problems for each in run_examples(game_of(SpecText(do.path, text)))] == [()]

@@ -14,7 +14,7 @@ from ribbit.game.record import Record
 from ribbit.game.state import State
 
 
-class Table:
+class Arena:
     """What all plays of one game share."""
 
     def __init__(self, game: Game, max_steps: int) -> None:
@@ -29,15 +29,15 @@ class Table:
         self.encoding = Encoding(game)
         self.start = History(self, game.initial_state())
 
-    def __reduce__(self) -> tuple[type[Table], tuple[Game, int]]:
-        return Table, (self.game, self.max_steps)
+    def __reduce__(self) -> tuple[type[Arena], tuple[Game, int]]:
+        return Arena, (self.game, self.max_steps)
 
 
 class History:
     """Immutable. Seats count from 1."""
 
     def __init__(
-        self, table: Table, state: State, before: History | None = None, moves: tuple[Move, ...] = ()
+        self, table: Arena, state: State, before: History | None = None, moves: tuple[Move, ...] = ()
     ) -> None:
         self.table, self.state, self._before, self._moves = table, state, before, moves
         self.steps: int = before.steps + 1 if before else 0
@@ -99,7 +99,7 @@ class History:
         return _replayed, (self.table, self.record().moves)
 
 
-def _replayed(table: Table, moves: Sequence[str]) -> History:
+def _replayed(table: Arena, moves: Sequence[str]) -> History:
     history = table.start
     for move in moves:
         history = history.after(history.state.read(move))

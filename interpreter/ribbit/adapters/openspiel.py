@@ -14,7 +14,7 @@ import pyspiel  # type: ignore[import-not-found]
 
 from ribbit import limits
 from ribbit.adapters import MAX_STEPS
-from ribbit.adapters.history import History, Table
+from ribbit.adapters.history import Arena, History
 from ribbit.adapters.payoffs import payoffs, stakes
 from ribbit.automaton.machine import Choice
 from ribbit.display.board import draw_board
@@ -74,7 +74,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     """Player 0 is seat 1."""
 
     def __init__(self, game: Game, max_steps: int) -> None:
-        table = Table(game, max_steps)
+        table = Arena(game, max_steps)
         at_stake = stakes(game)
         kind = _game_type(
             game.title,
@@ -231,7 +231,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 class _Observer:
     """What OpenSpiel calls a PyObserver. With perfect recall it has only a string."""
 
-    def __init__(self, table: Table, recall: bool, private: bool) -> None:
+    def __init__(self, table: Arena, recall: bool, private: bool) -> None:
         self._encoding, self._recall, self._private = table.encoding, recall, private
         self.tensor = None if recall else np.zeros(table.encoding.size, np.float32)
         self.dict = {} if recall else {"observation": self.tensor}

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
-from ribbit.adapters.history import History, Table
+from ribbit.adapters.history import Arena, History
 from ribbit.adapters.payoffs import payoffs
 from ribbit.display.board import draw_board
 from ribbit.errors import Diagnostic, IllegalMove, spec_error
@@ -39,7 +39,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             message = f"There is no render mode {render_mode!r}."
             raise spec_error("bad-argument", message, None, "Use 'ansi' or 'human'.")
         self.render_mode = render_mode
-        self._table = Table(game, max_steps)
+        self._table = Arena(game, max_steps)
         self._wait = self._table.moves.size
         self._rng = random.Random()
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from ribbit.authoring.markdown import code, words
 from ribbit.phrases import counted
 from ribbit.source.nodes import Mapping, Node, Scalar
-from ribbit.typed.components import Setting
 
 RULING = "**Ruling:**"
 
@@ -44,12 +43,3 @@ def player_range(counts: range) -> str:
     if len(counts) > 1:
         return f"{counts[0]} to {counts[-1]} players"
     return counted(counts[0], "player")
-
-
-def setting(name: str, value: Setting) -> str:
-    """As `--set` takes it."""
-
-    def word(each: object) -> str:
-        return str(each).lower() if isinstance(each, bool) else str(each)
-
-    return f"{name}=[{', '.join(map(word, value))}]" if isinstance(value, list) else f"{name}={word(value)}"

@@ -66,7 +66,7 @@ class Patch:
 
 
 @dataclass(frozen=True)
-class Rule:
+class OutlineEntry:
     path: str
     title: str
     text: str = ""
@@ -75,16 +75,16 @@ class Rule:
     line: int = 0
     file: str = ""
     patches: tuple[Patch, ...] = ()
-    parts: tuple[Rule, ...] = ()
+    parts: tuple[OutlineEntry, ...] = ()
 
-    def walk(self) -> Iterator[Rule]:
+    def walk(self) -> Iterator[OutlineEntry]:
         yield self
         for part in self.parts:
             yield from part.walk()
 
 
 @dataclass(frozen=True)
-class Option:
+class OptionControl:
     name: str
     text: str
     value: Data
@@ -92,9 +92,9 @@ class Option:
     choices: tuple[str, ...]
 
 
-def options_of(root: Mapping) -> tuple[Option, ...]:
+def options_of(root: Mapping) -> tuple[OptionControl, ...]:
     return tuple(
-        Option(
+        OptionControl(
             key.text,
             fields.text(rule, "text") or fields.text(rule, "ruling"),
             patches.data_of(rule.entries["default"]),
@@ -106,7 +106,7 @@ def options_of(root: Mapping) -> tuple[Option, ...]:
     )
 
 
-def outline(root: Mapping) -> tuple[Rule, ...]:
+def outline(root: Mapping) -> tuple[OutlineEntry, ...]:
     """A rule for each section, whose parts are its rules."""
     game, sections = shape_of("game"), []
     whole = [
@@ -114,7 +114,7 @@ def outline(root: Mapping) -> tuple[Rule, ...]:
         for name, text in _WHOLE_GAME.items()
         if name in root.entries
     ]
-    sections.append(Rule("", "The game", fields.text(root, "text"), parts=tuple(whole)))
+    sections.append(OutlineEntry("", "The game", fields.text(root, "text"), parts=tuple(whole)))
     others = (name for name, shape in game.fields.items() if shape.values and shape.values.fields)
     for name in dict.fromkeys([*_SECTIONS, *others]):
         title, noun, new = _SECTIONS.get(name, (capital(name), name, None))
@@ -123,7 +123,7 @@ def outline(root: Mapping) -> tuple[Rule, ...]:
             rules = tuple(_rule(name, key, node, shape) for key, node in pairs_of(root, name))
             in_order = name in ("actions", "phases")  # there a new rule needs a place, to be used at all
             adding = [Patch(f"Add {_a(noun)}", "add", f"{name}.{_NEW}", new)] if new and not in_order else []
-            sections.append(Rule(name, title, patches=tuple(adding), parts=rules))
+            sections.append(OutlineEntry(name, title, patches=tuple(adding), parts=rules))
     return tuple(sections)
 
 
@@ -131,7 +131,9 @@ def _a(noun: str) -> str:
     return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
 
 
-def _leaf(path: str, key: Scalar, node: Node, shape: Shape, text: str = "", required: bool = False) -> Rule:
+def _leaf(
+    path: str, key: Scalar, node: Node, shape: Shape, text: str = "", required: bool = False
+) -> OutlineEntry:
     """A rule that is changed as a whole. One that has a text of its own keeps it."""
     ruling, changed = fields.text(node, "ruling"), path
     text = fields.text(node, "text") or text
@@ -141,14 +143,14 @@ def _leaf(path: str, key: Scalar, node: Node, shape: Shape, text: str = "", requ
     changes = [Patch("Change this rule", "replace", changed, data)]
     changes += [] if required else [Patch("Remove", "remove", path)]
     source = data.strip("\n") if isinstance(data, str) else patches.written(data)
-    return Rule(path, key.text, text, ruling, source, key.place.line, key.place.file, tuple(changes))
+    return OutlineEntry(path, key.text, text, ruling, source, key.place.line, key.place.file, tuple(changes))
 
 
-def _rule(section: str, key: Scalar, node: Node, shape: Shape) -> Rule:
+def _rule(section: str, key: Scalar, node: Node, shape: Shape) -> OutlineEntry:
     path = f"{section}.{bare(key.text)}"
     if shape.short or not isinstance(node, Mapping):
         return _leaf(path, key, node, shape)
-    parts: list[Rule] = []
+    parts: list[OutlineEntry] = []
     for name, value in node.pairs():
         inner = shape.fields[name.text]
         if name.text in _GROUPS and inner.values:
@@ -167,10 +169,12 @@ def _rule(section: str, key: Scalar, node: Node, shape: Shape) -> Rule:
         changes.append(Patch(f"Add a {noun} after", "add", f"{section}.{_NEW} after {key.text}", new or ""))
     changes.append(Patch("Remove", "remove", path))
     texts = fields.text(node, "text"), fields.text(node, "ruling")
-    return Rule(path, key.text, *texts, "", key.place.line, key.place.file, tuple(changes), tuple(parts))
+    return OutlineEntry(
+        path, key.text, *texts, "", key.place.line, key.place.file, tuple(changes), tuple(parts)
+    )
 
 
-def _group(path: str, key: Scalar, node: Node, shape: Shape) -> Iterator[Rule]:
+def _group(path: str, key: Scalar, node: Node, shape: Shape) -> Iterator[OutlineEntry]:
     """Named steps, conditions or tie-breaks."""
     opened, word = paths.opened(node, shape), _GROUPS[key.text]
     assert shape.values and isinstance(opened, Mapping)

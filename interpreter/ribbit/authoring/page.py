@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from ribbit.authoring import play
 from ribbit.authoring.components import components
 from ribbit.authoring.markdown import block, bullets, code, words
-from ribbit.authoring.notes import RULING, in_line, names, paragraphs, player_range, setting
+from ribbit.authoring.notes import RULING, in_line, names, paragraphs, player_range
 from ribbit.exports.phases import phase_table
 from ribbit.game.game import Game
+from ribbit.game.titles import as_set_flag
 from ribbit.source.library import Note, bundled_variants
 from ribbit.syntax.fields import entries, field, scalars, text
 
@@ -60,7 +61,7 @@ def _options(game: Game) -> Iterator[str]:
         choices = [each.text for each in scalars(field(node, "choices"))]
         allowed = code(limits) if (limits := text(node, "range")) else choices and names(choices, "or")
         yield (
-            code(setting(name.text, game.options[name.text]))
+            code(as_set_flag(name.text, game.options[name.text]))
             + (f" (allowed: {allowed})." if allowed else ".")
             + in_line(text(node, "text"), text(node, "ruling"))
         )

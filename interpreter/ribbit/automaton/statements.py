@@ -93,7 +93,7 @@ class Event:
 
 
 class Selection(IntEnum):
-    """In a "cards" Event: what onlookers can tell of which cards a step takes from a pile."""
+    """In a "cards" Event: what the others can tell of which cards a step takes from a pile."""
 
     BLIND = 0  # nothing
     WHOLE = 1  # they are all that some zone holds, or held when they were given a name

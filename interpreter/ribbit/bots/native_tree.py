@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ribbit.automaton.machine import Slots
-from ribbit.bots.outlook import Outlook
+from ribbit.bots.outlook import SeenSlots
 from ribbit.bots.tree import BRANCHES, NODES, Tuning
 from ribbit.engines.native.build import ffi
 from ribbit.engines.native.compiled import CompiledGame, Struct
@@ -17,7 +17,7 @@ UNIT = Path(__file__).resolve().with_name("tree.c")
 class NativeForest:
     """What all the trees of one game share."""
 
-    def __init__(self, compiled: CompiledGame, outlooks: Sequence[Outlook], tuning: Tuning) -> None:
+    def __init__(self, compiled: CompiledGame, outlooks: Sequence[SeenSlots], tuning: Tuning) -> None:
         automaton = compiled.automaton
         (self.unit,) = compiled.load(UNIT, routines=[automaton.progress, automaton.score])
         self.compiled, self.tuning = compiled, tuning

@@ -11,7 +11,7 @@ from ribbit.game.sight import Sight
 
 
 @dataclass(frozen=True)
-class Outlook:
+class SeenSlots:
     """Hidden cards are only counted here, whatever their backs."""
 
     plain: tuple[int, ...]  # slots that are seen whole
@@ -21,7 +21,7 @@ class Outlook:
     faces: tuple[int, ...]  # by card
 
     @staticmethod
-    def of(game: Game, seat: int) -> Outlook:
+    def of(game: Game, seat: int) -> SeenSlots:
         """`seat` is from 0."""
         sight, secrets, slots = Sight.of(game, seat), game.secrets, game.automaton.slots
         seen = {*sight.plain, *(at for each in sight.temporaries for at in each)}
@@ -29,7 +29,7 @@ class Outlook:
             seen -= {*point.chosen, *point.unseen}
         seen |= {POINT} if len(sight.open_points) == len(sight.asked) else set()
         copied = sorted(at for at in seen if slots[at].kind == "card" and secrets.has_copies)
-        return Outlook(
+        return SeenSlots(
             tuple(sorted(seen.difference(copied))),
             sight.piles,
             tuple(at for at in copied if not slots[at].is_set),

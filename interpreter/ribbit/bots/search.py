@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ribbit.automaton.machine import Slots
 from ribbit.bots.named import NamedBot, Ready
-from ribbit.bots.outlook import Outlook
+from ribbit.bots.outlook import SeenSlots
 from ribbit.bots.tree import PythonTree, Tuning
 from ribbit.engines.choose import AutomaticEngine
 from ribbit.engines.walker import Walker
@@ -51,7 +51,7 @@ class SearchBot(NamedBot):
         self._iterations, self._seconds = _read_budget(budget)
         self._engine = game.engine(engine)
         self._tuning = GUIDED if game.automaton.progress else UNGUIDED
-        self._outlooks = [Outlook.of(game, seat) for seat in range(game.players)]
+        self._outlooks = [SeenSlots.of(game, seat) for seat in range(game.players)]
         self._walker = Walker(game.automaton)
 
     @cached_property

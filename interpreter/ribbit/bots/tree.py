@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ribbit.automaton.machine import POINT, WINNERS, Choice, Rest, Routine, Slots
-from ribbit.bots.outlook import Outlook
+from ribbit.bots.outlook import SeenSlots
 from ribbit.engines.rng import Rng, threshold
 from ribbit.engines.walker import Listing, Walker
 
@@ -54,7 +54,12 @@ class _Scale:
 
 class PythonTree:
     def __init__(
-        self, walker: Walker, outlooks: Sequence[Outlook], tuning: Tuning, guesses: Sequence[Slots], seed: int
+        self,
+        walker: Walker,
+        outlooks: Sequence[SeenSlots],
+        tuning: Tuning,
+        guesses: Sequence[Slots],
+        seed: int,
     ) -> None:
         self._walker, self._outlooks, self._tuning, self._guesses = walker, outlooks, tuning, guesses
         self._automaton = walker.automaton

@@ -27,9 +27,9 @@ from ribbit.proofs.problem import LOOP, TRAP, Case
 
 SCORE, _SECRET = "score", "secret"
 _MOST_POINTS = 32  # that are each watched for, to look for secrets round them
-ALL_TWINS = 20_000  # transitions, up to which every two states are compared
-_TWINS_SHARE = 0.15
-_TWIN_GAMES = 60
+ALL_PAIRS = 20_000  # transitions, up to which every two states are compared
+_PAIRS_SHARE = 0.15
+_PAIRED_GAMES = 60
 
 
 class Inquiry:
@@ -41,7 +41,7 @@ class Inquiry:
         self.marked: set[int] = set()
         self.effort = Searched(game.players)
         self.leaks: list[Finding] = []
-        self.twins = 0  # pairs of games that were sampled
+        self.sampled_pairs = 0  # of games that differ only in a secret
         self.secrets_kept = ""  # why no secret can leak, if that has been shown
         self._plan_rules()
         self._plan_secrets()
@@ -148,11 +148,11 @@ class Inquiry:
 
         if not graph.complete:
             meter = meter.at_most(sampling - (time.monotonic() - began))
-            share = meter.share(1 if self.secrets_kept else 1 - _TWINS_SHARE)
+            share = meter.share(1 if self.secrets_kept else 1 - _PAIRS_SHARE)
             Sampler(explorer, self.aims, pockets=True).run(share, between_games)
         self.effort = explorer.effort
         if not self.secrets_kept:
-            self._compare_twins(explorer, graph, meter)
+            self._look_for_leaks(explorer, graph, meter)
         if not graph.complete and LOOP not in known and not self.all_of("fault"):
             find_early_loop(explorer)
         known |= {LOOP} & set(explorer.found)
@@ -168,20 +168,20 @@ class Inquiry:
             elif case not in self.found or walk.length < self.found[case].length:
                 self.found[case] = walk
 
-    def _compare_twins(self, explorer: Explorer, graph: SearchedGraph, meter: Meter) -> None:
-        # From a later position, the twins that an earlier deal would have made are not in the graph.
-        whole, twins = self.whole and not explorer.origin.length, LeakSearch(explorer)
+    def _look_for_leaks(self, explorer: Explorer, graph: SearchedGraph, meter: Meter) -> None:
+        # From a later position, the lookalikes that an earlier deal would have made are not in the graph.
+        whole, search = self.whole and not explorer.origin.length, LeakSearch(explorer)
         if whole and not self.saw_a_secret:
             self.secrets_kept = "no secret outlasts the move that makes it"
             return
-        if whole and graph.transitions <= ALL_TWINS and twins.compare_all(graph, meter.share(0.8)):
+        if whole and graph.transitions <= ALL_PAIRS and search.compare_all(graph, meter.share(0.8)):
             self.secrets_kept = "all games that differ only in a secret were compared"
         else:
             points = [self.case(name) for name in self.watches if isinstance(name, int)]
-            twins.compare_some(
-                [explorer.found[at] for at in points if at in explorer.found], meter, _TWIN_GAMES
+            search.compare_some(
+                [explorer.found[at] for at in points if at in explorer.found], meter, _PAIRED_GAMES
             )
-        self.leaks, self.twins = twins.findings, twins.pairs
+        self.leaks, self.sampled_pairs = search.findings, search.pairs
 
     def _is_fault(self, case: Case) -> bool:
         if case.kind in ("watch", "failed-watch"):

@@ -12,7 +12,7 @@ from ribbit.checks.inquiry import Inquiry
 from ribbit.checks.proving.provers import Proving
 from ribbit.checks.replaying import ReferenceReplay
 from ribbit.checks.results import Check, Finding
-from ribbit.checks.verdicts import Judge
+from ribbit.checks.verdicts import Assessor
 from ribbit.errors import Diagnostic
 from ribbit.game.game import Game
 from ribbit.game.record import Record
@@ -27,7 +27,7 @@ class Ongoing:
     ) -> None:
         self.inquiries = [Inquiry(game, start) for game in games]
         self.start, self.means, self.proving = start, means, proving
-        self.judge = Judge(self.inquiries, usual)
+        self.judge = Assessor(self.inquiries, usual)
         self.replay = ReferenceReplay(means)
         self._told: dict[str, tuple[object, ...]] = {}
         self._known: object = None

@@ -19,7 +19,7 @@ _CANNOT_COMBINE = ("variants-clash", "variants-exclude", "bad-players")
 
 
 @dataclass(frozen=True)
-class Row:
+class SweepRow:
     variants: tuple[str, ...]
     report: Report | None = None
     errors: tuple[Diagnostic, ...] = ()  # why there is no report
@@ -53,7 +53,7 @@ class Sweep:
     means: Means
     seconds_given: bool
 
-    def row(self, variants: tuple[str, ...]) -> Row:
+    def row(self, variants: tuple[str, ...]) -> SweepRow:
         """Each number of players needs a build of its own, so several variants get only the most players."""
         try:
             game = load(self.game, self.players, [*self.given, *variants], self.options)
@@ -66,10 +66,10 @@ class Sweep:
                     else [game.with_settings(game.player_counts[-1])]
                 )
         except SpecError as error:
-            return Row(variants, errors=error.diagnostics)
+            return SweepRow(variants, errors=error.diagnostics)
         means = (
             self.means
             if self.seconds_given
             else replace(self.means, seconds=SECONDS_EACH * len(games), patient=False, proving=False)
         )
-        return Row(variants, check_statically(games) if self.static else check_fully(games, None, means))
+        return SweepRow(variants, check_statically(games) if self.static else check_fully(games, None, means))

@@ -11,7 +11,7 @@ from ribbit.automaton.machine import Rest
 from ribbit.automaton.statements import Mark
 from ribbit.checks import explaining
 from ribbit.checks.dead_rules import compiled_sites, compiled_steps
-from ribbit.checks.inquiry import ALL_TWINS, SCORE, Inquiry
+from ribbit.checks.inquiry import ALL_PAIRS, SCORE, Inquiry
 from ribbit.checks.proving.doubts import unproved_note
 from ribbit.checks.reading.cut_short import cut_short
 from ribbit.checks.results import Check, Finding, Method, merged
@@ -60,7 +60,7 @@ def leaks_of(inquiry: Inquiry) -> list[Case]:
     return [Case("leak", seat) for seat in range(inquiry.game.players)]
 
 
-class Judge:
+class Assessor:
     def __init__(self, inquiries: Sequence[Inquiry], usual: bool) -> None:
         """`usual` says that they cover the game as it is written: all its players, and no option changed."""
         self.inquiries, self.usual = inquiries, usual
@@ -223,12 +223,12 @@ class Judge:
 
     def _secrets(self) -> Check:
         leaks = merged(leak for each in self.inquiries for leak in each.leaks)
-        pairs = sum(each.twins for each in self.inquiries)
+        pairs = sum(each.sampled_pairs for each in self.inquiries)
         unproved = [each for each in self.inquiries if not each.secrets_kept]
         if pairs or any(each.saw_a_secret for each in unproved):
             tried = f"{counted(pairs, 'pair')} of games"
             if all(each.whole for each in unproved):
-                tried += f"; comparing them all needs at most {ALL_TWINS:,} transitions, from the start"
+                tried += f"; comparing them all needs at most {ALL_PAIRS:,} transitions, from the start"
         else:
             tried = "the positions seen: no secret outlasted the move that made it"
             if not any(each.effort.complete for each in unproved):

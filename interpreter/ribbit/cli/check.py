@@ -17,7 +17,7 @@ from rich.text import Text
 
 from ribbit.checks.check import check_fully, check_statically, for_each_count
 from ribbit.checks.results import Check, Report
-from ribbit.checks.sweep import Row, Sweep, combinations
+from ribbit.checks.sweep import Sweep, SweepRow, combinations
 from ribbit.cli import arguments as shared
 from ribbit.cli import searching
 from ribbit.cli.output import Status, print_json
@@ -194,7 +194,7 @@ def _about_records(report: Report, out: Path | None, saved: Sequence[Path]) -> l
 
 def _sweep(sweep: Sweep, every: Sequence[tuple[str, ...]], title: Text, as_json: bool) -> bool:
     column = max(len(findings.row_name(variants)) for variants in every)
-    rows: list[Row] = []
+    rows: list[SweepRow] = []
     show([] if as_json else [title, Text()])
     for variants in every:
         rows.append(sweep.row(variants))

@@ -7,11 +7,12 @@ from typing import Annotated
 
 import typer
 
-from ribbit.authoring.notes import player_range, setting
+from ribbit.authoring.notes import player_range
 from ribbit.cli.arguments import Json
 from ribbit.cli.output import print_json
 from ribbit.display.console import make_console, safe
 from ribbit.game.game import Game, load
+from ribbit.game.titles import as_set_flag
 from ribbit.source.library import bundled_games, bundled_variants
 from ribbit.syntax.fields import field, text
 
@@ -56,7 +57,7 @@ def _in_full(game: Game) -> list[str]:
         notes = [text(field(options, name), key) for key in ("text", "ruling")]
         limits = text(field(options, name), "range")
         lines.append(
-            f"  --set {setting(name, value)}{f' ({limits})' if limits else ''}  {' '.join(notes).strip()}"
+            f"  --set {as_set_flag(name, value)}{f' ({limits})' if limits else ''}  {' '.join(notes).strip()}"
         )
     return lines + [f"  --variant {name}  {note.text}" for name, note in bundled_variants(game.name).items()]
 

@@ -70,7 +70,7 @@ def table(
     match, notes = open_match(setup, load, resume, lenient=True) if named else (None, [])
 
     from ribbit.web.server import Server
-    from ribbit.web.site import Site
+    from ribbit.web.site import TableSite
 
     def say(text: str) -> None:
         print(plain(text), file=sys.stderr if as_json else sys.stdout, flush=True)
@@ -96,7 +96,7 @@ def table(
         if match:
             match.close()
         raise
-    site = Site(server, setup, match, notes)
+    site = TableSite(server, setup, match, notes)
     try:
         server.run(site.page, ready, open_link=None if no_open else site.url)
     finally:

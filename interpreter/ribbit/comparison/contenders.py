@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from ribbit.errors import SpecError, spec_error
 from ribbit.game.game import Game, load
-from ribbit.game.titles import setting, variant_names
+from ribbit.game.titles import as_set_flag, variant_names
 from ribbit.source import nodes
 from ribbit.source.reader import read_text
 from ribbit.source.spec import read_spec
@@ -114,7 +114,7 @@ def _label(game: Game, games: Sequence[Game]) -> str:
         "+".join(variants),
         f"players={game.players}" if any(other.players != game.players for other in games) else "",
         *(
-            setting(name, value)
+            as_set_flag(name, value)
             for name, value in game.options.items()
             if any(other.options.get(name) != value for other in alike)
         ),

@@ -38,9 +38,9 @@ def changing_effects(base: Mapping[str, Figures], other: Mapping[str, Figures], 
     """Between two games, each by bot: figures that go up with one bot and down with another."""
     for key in dict.fromkeys(key for figures in base.values() for key in figures):
         what = "the length of a game" if key == ("play", "mean_length") else _MATTERS.get(key[0])
-        ways = {bot: _direction(other[bot].get(key), base[bot].get(key)) for bot in base}
-        if what and {1, -1} <= set(ways.values()):
-            said = {bot: "up" if way > 0 else "down" for bot, way in ways.items() if way}
+        directions = {bot: _direction(other[bot].get(key), base[bot].get(key)) for bot in base}
+        if what and {1, -1} <= set(directions.values()):
+            said = {bot: "up" if sign > 0 else "down" for bot, sign in directions.items() if sign}
             yield f"What {label} does to {what.format(key[1])} depends on the bot: {_by_bot(said)}."
 
 

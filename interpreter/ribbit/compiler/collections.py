@@ -14,7 +14,7 @@ from ribbit.compiler.expressions import JOINS, sized
 from ribbit.compiler.scope import Scope, reads
 from ribbit.compiler.storage import set_of
 from ribbit.compiler.values import (
-    Listing,
+    ItemList,
     Members,
     Named,
     Run,
@@ -29,31 +29,31 @@ from ribbit.compiler.values import (
 from ribbit.typed import expressions as typed
 from ribbit.typed.expressions import Expression
 
-Things = Members | Listing
+Things = Members | ItemList
 
 _FEW = 8  # so few items are written out one by one, without a loop
 
 
 def things_of(scope: Scope, node: Expression) -> Things:
     value = scope.value(node)
-    return value if isinstance(value, Listing) else as_members(scope, value, node)
+    return value if isinstance(value, ItemList) else as_members(scope, value, node)
 
 
 def places(things: Things) -> Expr:
     """The set that a loop goes through: a list's positions, or the members themselves."""
-    return things.present if isinstance(things, Listing) else things.expr
+    return things.present if isinstance(things, ItemList) else things.expr
 
 
 def with_places(things: Things, left: Expr) -> Things:
-    return replace(things, present=left) if isinstance(things, Listing) else replace(things, expr=left)
+    return replace(things, present=left) if isinstance(things, ItemList) else replace(things, expr=left)
 
 
 def place_kind(things: Things, kind: str) -> str:
-    return "number" if isinstance(things, Listing) else kind
+    return "number" if isinstance(things, ItemList) else kind
 
 
 def member_at(scope: Scope, things: Things, place: Expr, kind: str) -> Single:
-    if isinstance(things, Listing):
+    if isinstance(things, ItemList):
         return exactly(scope.code.keep(things.at(place), kind))
     return Single(place)
 
@@ -88,7 +88,7 @@ def as_members(scope: Scope, value: Value, node: Expression) -> Members:
             return Members(build.minus(build.below(top), build.below(build.least(low, top))))
         case Named():
             return joined([Members(name) for name in value.names])
-    assert isinstance(value, Listing), node.at.quote
+    assert isinstance(value, ItemList), node.at.quote
     listing, fixed = value.changed(code.keep, kind), [item.value for item in value.items if item.is_const]
     if value.present.is_const and len(fixed) == len(value.items):
         listed = list(dict.fromkeys(fixed[at] for at in members(value.present.value)))
@@ -127,26 +127,26 @@ def _distinct_runs(scope: Scope, things: Members, kind: str) -> list[Run]:
     return runs or [Run(left)]
 
 
-def _run_as_listing(scope: Scope, run: Run, kind: str) -> Listing:
+def _run_as_listing(scope: Scope, run: Run, kind: str) -> ItemList:
     if not run.items:
-        return Listing(tuple(map(build.number, range(run.members.high + 1))), run.members)
+        return ItemList(tuple(map(build.number, range(run.members.high + 1))), run.members)
     items = tuple(scope.code.keep(item, kind) for item in run.items)
-    return Listing(items, where([build.has(run.members, item) for item in items]))
+    return ItemList(items, where([build.has(run.members, item) for item in items]))
 
 
-def as_listing(scope: Scope, value: Value, node: Expression) -> Listing:
+def as_listing(scope: Scope, value: Value, node: Expression) -> ItemList:
     kind = node.type.kind
-    if isinstance(value, Listing):
+    if isinstance(value, ItemList):
         return value
     if isinstance(value, Single):
         value = value.changed(scope.code.keep, kind)
         item = build.cond(value.absent, build.number(value.floor), value.present)
-        return Listing((item,), where([build.not_(value.absent)]))
+        return ItemList((item,), where([build.not_(value.absent)]))
     runs = _distinct_runs(scope, as_members(scope, value, node), kind)
     return _chained(scope, [_run_as_listing(scope, run, kind) for run in runs])
 
 
-def _chained(scope: Scope, parts: Sequence[Listing]) -> Listing:
+def _chained(scope: Scope, parts: Sequence[ItemList]) -> ItemList:
     code, items, present = scope.code, list[Expr](), []
     for part in parts:
         if not items or part.present.is_const:
@@ -163,7 +163,7 @@ def _chained(scope: Scope, parts: Sequence[Listing]) -> Listing:
             present.append(build.read(moved))
         items += part.items
     code.grow(len(items))
-    return Listing(tuple(items), union_of(present))
+    return ItemList(tuple(items), union_of(present))
 
 
 @reads(typed.Gather)
@@ -264,7 +264,7 @@ def _count(scope: Scope, node: typed.Count) -> Value:
         size = build.greatest(build.add(build.sub(value.high, value.low), build.ONE), build.ZERO)
         return Single(sized(scope, size, node))
     return Single(
-        build.count(places(value if isinstance(value, Listing) else as_members(scope, value, node)))
+        build.count(places(value if isinstance(value, ItemList) else as_members(scope, value, node)))
     )
 
 
@@ -276,7 +276,7 @@ def _is_empty(scope: Scope, node: typed.IsEmpty) -> Value:
     if isinstance(value, Span):
         return Single(build.less(value.high, value.low))
     return Single(
-        build.is_empty(places(value if isinstance(value, Listing) else as_members(scope, value, node)))
+        build.is_empty(places(value if isinstance(value, ItemList) else as_members(scope, value, node)))
     )
 
 
@@ -290,7 +290,7 @@ def _holds(scope: Scope, things: Value, member: Single, kind: str) -> Expr:
     if isinstance(things, Span):
         among = build.and_(build.at_most(things.low, member.expr), build.at_most(member.expr, things.high))
     else:
-        assert isinstance(things, Listing)
+        assert isinstance(things, ItemList)
         same = where([build.equal(item, member.expr) for item in things.items])
         among = build.any_(build.inter(things.present, same))
     return build.and_(build.not_(member.absent), among)
@@ -325,7 +325,7 @@ def _end(scope: Scope, node: typed.End) -> Value:
 
 def end_of(scope: Scope, things: Things, kind: str, last: bool = False) -> Single:
     code, end = scope.code, build.last if last else build.first
-    if isinstance(things, Listing):
+    if isinstance(things, ItemList):
         at = code.keep(end(things.present))
         item = exactly(things.at(at))
         return Single(build.cond(build.is_nothing(at), build.number(item.floor - 1), item.expr), item.floor)
@@ -347,7 +347,7 @@ def _item(scope: Scope, node: typed.Item) -> Value:
     number, present = code.keep(scope.one(node.number)), code.keep(listing.present)
     inside = build.and_(build.less(build.ZERO, number), build.at_most(number, build.count(present)))
     if present.is_const:
-        listing = Listing(tuple(listing.items[at] for at in members(present.value)), present)
+        listing = ItemList(tuple(listing.items[at] for at in members(present.value)), present)
         at = build.sub(number, build.ONE)
     else:
         before, found = (
@@ -504,11 +504,11 @@ def _total(scope: Scope, node: typed.Total) -> Value:
 def each_distinct(scope: Scope, things: Things, node: Expression) -> Iterator[tuple[Expr, Expr]]:
     """Each member, ascending, and how many there are like it: copies and repeats make one move."""
     code, kind = scope.code, node.type.kind
-    if isinstance(things, Listing):
+    if isinstance(things, ItemList):
         things = things.changed(code.keep, kind)
     among = code.keep(as_members(scope, things, node).expr, kind)
     with code.each(among, kind) as each:
-        if isinstance(things, Listing):
+        if isinstance(things, ItemList):
             same = build.inter(things.present, where([build.equal(item, each) for item in things.items]))
             yield each, build.narrow(build.count(same), 1, max(len(things.items), 1))
         elif copies := copies_of(scope, each, kind):
@@ -523,7 +523,7 @@ def each_distinct(scope: Scope, things: Things, node: Expression) -> Iterator[tu
 def in_order(scope: Scope, things: Things, kind: str) -> Iterator[Expr]:
     """Each member in the collection's own order. It must be kept, as the body may change the state."""
     code = scope.code
-    if isinstance(things, Listing) or not things.order:
+    if isinstance(things, ItemList) or not things.order:
         with _each(scope, things, kind) as (_, member):
             yield member.expr
         return
@@ -536,7 +536,7 @@ def in_order(scope: Scope, things: Things, kind: str) -> Iterator[Expr]:
 def take_first(scope: Scope, things: Things, kind: str, left: Var) -> Single:
     """The first of some things, which are not empty. Its place is taken out of `left`."""
     code = scope.code
-    place = build.first(things.present) if isinstance(things, Listing) else end_of(scope, things, kind).expr
+    place = build.first(things.present) if isinstance(things, ItemList) else end_of(scope, things, kind).expr
     place = code.copy(build.narrow(place, 0, max(left.high, 0)), left.kind)
     code.assign(left, build.minus(build.read(left), build.single(place)))
     return member_at(scope, things, place, kind)

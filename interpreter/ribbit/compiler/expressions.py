@@ -13,7 +13,7 @@ from ribbit.automaton.statements import Assign, Statement
 from ribbit.compiler.scope import Scope, reads
 from ribbit.compiler.storage import number_of
 from ribbit.compiler.values import (
-    Listing,
+    ItemList,
     Members,
     Named,
     Pile,
@@ -241,7 +241,7 @@ def _otherwise(scope: Scope, node: typed.Otherwise) -> Value:
     elif isinstance(value, Named):
         there = build.combine(build.or_, map(build.any_, value.names), build.FALSE)
     else:
-        assert isinstance(value, Members | Listing)
+        assert isinstance(value, Members | ItemList)
         there = build.any_(value.expr if isinstance(value, Members) else value.present)
     return _either(scope, there, [], value, node.fallback, node.type.kind)
 
@@ -293,7 +293,7 @@ def _alike(one: Value, other: Value) -> tuple[Value, Value]:
             Members(one.expr, order=(*one.runs, *map(_blank, other.runs))),
             Members(other.expr, order=(*map(_blank, one.runs), *other.runs)),
         )
-    if isinstance(one, Listing) and isinstance(other, Listing):
+    if isinstance(one, ItemList) and isinstance(other, ItemList):
         size = max(len(one.items), len(other.items))
         return (
             replace(one, items=_padded(one.items, size, build.ZERO)),

@@ -22,7 +22,7 @@ from ribbit.compiler.passes import NEED_SLOTS, PASSES
 from ribbit.compiler.passes.subject import Subject
 from ribbit.compiler.scope import Saying, Scope, Unit
 from ribbit.compiler.storage import Storage
-from ribbit.compiler.values import Listing, Members, Single
+from ribbit.compiler.values import ItemList, Members, Single
 from ribbit.errors import Place
 from ribbit.typed.components import Attribute, Position, Value
 from ribbit.typed.expressions import Expression
@@ -64,7 +64,7 @@ class Program:
         values: list[Value] = []
         found, rest = self.sayings[saying], list(told)
         for node, form in zip(found.message.values, found.forms, strict=True):
-            items = [rest.pop(0) for _ in form.items] if isinstance(form, Listing) else None
+            items = [rest.pop(0) for _ in form.items] if isinstance(form, ItemList) else None
             number, kind = rest.pop(0), node.type.kind
             if isinstance(form, Single):
                 values.append(None if number < form.floor else self.storage.one(kind, number))

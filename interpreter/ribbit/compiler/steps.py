@@ -16,7 +16,7 @@ from ribbit.compiler.components.variables import set_variable
 from ribbit.compiler.expressions import arguments
 from ribbit.compiler.pauses import draw
 from ribbit.compiler.scope import Saying, Scope, does, reads
-from ribbit.compiler.values import Listing, Members, Single, Value, exactly
+from ribbit.compiler.values import ItemList, Members, Single, Value, exactly
 from ribbit.errors import Place, spec_error
 from ribbit.typed import steps as typed
 from ribbit.typed.expressions import MAYBE, SET, AttributeOf, Expression, ValueOf
@@ -127,7 +127,7 @@ def _if(scope: Scope, step: typed.If) -> None:
 def _for(scope: Scope, step: typed.For) -> None:
     code, kind = scope.code, step.things.type.kind
     things = collections.things_of(scope, step.things)
-    if isinstance(things, Listing) or things.order:
+    if isinstance(things, ItemList) or things.order:
         things = things.changed(code.keep, kind)
     if not step.keys:
         with collections.in_order(scope, things, kind) as member:

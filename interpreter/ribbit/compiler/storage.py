@@ -1,4 +1,4 @@
-"""How a position lies in the slots of a state. Each kind of component has a Store of its own."""
+"""How a position lies in the slots of a state. Each kind of component has a Keeper of its own."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ribbit.typed.steps import Step
 if TYPE_CHECKING:
     from ribbit.compiler.scope import Scope
 
-Kind = TypeVar("Kind", bound="Store")
+Kind = TypeVar("Kind", bound="Keeper")
 Found = TypeVar("Found", bound=Node)
 
 
@@ -47,7 +47,7 @@ def set_of(values: Iterable[One]) -> int:
     return mask_of(map(number_of, values))
 
 
-class Store:
+class Keeper:
     """All the components of one kind. It takes its slots when it is made, and never changes afterwards."""
 
     def __init__(self, storage: Storage) -> None:
@@ -75,7 +75,7 @@ class Store:
 class Storage:
     """The state holds only what the `rules` can change."""
 
-    def __init__(self, components: Components, rules: Sequence[Node], kinds: Iterable[type[Store]]) -> None:
+    def __init__(self, components: Components, rules: Sequence[Node], kinds: Iterable[type[Keeper]]) -> None:
         self.components = components
         self.players = len(components.seats)
         # The range of the point is known only when the points are.
@@ -84,7 +84,7 @@ class Storage:
         for rule in rules:
             for node in rule.walk():
                 self._nodes.setdefault(type(node), []).append(node)
-        self.stores: dict[type, Store] = {}
+        self.stores: dict[type, Keeper] = {}
         for kind in kinds:
             self.stores[kind] = kind(self)
 

@@ -79,7 +79,7 @@ class Members:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class ItemList:
     """A LIST: those of the items whose positions are present."""
 
     items: tuple[Expr, ...]
@@ -88,8 +88,8 @@ class Listing:
     def at(self, position: Expr) -> Expr:
         return item_at(self.items, position)
 
-    def changed(self, change: Change, kind: str) -> Listing:
-        return Listing(tuple(change(item, kind) for item in self.items), change(self.present, "number"))
+    def changed(self, change: Change, kind: str) -> ItemList:
+        return ItemList(tuple(change(item, kind) for item in self.items), change(self.present, "number"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,14 +133,14 @@ class Piles:
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class TrackWay:
     """A TRACK, or one player's way along it."""
 
     track: plain.Track
     owner: Expr | None = None
 
-    def changed(self, change: Change, kind: str) -> Route:
-        return Route(self.track, self.owner and change(self.owner, "player"))
+    def changed(self, change: Change, kind: str) -> TrackWay:
+        return TrackWay(self.track, self.owner and change(self.owner, "player"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +170,7 @@ class Pieces:
         )
 
 
-Value = Single | Members | Listing | Named | Span | Pile | Piles | Route | Pieces
+Value = Single | Members | ItemList | Named | Span | Pile | Piles | TrackWay | Pieces
 
 
 def item_at(items: Sequence[Expr], position: Expr, first: int = 0) -> Expr:
@@ -226,7 +226,7 @@ def from_table(type_: Type, rows: Sequence[plain.Value], index: Expr) -> Value:
         return tuple(build.look_up(column, index) for column in columns)
 
     if type_.shape == LIST:
-        return Listing(items(), build.look_up([(1 << len(row)) - 1 for row in numbered], index, True))
+        return ItemList(items(), build.look_up([(1 << len(row)) - 1 for row in numbered], index, True))
     found = Members(build.look_up([set_of(row) for row in numbered], index, True))
     if all(row == sorted(row) for row in numbered):
         return found

@@ -10,7 +10,7 @@ from dataclasses import replace
 from rich.text import Text
 
 from ribbit.checks.results import Check, Finding, Reach, Report
-from ribbit.checks.sweep import Row
+from ribbit.checks.sweep import SweepRow
 from ribbit.display.board import draw_board
 from ribbit.display.console import safe
 from ribbit.display.diagnostics import render
@@ -190,7 +190,7 @@ def row_name(variants: Iterable[str]) -> str:
     return " + ".join(variants) or "(no variant)"
 
 
-def show_row(row: Row, column: int) -> Text:
+def show_row(row: SweepRow, column: int) -> Text:
     name = safe(f"  {row_name(row.variants):<{column}}  ")
     if row.report is None:
         result = ("skipped   ", "dim") if row.skipped else ("unusable  ", "bold red")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ribbit.checks.results import Check, Finding, Reach, Report
-from ribbit.checks.sweep import Row
+from ribbit.checks.sweep import SweepRow
 from ribbit.errors import as_data
 from ribbit.game.record import Record
 
@@ -58,7 +58,7 @@ def _finding(finding: Finding) -> Data:
     }
 
 
-def sweep_data(rows: Sequence[Row]) -> Data:
+def sweep_data(rows: Sequence[SweepRow]) -> Data:
     """Its `checks` give each check's worst verdict in any combination."""
     worst: dict[str, Check] = {}
     for check in (check for row in rows if row.report for check in _checks(row.report)):
@@ -71,7 +71,7 @@ def _badness(check: Check) -> tuple[int, bool]:
     return ("proved", "unknown", "refuted").index(check.verdict), not check.ok
 
 
-def _row(row: Row) -> Data:
+def _row(row: SweepRow) -> Data:
     report = report_data(row.report) if row.report else {"ok": row.ok, "checks": []}
     return {"variants": row.variants, **report, "skipped": row.skipped, "errors": [*map(as_data, row.errors)]}
 

@@ -18,9 +18,9 @@ from ribbit.engines.interface import (
     Plan,
     SearchedGraph,
     Sighting,
+    StatePath,
     Stop,
     Tally,
-    Trail,
     Watch,
 )
 from ribbit.errors import nearest, plain, spec_error
@@ -137,7 +137,7 @@ class AutomaticEngine:
 
         return self._run(job, timeout)
 
-    def trail(self, plan: Plan, game: int, steps: int | None = None) -> Trail:
+    def trail(self, plan: Plan, game: int, steps: int | None = None) -> StatePath:
         return self._one_game(lambda engine: engine.trail(plan, game, steps))
 
     def sample(self, plan: Plan, games: range, every: int) -> Iterator[tuple[Sighting, Slots]]:

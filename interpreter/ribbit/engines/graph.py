@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sized
 from typing import TYPE_CHECKING
 
 from ribbit.automaton.machine import Automaton, Rest, Slots
-from ribbit.engines.interface import Edges, Step, Stop, Trail, Watched
+from ribbit.engines.interface import Edges, StatePath, Step, Stop, Watched
 
 if TYPE_CHECKING:
     from ribbit.engines.walker import Walker
@@ -82,18 +82,20 @@ class StoredGraph(ABC):
     def depth(self, index: int) -> int:
         return len(self._ancestry(index)) - 1
 
-    def trail(self, index: int) -> Trail:
+    def trail(self, index: int) -> StatePath:
         walker = self._walker()
         first, *later = self._ancestry(index)
         state = self._state(first)
         steps: list[Step] = []
         for target in map(self._state, later):
-            ways = (step for step in walker.listing(state).steps() if walker.follow(state, step) == target)
-            steps.append(next(ways))
+            leading_there = (
+                step for step in walker.listing(state).steps() if walker.follow(state, step) == target
+            )
+            steps.append(next(leading_there))
             state = target
-        return Trail(self._origins[first], tuple(steps), state)
+        return StatePath(self._origins[first], tuple(steps), state)
 
-    def trail_to_mark(self, site: int) -> Trail:
+    def trail_to_mark(self, site: int) -> StatePath:
         if site in self.start_marks:
             return self.trail(0)
         walker = self._walker()
@@ -106,7 +108,7 @@ class StoredGraph(ABC):
             marks.clear()
             end = walker.follow(trail.end, step, marks)
             if site in marks:
-                return Trail(trail.origin, (*trail.steps, step), end)
+                return StatePath(trail.origin, (*trail.steps, step), end)
         raise AssertionError("the search saw a mark that the evaluator does not make")
 
     def _checked(self, index: int) -> int:

@@ -86,7 +86,7 @@ class Watched(Generic[Where]):
 
 
 @dataclass(frozen=True, slots=True)
-class Trail:
+class StatePath:
     """A way from a start state to `end`."""
 
     origin: int  # which of the given start states it leaves; 0 by default
@@ -157,10 +157,10 @@ class SearchedGraph(Protocol):
 
     def depth(self, index: int) -> int: ...
 
-    def trail(self, index: int) -> Trail:
+    def trail(self, index: int) -> StatePath:
         """A shortest way to a state."""
 
-    def trail_to_mark(self, site: int) -> Trail:
+    def trail_to_mark(self, site: int) -> StatePath:
         """A shortest way to fire a site in `marked`: in the last step, or else in listing moves at `end`."""
 
     def column(self, slot: int) -> NDArray[np.int64]:
@@ -404,7 +404,7 @@ class Engine(Protocol):
     ) -> Tally:
         """Play these consecutive games of the plan. For "until the timeout", ask for `range(2**62)`."""
 
-    def trail(self, plan: Plan, game: int, steps: int | None = None) -> Trail:
+    def trail(self, plan: Plan, game: int, steps: int | None = None) -> StatePath:
         """Play one game again, to its end or for `steps` steps, such as a Sighting's."""
 
     def sample(self, plan: Plan, games: range, every: int) -> Iterator[tuple[Sighting, Slots]]:

@@ -14,9 +14,9 @@ from ribbit.engines.interface import (
     Progress,
     SearchedGraph,
     Sighting,
+    StatePath,
     Stop,
     Tally,
-    Trail,
     Watch,
 )
 from ribbit.engines.jobs import Halted, Job, halting_when, heed
@@ -82,11 +82,11 @@ class PythonEngine:
             tally.seconds = job.seconds
         return tally
 
-    def trail(self, plan: Plan, game: int, steps: int | None = None) -> Trail:
+    def trail(self, plan: Plan, game: int, steps: int | None = None) -> StatePath:
         plan.check(self.automaton, range(game, game + 1))
         playout = Playout(self._walker, plan, game)
         made = tuple(itertools.islice(playout.steps(), steps))
-        return Trail(plan.origin(game), made, playout.state)
+        return StatePath(plan.origin(game), made, playout.state)
 
     def sample(self, plan: Plan, games: range, every: int) -> Iterator[tuple[Sighting, Slots]]:
         plan.check(self.automaton, games)

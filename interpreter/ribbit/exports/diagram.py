@@ -24,7 +24,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Node:
+class Vertex:
     kind: Kind
     lines: tuple[str, ...]  # of its label
     data: Mapping[str, Value] = field(default_factory=dict)
@@ -45,7 +45,7 @@ class Diagram:
     """A state graph's nodes and edges are made as they are read, and so can be read only once."""
 
     title: str
-    nodes: Iterable[Node]
+    nodes: Iterable[Vertex]
     edges: Iterable[Edge]
     node_data: Mapping[str, type[Value]] = field(default_factory=dict)
     edge_data: Mapping[str, type[Value]] = field(default_factory=dict)

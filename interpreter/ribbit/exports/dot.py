@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterator
 
 from ribbit.errors import spec_error
-from ribbit.exports.diagram import Diagram, Kind, Node, xml_text
+from ribbit.exports.diagram import Diagram, Kind, Vertex, xml_text
 
 DRAWING_SECONDS = 120
 _LONGEST = 1_000  # characters in a label: Graphviz refuses a string of 16,384 bytes
@@ -36,7 +36,7 @@ def write_dot(diagram: Diagram) -> Iterator[str]:
     yield "}\n"
 
 
-def _look(node: Node) -> str:
+def _look(node: Vertex) -> str:
     shape, colour = _LOOKS[node.kind]
     style = "filled,rounded" + ",dashed" * node.cut_off + ",bold" * node.first
     ring = ", peripheries=2" * (node.kind is Kind.ENDING)

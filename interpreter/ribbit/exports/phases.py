@@ -6,7 +6,7 @@ import textwrap
 
 from ribbit.automaton.machine import Rest
 from ribbit.checks.phases import phase_graph
-from ribbit.exports.diagram import Diagram, Edge, Kind, Node
+from ribbit.exports.diagram import Diagram, Edge, Kind, Vertex
 from ribbit.game.game import Game
 
 _LINE = 30  # characters of a label
@@ -19,13 +19,13 @@ def phase_diagram(game: Game) -> Diagram:
     for path, about in graph.nodes(data=True):
         name, data = about["name"], {"path": path, "text": about["text"]}
         if about["kind"] != "phase":
-            nodes.append(Node(Kind(about["kind"]), (name,), data))
+            nodes.append(Vertex(Kind(about["kind"]), (name,), data))
         elif actions := at_rest.get((name, Rest.CHOICE)):
             moves = f"{'together' if about['who'] == 'together' else 'choose'}: {', '.join(actions)}"
-            nodes.append(Node(Kind.CHOICE, (name, *textwrap.wrap(moves, _LINE)), data))
+            nodes.append(Vertex(Kind.CHOICE, (name, *textwrap.wrap(moves, _LINE)), data))
         else:
             nodes.append(
-                Node(Kind.CHANCE if (name, Rest.CHANCE) in at_rest else Kind.AUTOMATIC, (name,), data)
+                Vertex(Kind.CHANCE if (name, Rest.CHANCE) in at_rest else Kind.AUTOMATIC, (name,), data)
             )
     edges = [Edge(number[source], number[target]) for source, target in graph.edges]
     return Diagram(game.title, nodes, edges, {"path": str, "text": str})
@@ -45,10 +45,10 @@ def phase_table(game: Game) -> str:
     for path, about in graph.nodes(data=True):
         if about["kind"] != "ending":
             endings = following(path, "ending")
-            ways = [following(path, "phase"), endings and f"the end ({endings})"]
-            rows.append((about["name"], " or ".join(filter(None, ways)) or "nothing"))
+            onward = [following(path, "phase"), endings and f"the end ({endings})"]
+            rows.append((about["name"], " or ".join(filter(None, onward)) or "nothing"))
     width = max(len(name) for name, _ in rows)
-    return "\n".join(f"{name:{width}} -> {ways}" for name, ways in rows)
+    return "\n".join(f"{name:{width}} -> {onward}" for name, onward in rows)
 
 
 def _resting(game: Game) -> dict[tuple[str, Rest], dict[str, None]]:

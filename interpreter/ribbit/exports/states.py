@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from ribbit.automaton.expr import members
 from ribbit.automaton.machine import WINNERS, Rest
 from ribbit.errors import RuleFault
-from ribbit.exports.diagram import Diagram, Edge, Kind, Node, Value
+from ribbit.exports.diagram import Diagram, Edge, Kind, Value, Vertex
 from ribbit.exports.facts import facts
 from ribbit.game.graph import Graph
 from ribbit.game.move import write_joint
@@ -28,7 +28,7 @@ def state_diagram(graph: Graph, on_state: Callable[[], None] = lambda: None) -> 
         others = (facts(game.state_of(search.state(index))) for index in range(graph.states))
         telling = {path for other in others for path in first if other[path] != first[path]}
 
-    def nodes() -> Iterator[Node]:
+    def nodes() -> Iterator[Vertex]:
         offsets = search.edges.offsets
         for index in range(graph.states):
             on_state()
@@ -38,7 +38,7 @@ def state_diagram(graph: Graph, on_state: Callable[[], None] = lambda: None) -> 
     def edges() -> Iterator[Edge]:
         for index in range(graph.states):
             on_state()
-            for target, moves, probability in graph.ways_from(index):
+            for target, moves, probability in graph.edges_from(index):
                 text = write_joint(moves)
                 if probability is None:
                     yield Edge(index, target, text, {"move": text})
@@ -52,7 +52,7 @@ def state_diagram(graph: Graph, on_state: Callable[[], None] = lambda: None) -> 
     return Diagram(title, nodes(), edges(), node_data, {"move": str, "probability": float}, across=True)
 
 
-def _node(state: State, index: int, goes_on: bool, telling: Collection[str]) -> Node:
+def _node(state: State, index: int, goes_on: bool, telling: Collection[str]) -> Vertex:
     kind, heading, data = _standing(state, goes_on)
     # A fault state keeps nothing of the position in which the rules broke down.
     known = facts(state) if state.point else {}
@@ -62,7 +62,7 @@ def _node(state: State, index: int, goes_on: bool, telling: Collection[str]) -> 
             line = f"{path.partition('.')[2]}: {fact}"
             lines += textwrap.wrap(line, _LINE, subsequent_indent="  ") if len(line) > _LINE else [line]
     cut_off = not goes_on and kind in (Kind.CHOICE, Kind.CHANCE)
-    return Node(kind, tuple(lines), {**data, **known}, first=index == 0, cut_off=cut_off)
+    return Vertex(kind, tuple(lines), {**data, **known}, first=index == 0, cut_off=cut_off)
 
 
 def _standing(state: State, goes_on: bool) -> tuple[Kind, str, dict[str, str]]:

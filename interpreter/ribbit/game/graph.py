@@ -40,19 +40,19 @@ class Graph:
             states[0] = self.game.start()
         graph.add_nodes_from(states)
         for index, state in enumerate(states):
-            for target, moves, probability in self.ways_from(index):
+            for target, moves, probability in self.edges_from(index):
                 if state.trail and not states[target].trail:  # its seats remember a shortest way there
                     states[target].trail = Trail(state.trail, [m.choice for m in moves], states[target].slots)
                 odds = {} if probability is None else {"probability": probability}
                 graph.add_edge(state, states[target], moves=moves, **odds)
         return graph
 
-    def ways_from(self, index: int) -> Iterator[tuple[int, tuple[Move, ...], Fraction | None]]:
+    def edges_from(self, index: int) -> Iterator[tuple[int, tuple[Move, ...], Fraction | None]]:
         """The transitions that were followed from a state, by its number: target, moves and probability."""
         offsets, targets = self._edges
         if followed := targets[offsets[index] : offsets[index + 1]].tolist():
             state = self.game.state_of(self.search.state(index))
-            for target, way in zip(followed, ways_on(state), strict=True):
+            for target, way in zip(followed, steps_from(state), strict=True):
                 yield target, *way
 
     @cached_property
@@ -64,7 +64,7 @@ class Graph:
         return f"<Graph of {self.game.title}: {self.states:,} states, {extent}>"
 
 
-def ways_on(state: State) -> Iterator[tuple[tuple[Move, ...], Fraction | None]]:
+def steps_from(state: State) -> Iterator[tuple[tuple[Move, ...], Fraction | None]]:
     """Each transition from a state, in the engines' order, with its probability if chance decides."""
     for move, probability in state.chances():
         yield (move,), probability

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Swap = tuple[int, int]
 Step = tuple[Choice, ...]
-_WAYS = 64  # to fill in one step, that are tried before anything else is changed
+_STEPS_TRIED = 64  # to fill in one step, that are tried before anything else is changed
 _RESHUFFLES = 24  # of a pile, for one step that will not fit
 _HEED = 0.95  # how often a reshuffle heeds what earlier ones found
 
@@ -118,23 +118,23 @@ class Retracer:
         if swaps := self._supplied(at, slots):
             self._exchange(at, swaps)
             slots = self._trails[at].slots
-        if found := self._tried(at, slots, _WAYS):
+        if found := self._tried(at, slots, _STEPS_TRIED):
             return found
         for _ in range(_RESHUFFLES):
             if not (swaps := self._reshuffled(at, slots)):
                 break
             if self._tried(at, self._swapped(slots, swaps), 2):
                 self._exchange(at, self._fewest(at, slots, swaps))
-                return self._tried(at, self._trails[at].slots, _WAYS)
+                return self._tried(at, self._trails[at].slots, _STEPS_TRIED)
         return None
 
-    def _tried(self, at: int, slots: Slots, ways: int) -> Trail | None:
+    def _tried(self, at: int, slots: Slots, most_steps: int) -> Trail | None:
         before = self._trails[at]
         self.tried += 1
         if at == len(self._glimpses):
             return before if self._end_well(slots) else None
         glimpse = self._glimpses[at]
-        for number, step in enumerate(itertools.islice(self._steps(at, slots), ways)):
+        for number, step in enumerate(itertools.islice(self._steps(at, slots), most_steps)):
             self.tried += bool(number)
             transition = Transition(self._game, slots, step)
             fits = transition.asked == glimpse.asked and transition.seen_by(self._viewer) == glimpse.facts
@@ -180,7 +180,7 @@ class Retracer:
             sorted((choice for choice, _ in offers), key=lambda each: rng.random() - self._among(each, seen))
             for offers in options
         ]
-        if math.prod(map(len, ordered)) <= _WAYS or len(ordered) == 1:
+        if math.prod(map(len, ordered)) <= _STEPS_TRIED or len(ordered) == 1:
             yield from (step for step in itertools.product(*ordered) if step != first)
             return
         while True:

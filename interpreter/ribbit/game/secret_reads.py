@@ -19,13 +19,13 @@ CHOICE = "choice"  # what was chosen in a secret action
 PICK = "pick"
 
 
-class Source(NamedTuple):
+class SecretSource(NamedTuple):
     how: str
     name: str  # of a zone, a counter, a marker or an action
     pick: s.Pick | None = None
 
 
-Sources = frozenset[Source]
+Sources = frozenset[SecretSource]
 Given = Mapping[Local, Sources]
 Shown = frozenset[str]  # hidden zones that all have seen: by name if whole, or else as the spec writes them
 NONE: Sources = frozenset()
@@ -75,9 +75,11 @@ class SecretReads:
             case e.ZoneOf():
                 keys = examined(self._all(node.keys, given, shown))
                 in_sight = node.zone.seen_by == "all" or not shown.isdisjoint((node.zone.name, node.at.quote))
-                return keys if in_sight else keys | {Source(PILE, node.zone.name)}
+                return keys if in_sight else keys | {SecretSource(PILE, node.zone.name)}
             case e.ValueOf() if node.variable.seen_by != "all":
-                return examined(self._all(node.keys, given, shown)) | {Source(VALUE, node.variable.name)}
+                return examined(self._all(node.keys, given, shown)) | {
+                    SecretSource(VALUE, node.variable.name)
+                }
             case e.Count() | e.IsEmpty():
                 return unexamined(self.of(node.things, given, shown))
             case e.CardsIn() | e.As() | e.Conditional():

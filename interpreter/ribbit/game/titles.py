@@ -10,16 +10,20 @@ def variant_names(game: Game) -> list[str]:
     return [note.name for note in game.spec.notes if note.kind == "variant"]
 
 
-def setting(name: str, value: object) -> str:
+def as_set_flag(name: str, value: object) -> str:
     """As `--set` takes it."""
     if isinstance(value, list | tuple):
-        return f"{name}=[{', '.join(map(str, value))}]"
-    return f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+        return f"{name}=[{', '.join(map(_word, value))}]"
+    return f"{name}={_word(value)}"
+
+
+def _word(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def particulars(game: Game) -> list[str]:
     """Its variants, and the options that were set."""
-    return [*variant_names(game), *(setting(name, value) for name, value in game.changed_options.items())]
+    return [*variant_names(game), *(as_set_flag(name, value) for name, value in game.changed_options.items())]
 
 
 def title(game: Game) -> str:

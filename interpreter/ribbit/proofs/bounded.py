@@ -10,23 +10,25 @@ from collections.abc import Callable, Iterator, Sequence
 from ribbit.automaton.machine import POINT, Rest
 from ribbit.engines.interface import Step
 from ribbit.engines.walker import Walker
-from ribbit.proofs.circuit import FALSE, TRUE, Solver, TooLarge
+from ribbit.proofs.circuit import FALSE, TRUE, CircuitTooLarge, Solver
 from ribbit.proofs.execution import Execution, Location, Path
-from ribbit.proofs.model import Model, Move, any_moves, dead_end, note_watches
+from ribbit.proofs.model import AnyMove, Model, any_moves, dead_end, note_watches
 from ribbit.proofs.numbers import number_in
 from ribbit.proofs.problem import Case, Found
-from ribbit.proofs.samples import Visit, cases_at
+from ribbit.proofs.samples import SampledState, cases_at
 from ribbit.proofs.sets import Algebra
 
 _DEEPEST = 2_000  # steps
 
 
 class BoundedSearch:
-    def __init__(self, model: Model, origin: Visit, walker: Walker) -> None:
+    def __init__(self, model: Model, origin: SampledState, walker: Walker) -> None:
         self.model, self.origin, self.walker = model, origin, walker
         self.algebra = Algebra(exact=True)
         self.execution = Execution(model.automaton, self.algebra, model.depths)
-        self._moves: list[list[tuple[int, list[Move]]]] = []  # by depth: for each point, its guard and moves
+        self._moves: list[
+            list[tuple[int, list[AnyMove]]]
+        ] = []  # by depth: for each point, its guard and moves
 
     def run(
         self, cases: Sequence[Case], gates: int, conflicts: int, tell: Callable[[], None]
@@ -42,7 +44,7 @@ class BoundedSearch:
             run.cases, run.ticks = {}, 0
             try:
                 front = self._stepped(front, wanted)
-            except (TooLarge, RecursionError):
+            except (CircuitTooLarge, RecursionError):
                 return
             while (goal := algebra.any(way for case in wanted for way in run.cases.get(case, ()))) != FALSE:
                 answer = solver.solve([goal], conflicts)

@@ -15,7 +15,7 @@ _ALL, _DIFFER, _CHOOSE = range(3)
 Gate = tuple[int, ...]  # its kind and its inputs; empty for a free variable
 
 
-class TooLarge(Exception):
+class CircuitTooLarge(Exception):
     """The rules do not fit a circuit."""
 
 
@@ -66,7 +66,7 @@ class Circuit:
             made = self._made[gate] = len(self.gates)
             self.gates.append(gate)
             if made > MOST_GATES:
-                raise TooLarge
+                raise CircuitTooLarge
         return made
 
     def both(self, a: int, b: int) -> int:

@@ -15,11 +15,11 @@ from ribbit.automaton.expr import Expr, Op, Var
 from ribbit.automaton.machine import POINT, Automaton, Routine, Slot, Slots
 from ribbit.automaton.statements import Statement
 from ribbit.proofs import numbers
-from ribbit.proofs.circuit import FALSE, TRUE, TooLarge
+from ribbit.proofs.circuit import FALSE, TRUE, CircuitTooLarge
 from ribbit.proofs.graphs import components
 from ribbit.proofs.numbers import Number, constant
 from ribbit.proofs.problem import MISFIT, Case
-from ribbit.proofs.sets import Algebra, Set, Value
+from ribbit.proofs.sets import Algebra, BitSet, Value
 
 State = Sequence[Value]
 # How a loop that lists moves is gone through: by any one member, by its first or last, or by all of them.
@@ -60,7 +60,7 @@ class Offered(NamedTuple):
     guard: int
     verb: int
     args: tuple[Number, ...]
-    among: tuple[Set, ...]  # what the loops round it choose from, where any one member stands for all
+    among: tuple[BitSet, ...]  # what the loops round it choose from, where any one member stands for all
 
 
 class Execution:
@@ -74,8 +74,8 @@ class Execution:
         self._listing: Listing = "any"
         self._verb: int | None = None
         self._separable: frozenset[Statement] = frozenset()
-        self._among: tuple[Set, ...] = ()
-        self._ways = 1  # through the loops that a listing is in
+        self._among: tuple[BitSet, ...] = ()
+        self._repeats = 1  # the product of the loops that a listing is in
         self._offers: list[Offered] = []
         self._returns: list[tuple[int, Value]] = []
         self._breaks: list[Path] = []
@@ -92,7 +92,7 @@ class Execution:
         value = (
             algebra.any_set(slot.high, True) if slot.is_set else algebra.any_number(slot.low, slot.high, True)
         )
-        algebra.label(value.bits if isinstance(value, Set) else algebra.bits(value), 1 << index)
+        algebra.label(value.bits if isinstance(value, BitSet) else algebra.bits(value), 1 << index)
         return value
 
     def fixed_state(self, values: Slots) -> list[Value]:
@@ -215,7 +215,7 @@ class Execution:
                 case st.Tick():
                     self.ticks += 1
                     if self.ticks > limits.AUTOMATIC_STEPS:
-                        raise TooLarge
+                        raise CircuitTooLarge
                 case st.Mark(site):
                     self.note(Case("mark", site), path.guard)
                 case st.Offer(verb, args, _):
@@ -264,10 +264,10 @@ class Execution:
             path = after
         return path
 
-    def _members(self, loop: st.ForEach, over: Set, guard: int) -> Iterator[tuple[int, Number]]:
+    def _members(self, loop: st.ForEach, over: BitSet, guard: int) -> Iterator[tuple[int, Number]]:
         algebra, possible = self.algebra, over.possible
 
-        def rests() -> Iterator[Set]:
+        def rests() -> Iterator[BitSet]:
             rest = over
             while True:
                 yield rest
@@ -295,7 +295,7 @@ class Execution:
         if not (possible := over.possible):
             return
         ends = [False] if self._listing == "first" else [True] if self._listing == "last" else [False, True]
-        among, ways = self._among, self._ways
+        among, repeats = self._among, self._repeats
         if self._listing == "any":
             self._picked += 1
             key = self._picked, loop.over.high
@@ -303,16 +303,16 @@ class Execution:
                 self.picks[key] = algebra.any_number(0, loop.over.high)
             members = [(algebra.has(over, self.picks[key]), self.picks[key])]
             self._among = (*among, over)
-        elif self._listing == "all" and ways * len(possible) <= _ALL_MOVES:
+        elif self._listing == "all" and repeats * len(possible) <= _ALL_MOVES:
             members = [(over.bits[member], constant(member)) for member in possible]
         else:
             members = [(algebra.some(over), algebra.first(over, backwards)) for backwards in ends]
-        self._ways = ways * len(members)
+        self._repeats = repeats * len(members)
         for present, member in members:
             turn = path.fork(algebra.both(path.guard, present))
             turn.names[loop.var] = numbers.narrowed(member, possible[0], possible[-1])
             self._run(loop.body, turn)
-        self._among, self._ways = among, ways
+        self._among, self._repeats = among, repeats
 
     def _store(self, store: st.Store, path: Path) -> None:
         algebra, index = self.algebra, self._number(store.index, path)
@@ -344,9 +344,9 @@ class Execution:
         assert isinstance(value, Number)
         return value
 
-    def _set(self, expr: Expr, path: Path) -> Set:
+    def _set(self, expr: Expr, path: Path) -> BitSet:
         value = self._value(expr, path)
-        assert isinstance(value, Set)
+        assert isinstance(value, BitSet)
         return value
 
     def _value(self, expr: Expr, path: Path) -> Value:
@@ -355,7 +355,7 @@ class Execution:
         if expr.op in _TESTS:
             return self.algebra.flag(self._test(expr, path))
         value = self._worked_out(expr, path)
-        return value if isinstance(value, Set) else numbers.narrowed(value, expr.low, expr.high)
+        return value if isinstance(value, BitSet) else numbers.narrowed(value, expr.low, expr.high)
 
     def _worked_out(self, expr: Expr, path: Path) -> Value:
         algebra, op, args = self.algebra, expr.op, expr.args

@@ -32,7 +32,7 @@ from ribbit.proofs import numbers
 from ribbit.proofs.execution import Execution, State
 from ribbit.proofs.numbers import Number, constant
 from ribbit.proofs.problem import Problem
-from ribbit.proofs.sets import Set
+from ribbit.proofs.sets import BitSet
 
 Fact = tuple[Any, ...]
 Measure = tuple[str, int]  # a slot, and for a set the members that are counted
@@ -72,20 +72,20 @@ class Reader:
             raise ValueError(name)
         return value
 
-    def _set(self, name: str, mask: int = ALL) -> Set:
-        if name not in self.names or not isinstance(value := self.state[self.names[name]], Set):
+    def _set(self, name: str, mask: int = ALL) -> BitSet:
+        if name not in self.names or not isinstance(value := self.state[self.names[name]], BitSet):
             raise ValueError(name)
         algebra, whole = self.run.algebra, (1 << self.run.automaton.slots[self.names[name]].high + 1) - 1
         return value if mask == ALL else algebra.inter(value, algebra.fixed(mask & whole))
 
     def _is(self, name: str, value: int) -> int:
         algebra = self.run.algebra
-        if name in self.names and isinstance(self.state[self.names[name]], Set):
+        if name in self.names and isinstance(self.state[self.names[name]], BitSet):
             return algebra.same(self._set(name), algebra.fixed(value))
         return algebra.is_value(self._number(name), value)
 
     def measure(self, name: str, mask: int) -> Number:
-        if name in self.names and isinstance(self.state[self.names[name]], Set):
+        if name in self.names and isinstance(self.state[self.names[name]], BitSet):
             return self.run.algebra.count(self._set(name, mask))
         return self._number(name)
 

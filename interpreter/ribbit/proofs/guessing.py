@@ -57,7 +57,7 @@ class Clues:
                     self.masks.setdefault(load.value + index, set()).add(kept)
 
 
-class Guesser:
+class FactGuesser:
     def __init__(self, rows: Rows, clues: Clues, changing: Collection[int], intricate: bool) -> None:
         """`changing` are the slots that a step from the location back to itself can change."""
         self.rows, self.clues, self.changing, self.intricate = rows, clues, changing, intricate

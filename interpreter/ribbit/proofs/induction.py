@@ -16,7 +16,7 @@ from ribbit.proofs.circuit import FALSE, TRUE, Solver
 from ribbit.proofs.execution import Location
 from ribbit.proofs.facts import NEVER, Fact, Rows, counts
 from ribbit.proofs.guessing import COUNTING, KNOWN, LIKELY, PLAIN
-from ribbit.proofs.model import START, Frame, Model, Passage
+from ribbit.proofs.model import START, Departure, Frame, Model
 from ribbit.proofs.sets import value_in
 
 Claim = tuple[Location, Fact]
@@ -42,7 +42,7 @@ class Induction:
         self._dropped: set[Claim] = set()
         self._leaned_on: dict[Location, dict[Fact, None]] = {}  # by some answer, but not yet proved
         self._implied: dict[Claim, bool] = {}
-        self._support: dict[tuple[Passage, Claim], list[Claim]] = {}
+        self._support: dict[tuple[Departure, Claim], list[Claim]] = {}
         self._required: set[tuple[Frame, int, Fact]] = set()  # proved facts that a footing's solver has
 
     def suppose(
@@ -116,7 +116,7 @@ class Induction:
     def _closure(self, roots: list[Claim]) -> list[Claim] | None:
         """The roots with all that they lean on; None if some candidate failed on the way."""
         closed: dict[Claim, None] = {}
-        queue: list[tuple[bool, int, Passage, Claim]] = []
+        queue: list[tuple[bool, int, Departure, Claim]] = []
         order = itertools.count()
 
         def need(claims: list[Claim]) -> None:
@@ -140,7 +140,7 @@ class Induction:
             need(support)
         return list(closed)
 
-    def _keeps(self, passage: Passage, claim: Claim) -> list[Claim] | Failed:
+    def _keeps(self, passage: Departure, claim: Claim) -> list[Claim] | Failed:
         (target, fact), source = claim, passage.location
         after = passage.after[target](fact)
         if after == TRUE:
@@ -153,7 +153,7 @@ class Induction:
             return [earlier]
         return self._ask(passage, (passage.arrivals[target].guard, -after), fact)
 
-    def _drop(self, passage: Passage, claim: Claim, failed: Failed) -> None:
+    def _drop(self, passage: Departure, claim: Claim, failed: Failed) -> None:
         target, dropped = claim[0], [claim[1]]
         if failed.has_model:
             state = tuple(value_in(value, passage.solver.holds) for value in passage.arrivals[target].slots)

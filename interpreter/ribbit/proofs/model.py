@@ -12,13 +12,13 @@ from ribbit import limits
 from ribbit.automaton import statements as st
 from ribbit.automaton.machine import POINT, Automaton, Rest, Slots
 from ribbit.proofs import numbers
-from ribbit.proofs.circuit import TRUE, Solver, TooLarge
+from ribbit.proofs.circuit import TRUE, CircuitTooLarge, Solver
 from ribbit.proofs.cutting import can_be_cut, with_loop_as_blocks
 from ribbit.proofs.execution import Execution, Location, Offered, Path, State
 from ribbit.proofs.facts import Fact, Reader, slot_names, slots_read
 from ribbit.proofs.numbers import Number, constant
 from ribbit.proofs.problem import Case, Problem
-from ribbit.proofs.sets import Algebra, Set
+from ribbit.proofs.sets import Algebra, BitSet
 
 START = Location("start")
 _QUICK = 30_000  # conflicts, to tell whether a loop can go on
@@ -26,14 +26,14 @@ _DEAR_TURN = 2_000  # gates: a cycle of blocks that takes more for each turn is 
 _MOST_TURNS, _MOST_PEELED = 80, 8
 
 
-class _Cut(TooLarge):
+class _Cut(CircuitTooLarge):
     """A loop goes on too long to be written out."""
 
     def __init__(self, loop: st.Loop | st.ForEach | int) -> None:
         self.loop = loop
 
 
-class Move(NamedTuple):
+class AnyMove(NamedTuple):
     """Any one legal move of a seat."""
 
     seat: Number
@@ -48,13 +48,13 @@ def seats_asked(run: Execution, point: int, state: State) -> list[tuple[Number, 
     if at.seats is None:
         return [(constant(0), TRUE)] if at.rest is Rest.CHANCE else []
     seats = run.ask(at.seats, state)
-    assert isinstance(seats, Set)
+    assert isinstance(seats, BitSet)
     if seats.most > 1:
         return [(constant(seat), seats.bits[seat]) for seat in seats.possible]
     return [(numbers.narrowed(algebra.first(seats), 0, run.automaton.players - 1), TRUE)]
 
 
-def any_moves(run: Execution, point: int, state: State, guard: int, verb: int | None = None) -> list[Move]:
+def any_moves(run: Execution, point: int, state: State, guard: int, verb: int | None = None) -> list[AnyMove]:
     """Leaves them as the inputs of the next step."""
     algebra, moves = run.algebra, []
     for seat, asked in seats_asked(run, point, state):
@@ -66,7 +66,7 @@ def any_moves(run: Execution, point: int, state: State, guard: int, verb: int | 
         columns = itertools.zip_longest(*rows, fillvalue=constant(0))
         fields = [algebra.select(list(zip(taken, column, strict=True))) for column in columns]
         legal = algebra.any(map(algebra.both, taken, [offer.guard for offer in offers]))
-        moves.append(Move(seat, asked, algebra.either(-asked, legal), fields))
+        moves.append(AnyMove(seat, asked, algebra.either(-asked, legal), fields))
     run.inputs = {move.seat.low: move.fields for move in moves}
     return moves
 
@@ -75,7 +75,7 @@ def note_watches(run: Execution, problem: Problem, point: int, state: State, gua
     watch, algebra = problem.watches[which], run.algebra
     if watch.points is None or point in watch.points:
         answered, value = run.answer(watch.routine, state, watch.seat)
-        true = algebra.some(value) if isinstance(value, Set) else algebra.truth(value)
+        true = algebra.some(value) if isinstance(value, BitSet) else algebra.truth(value)
         run.note(Case("watch", which), algebra.all((guard, answered, true if watch.wanted else -true)))
         if any(isinstance(each, st.Fail | st.Store) for each in st.walk(watch.routine.body)):
             run.note(Case("failed-watch", which), algebra.both(guard, -answered))
@@ -177,7 +177,7 @@ class Frame:
         return most
 
 
-class Passage(Frame):
+class Departure(Frame):
     """One step from a location: at a point, by any legal move, or by any with this verb."""
 
     def __init__(self, model: Model, location: Location, verb: int | None = None) -> None:
@@ -203,7 +203,7 @@ class Passage(Frame):
 class Lookout(Frame):
     """What can be told from a state at a point, with no step taken."""
 
-    def ways_to(self, case: Case) -> Iterator[list[Callable[[], int]]]:
+    def descriptions_of(self, case: Case) -> Iterator[list[Callable[[], int]]]:
         """Each way for the case to come about, as ever closer descriptions of it."""
         point, run = self.location.index, self.run
         at = run.automaton.points[point]
@@ -265,14 +265,14 @@ class Model:
         self.problem, self.patience, self.exact = problem, patience, exact
         self.automaton: Automaton = problem.automaton
         self.cuts: frozenset[int] = frozenset()
-        self.passages: dict[Location, list[Passage]] = {}
+        self.passages: dict[Location, list[Departure]] = {}
         self.depths = Depths()
         self.names = slot_names(self.automaton)
         self.slots_read: Callable[[Fact], int] = cache(lambda fact: slots_read(fact, self.names, problem))
         while not self._built(tell):
             pass
         self.lookouts = {at: Lookout(self, at) for at in self.passages if at.kind == "point"}
-        self.into: dict[Location, list[Passage]] = {at: [] for at in self.passages}
+        self.into: dict[Location, list[Departure]] = {at: [] for at in self.passages}
         for passage in self.all_passages:
             for target in passage.arrivals:
                 self.into[target].append(passage)
@@ -283,7 +283,7 @@ class Model:
         return (*start, *self.automaton.initial[len(start) :])
 
     @property
-    def all_passages(self) -> list[Passage]:
+    def all_passages(self) -> list[Departure]:
         return [passage for passages in self.passages.values() for passage in passages]
 
     def changing(self, location: Location) -> set[int]:
@@ -304,7 +304,7 @@ class Model:
                 location = pending.pop(0)
                 if location not in self.passages:
                     self.passages[location] = [
-                        Passage(self, location, verb) for verb in self._verbs(location)
+                        Departure(self, location, verb) for verb in self._verbs(location)
                     ]
                     tell()
                 targets = [at for passage in self.passages[location] for at in passage.arrivals]
@@ -314,7 +314,7 @@ class Model:
             head = cut.loop
             if not isinstance(head, int):
                 if not can_be_cut(self.automaton, head):
-                    raise TooLarge from None
+                    raise CircuitTooLarge from None
                 self.automaton, head = with_loop_as_blocks(self.automaton, head)
                 self.names = slot_names(self.automaton)
             # The order of blocks, and so the count of turns, depends on the cuts.

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ribbit.proofs.circuit import FALSE, TRUE, Circuit, TooLarge
+from ribbit.proofs.circuit import FALSE, TRUE, Circuit, CircuitTooLarge
 
 Bits = tuple[int, ...]  # lowest first; two's complement if the number can be negative
 _MOST_CASES = 4_096  # values that are gone through one by one
@@ -153,7 +153,7 @@ class Numbers(Circuit):
     def cases(self, a: Number) -> dict[int, int]:
         """The literal for each value that the number can have."""
         if a.high - a.low > _MOST_CASES:
-            raise TooLarge
+            raise CircuitTooLarge
         found = {value: self.is_value(a, value) for value in range(a.low, a.high + 1)}
         return {value: literal for value, literal in found.items() if literal != FALSE}
 

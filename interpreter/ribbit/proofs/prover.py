@@ -10,11 +10,11 @@ from typing import NamedTuple
 from ribbit.automaton import statements as st
 from ribbit.proofs import ranking, secrecy
 from ribbit.proofs.bounded import BoundedSearch
-from ribbit.proofs.circuit import TooLarge
+from ribbit.proofs.circuit import CircuitTooLarge
 from ribbit.proofs.doubts import doubt
 from ribbit.proofs.execution import Location, slots_at
 from ribbit.proofs.facts import Fact, Rows
-from ribbit.proofs.guessing import KNOWN, LIKELY, PLAIN, Clues, Guesser
+from ribbit.proofs.guessing import KNOWN, LIKELY, PLAIN, Clues, FactGuesser
 from ribbit.proofs.induction import Induction
 from ribbit.proofs.model import START, Frame, Model
 from ribbit.proofs.problem import (
@@ -30,7 +30,7 @@ from ribbit.proofs.problem import (
     Working,
 )
 from ribbit.proofs.samples import Samples
-from ribbit.proofs.saved import Saved, Shelf
+from ribbit.proofs.saved import ProofCache, Saved
 
 
 class _Attempt(NamedTuple):
@@ -60,7 +60,7 @@ class _Prover:
         self.open = dict.fromkeys(problem.cases)
         self.doubts: dict[Case, Doubt] = {}
         self._model: Model | None = None  # the last that could be made
-        self.shelf = Shelf(problem)
+        self.cache = ProofCache(problem)
         self._inductions: dict[tuple[int, bool], Induction] = {}
         self._failed: set[Fact] = set()
         self._fits = self._speculating = False
@@ -75,7 +75,7 @@ class _Prover:
 
     def run(self) -> None:
         """The likely things first. That every game ends is seldom true, and searches seldom find anything."""
-        saved, thorough = self.shelf.load(), self.problem.thorough
+        saved, thorough = self.cache.load(), self.problem.thorough
         self._failed = set(saved.failed if saved else ())
         for case in [case for case in self.open if case in self._failed and not thorough]:
             self._note(Doubt(case))
@@ -144,8 +144,8 @@ class _Prover:
                 if self._rules_out(induction, case):
                     self._settle(RuledOut(case))
             if attempt.steps and (len(self.open) < before or not self.problem.thorough):
-                self.shelf.save(number, induction.model, induction.proved, self._failed.union(self.doubts))
-        except (TooLarge, RecursionError):
+                self.cache.save(number, induction.model, induction.proved, self._failed.union(self.doubts))
+        except (CircuitTooLarge, RecursionError):
             for case in self.open:
                 self._note(Doubt(case, too_large=True))
 
@@ -173,7 +173,7 @@ class _Prover:
             if at != START:
                 guesses[at] += [(("guarantee", n), PLAIN) for n in range(len(model.automaton.guarantees))]
                 guesses[at] += [(("invariant", name), LIKELY) for name in self.problem.invariants]
-                guesses[at] += Guesser(rows[at], clues, model.changing(at), attempt.intricate).guesses()
+                guesses[at] += FactGuesser(rows[at], clues, model.changing(at), attempt.intricate).guesses()
         induction.suppose(guesses, rows, attempt.conflicts)
         if not rows:
             induction.recheck(known)
@@ -191,7 +191,7 @@ class _Prover:
         if case.kind == "leak":
             point = secrecy.possible_leak(induction, case.which)
             return None if point is None else Doubt(case, point)
-        for frame, descriptions in _ways_to(induction.model, case):
+        for frame, descriptions in _descriptions_of(induction.model, case):
             for describe in descriptions:
                 if not (failed := induction.rule_out(frame, literal := describe())):
                     break
@@ -210,9 +210,9 @@ class _Prover:
         return {each.site for each in steps if isinstance(each, st.Tick)}
 
 
-def _ways_to(model: Model, case: Case) -> Iterator[tuple[Frame, list[Callable[[], int]]]]:
+def _descriptions_of(model: Model, case: Case) -> Iterator[tuple[Frame, list[Callable[[], int]]]]:
     for lookout in model.lookouts.values():
-        yield from ((lookout, descriptions) for descriptions in lookout.ways_to(case))
+        yield from ((lookout, descriptions) for descriptions in lookout.descriptions_of(case))
     for passage in model.all_passages:
         if case in passage.cases:
             literal = passage.algebra.any(passage.cases[case])

@@ -17,7 +17,7 @@ from ribbit.proofs.execution import Location
 from ribbit.proofs.facts import ALL, Reader
 from ribbit.proofs.graphs import components
 from ribbit.proofs.induction import Induction
-from ribbit.proofs.model import Model, Passage
+from ribbit.proofs.model import Departure, Model
 from ribbit.proofs.numbers import Number, constant, number_in
 
 _MOST_MEASURES, _MOST_SLOTS = 8, 120  # in one list; that are tried
@@ -29,7 +29,7 @@ class _Measure(NamedTuple):
 
 
 class _Edge(NamedTuple):
-    passage: Passage
+    passage: Departure
     target: Location
     guards: tuple[int, ...]
 

@@ -24,12 +24,12 @@ _KEPT = 1_500  # states for each location
 _LONGEST_STEP = 2_000  # blocks
 
 
-class Visit(NamedTuple):
+class SampledState(NamedTuple):
     """A state of a sampled game, and how it was reached."""
 
     state: Slots
     step: Step = ()
-    before: Visit | None = None
+    before: SampledState | None = None
     depth: int = 0
 
     @property
@@ -67,9 +67,9 @@ class Samples:
         self.problem, self.rng = problem, random.Random(problem.seed)
         self.walker, self._evaluator = Walker(problem.automaton), Evaluator(problem.automaton)
         self._first_marks: list[int] = []
-        self.first = Visit(problem.start or self.walker.start(self._first_marks))
-        self.visits: list[Visit] = []
-        self.found: dict[Case, Visit] = {}
+        self.first = SampledState(problem.start or self.walker.start(self._first_marks))
+        self.visits: list[SampledState] = []
+        self.found: dict[Case, SampledState] = {}
         self._wanted = set(problem.cases)
         self._steps = 0
         self._look(self.first, self._first_marks)
@@ -82,12 +82,14 @@ class Samples:
             for step in self.walker.listing(visit.state).steps():
                 if len(self.visits) >= _OPENING:
                     return
-                self.visits.append(Visit(self.walker.follow(visit.state, step), step, visit, visit.depth + 1))
+                self.visits.append(
+                    SampledState(self.walker.follow(visit.state, step), step, visit, visit.depth + 1)
+                )
                 if self.visits[-1].state not in seen:
                     seen.add(self.visits[-1].state)
                     layer.append(self.visits[-1])
 
-    def _look(self, visit: Visit, marks: list[int]) -> None:
+    def _look(self, visit: SampledState, marks: list[int]) -> None:
         for case in cases_at(self.problem, self.walker, visit.state, marks) & self._wanted:
             self.found.setdefault(case, visit)
 
@@ -111,7 +113,7 @@ class Samples:
                 watching = not self._steps % 16
                 marks: list[int] = []
                 state = self.walker.follow(visit.state, step, marks if watching else None)
-                visit = Visit(state, step, visit, visit.depth + 1)
+                visit = SampledState(state, step, visit, visit.depth + 1)
                 self.visits.append(visit)
                 if watching:
                     self._look(visit, marks)
@@ -128,11 +130,11 @@ class Samples:
     def _pick(self, offers: Sequence[tuple[Choice, int]], tastes: list[int]) -> Choice:
         return self.rng.choices(offers, [tastes[choice[0]] for choice, _ in offers])[0][0]
 
-    def like(self, doubt: Doubt | None) -> Visit:
+    def like(self, doubt: Doubt | None) -> SampledState:
         """A position a few steps short of one that is like the doubtful one, as far as some tries tell."""
         slots = self.problem.automaton.slots
 
-        def distance(visit: Visit) -> float:
+        def distance(visit: SampledState) -> float:
             wanted = [(at, value) for at, value in doubt.position if at < len(slots)] if doubt else []
             gaps = (
                 ((visit.state[at] ^ value).bit_count() if slots[at].is_set else abs(visit.state[at] - value))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ribbit.automaton.statements import Statement, operands, walk
-from ribbit.proofs.circuit import TooLarge
+from ribbit.proofs.circuit import CircuitTooLarge
 from ribbit.proofs.execution import Location
 from ribbit.proofs.facts import Fact
 from ribbit.proofs.model import Frame, Model
@@ -33,7 +33,7 @@ class Saved(NamedTuple):
         def makes_sense(fact: Fact) -> bool:
             try:
                 return fact in guarantees or bool(read(fact))
-            except (ValueError, TypeError, IndexError, OverflowError, TooLarge):
+            except (ValueError, TypeError, IndexError, OverflowError, CircuitTooLarge):
                 return False
 
         guarantees = {("guarantee", index) for index in range(len(model.automaton.guarantees))}
@@ -54,7 +54,7 @@ def _names(model: Model) -> dict[Location, str]:
     return names
 
 
-class Shelf:
+class ProofCache:
     """Keeps a proof under a digest of the compiled rules, and under the game's name for its next edit."""
 
     def __init__(self, problem: Problem) -> None:

@@ -15,10 +15,10 @@ from ribbit.proofs.execution import Location, State
 from ribbit.proofs.facts import Reader
 from ribbit.proofs.graphs import components
 from ribbit.proofs.induction import Induction
-from ribbit.proofs.model import Frame, Model, Move, any_moves
+from ribbit.proofs.model import AnyMove, Frame, Model, any_moves
 from ribbit.proofs.numbers import constant
 from ribbit.proofs.problem import Outlook
-from ribbit.proofs.sets import Set
+from ribbit.proofs.sets import BitSet
 
 
 def possible_leak(induction: Induction, seat: int) -> int | None:
@@ -32,11 +32,11 @@ def possible_leak(induction: Induction, seat: int) -> int | None:
     told = len(alike) == len(pairs)  # who is asked for what follows from the state, as far as it can be told
     for one, other in alike:
         if points[one].rest is Rest.CHOICE:
-            twins = _Twins(model, seat, one, other)
-            asking = twins.same_seats(one, twins.state, other, twins.second)
-            if induction.rule_out(twins, twins.alike, asking, twins.moves_differ()):
+            pair = _Lookalikes(model, seat, one, other)
+            asking = pair.same_seats(one, pair.state, other, pair.second)
+            if induction.rule_out(pair, pair.alike, asking, pair.moves_differ()):
                 return one
-            if induction.rule_out(twins, twins.alike, -asking):
+            if induction.rule_out(pair, pair.alike, -asking):
                 if one in outlook.open_points:
                     return one
                 told = False
@@ -45,11 +45,9 @@ def possible_leak(induction: Induction, seat: int) -> int | None:
     sides = [(ended, live), (live, ended), *([] if told else [(veiled, veiled)])]
     for one, other in alike:
         if any(_leads_to(model, one, a) and _leads_to(model, other, b) for a, b in sides):
-            twins = _Twins(model, seat, one, other)
-            asking = twins.same_seats(one, twins.state, other, twins.second)
-            if outlook.copies or induction.rule_out(
-                twins, twins.alike, asking, twins.next_asked_differ(sides)
-            ):
+            pair = _Lookalikes(model, seat, one, other)
+            asking = pair.same_seats(one, pair.state, other, pair.second)
+            if outlook.copies or induction.rule_out(pair, pair.alike, asking, pair.next_asked_differ(sides)):
                 return one
     return None
 
@@ -66,7 +64,7 @@ def _leads_to(model: Model, start: int | Location, points: list[int]) -> bool:
     return any(Location("point", point) in reached for point in points)
 
 
-class _Twins(Frame):
+class _Lookalikes(Frame):
     """Two states that share every value that the seat can tell."""
 
     def __init__(self, model: Model, seat: int, one: int, other: int) -> None:
@@ -101,7 +99,7 @@ class _Twins(Frame):
         algebra, equal = self.algebra, []
         for pile in self.outlook.piles:
             x, y = a[pile], b[pile]
-            assert isinstance(x, Set) and isinstance(y, Set)
+            assert isinstance(x, BitSet) and isinstance(y, BitSet)
             for back in (*self.outlook.backs, sum(self.outlook.backs)):
                 sizes = (algebra.count(algebra.inter(each, algebra.fixed(back))) for each in (x, y))
                 equal.append(algebra.same(*sizes))
@@ -118,14 +116,16 @@ class _Twins(Frame):
         run, algebra, automaton = self.run, self.algebra, self.model.automaton
         seats = automaton.points[self.one].seats
         asked = seats and run.ask(seats, self.state)
-        assert isinstance(asked, Set)
+        assert isinstance(asked, BitSet)
         seat, listings, refusals = constant(self.seat), [], []
         guard = algebra.has(asked, seat)
         for point, state in (self.one, self.state), (self.other, self.second):
             run.cases = {}
             listings.append(run.offers(point, state, seat, guard, "any"))
-            marks = [(case.which, ways) for case, ways in run.cases.items() if case.kind == "mark"]
-            refusals.append({automaton.sites[site]: algebra.any(ways) for site, ways in marks})
+            marks = [
+                (case.which, conditions) for case, conditions in run.cases.items() if case.kind == "mark"
+            ]
+            refusals.append({automaton.sites[site]: algebra.any(conditions) for site, conditions in marks})
         if [offer.verb for offer in listings[0]] != [offer.verb for offer in listings[1]]:
             return guard
         differences = [
@@ -168,7 +168,7 @@ class _Twins(Frame):
         heard = map(self._heard_alike, *moves) if comparable else ()
         return algebra.all([algebra.any(differences), *heard])
 
-    def _heard_alike(self, a: Move, b: Move) -> int:
+    def _heard_alike(self, a: AnyMove, b: AnyMove) -> int:
         algebra, point = self.algebra, self.model.automaton.points[self.one]
         equal = list(map(algebra.equal, a.fields, b.fields))
         if not equal:

@@ -22,10 +22,10 @@ _FEW = 6  # members, up to which a set is always counted truly
 
 
 @dataclass(eq=False, slots=True)
-class Set:
+class BitSet:
     bits: Bits  # the last is never FALSE
     most: int  # members at once, on every path
-    made: tuple[Literal["union", "inter", "minus", "either"], Set, Set, int] | None = None
+    made: tuple[Literal["union", "inter", "minus", "either"], BitSet, BitSet, int] | None = None
     depth: int = 0  # of `made`, not counting what only leaves out fixed members
     old: bool = False  # it belongs to the state before the step
 
@@ -38,10 +38,10 @@ class Set:
         return all(abs(bit) == TRUE for bit in self.bits)
 
 
-Value = Number | Set
+Value = Number | BitSet
 
 
-def _pairs(a: Set, b: Set) -> Iterable[tuple[int, int]]:
+def _pairs(a: BitSet, b: BitSet) -> Iterable[tuple[int, int]]:
     return itertools.zip_longest(a.bits, b.bits, fillvalue=FALSE)
 
 
@@ -57,77 +57,77 @@ class Algebra(Numbers):
     def __init__(self, exact: bool = False) -> None:
         super().__init__()
         self.exact = exact
-        self._sets: dict[Bits, Set] = {}
-        self._fixed: dict[int, Set] = {}
-        self._counts: dict[Set, Number] = {}
-        self._tied: set[Set] = set()
-        self._firsts: dict[tuple[Set, bool], Number] = {}
-        self._several: dict[Set, int] = {}
+        self._sets: dict[Bits, BitSet] = {}
+        self._fixed: dict[int, BitSet] = {}
+        self._counts: dict[BitSet, Number] = {}
+        self._tied: set[BitSet] = set()
+        self._firsts: dict[tuple[BitSet, bool], Number] = {}
+        self._several: dict[BitSet, int] = {}
 
     def _set(
         self,
         bits: list[int],
         most: int,
-        made: tuple[Literal["union", "inter", "minus", "either"], Set, Set, int] | None = None,
-    ) -> Set:
+        made: tuple[Literal["union", "inter", "minus", "either"], BitSet, BitSet, int] | None = None,
+    ) -> BitSet:
         while bits and bits[-1] == FALSE:
             bits.pop()
         key = tuple(bits)
         if known := self._sets.get(key):
             known.most = min(known.most, most)
             return known
-        found = self._sets[key] = Set(key, min(most, len(key) - key.count(FALSE)), made)
+        found = self._sets[key] = BitSet(key, min(most, len(key) - key.count(FALSE)), made)
         if made:
             kind, a, b, _ = made
             masked = kind in ("inter", "minus") and (b.is_const or (kind == "inter" and a.is_const))
             found.depth, found.old = max(a.depth, b.depth) + (not masked), masked and (a.old or b.old)
         return found
 
-    def fixed(self, mask: int) -> Set:
+    def fixed(self, mask: int) -> BitSet:
         if mask not in self._fixed:
             bits = [TRUE if mask >> member & 1 else FALSE for member in range(mask.bit_length())]
             self._fixed[mask] = self._set(bits, len(bits))
         return self._fixed[mask]
 
-    def any_set(self, high: int, old: bool = False) -> Set:
+    def any_set(self, high: int, old: bool = False) -> BitSet:
         found = self._set([self.free() for _ in range(high + 1)], high + 1)
         found.old = old
         return found
 
-    def union(self, a: Set, b: Set) -> Set:
+    def union(self, a: BitSet, b: BitSet) -> BitSet:
         return self._set([self.either(x, y) for x, y in _pairs(a, b)], a.most + b.most, ("union", a, b, 0))
 
-    def inter(self, a: Set, b: Set) -> Set:
+    def inter(self, a: BitSet, b: BitSet) -> BitSet:
         return self._set(list(map(self.both, a.bits, b.bits)), min(a.most, b.most), ("inter", a, b, 0))
 
-    def without(self, a: Set, b: Set) -> Set:
+    def without(self, a: BitSet, b: BitSet) -> BitSet:
         return self._set([self.both(x, -y) for x, y in _pairs(a, b)], a.most, ("minus", a, b, 0))
 
-    def either_set(self, test: int, yes: Set, no: Set) -> Set:
+    def either_set(self, test: int, yes: BitSet, no: BitSet) -> BitSet:
         if abs(test) == TRUE or yes is no:
             return no if test == FALSE else yes
         bits = [x if x == y else self.choose(test, x, y) for x, y in _pairs(yes, no)]
         return self._set(bits, max(yes.most, no.most), ("either", yes, no, test))
 
     def either_value(self, test: int, yes: Value, no: Value) -> Value:
-        if isinstance(yes, Set) and isinstance(no, Set):
+        if isinstance(yes, BitSet) and isinstance(no, BitSet):
             return self.either_set(test, yes, no)
         assert isinstance(yes, Number) and isinstance(no, Number)
         return self.either_number(test, yes, no)
 
     def same(self, a: Value, b: Value) -> int:
-        if isinstance(a, Set) and isinstance(b, Set):
+        if isinstance(a, BitSet) and isinstance(b, BitSet):
             return -self.any([self.differ(x, y) for x, y in _pairs(a, b)])
         assert isinstance(a, Number) and isinstance(b, Number)
         return self.equal(a, b)
 
-    def single(self, a: Number, high: int) -> Set:
+    def single(self, a: Number, high: int) -> BitSet:
         return self._set([self.is_value(a, member) for member in range(min(a.high, high) + 1)], 1)
 
-    def below(self, a: Number, high: int) -> Set:
+    def below(self, a: Number, high: int) -> BitSet:
         return self._set([self.less(constant(n), a) for n in range(min(a.high, high + 1))], max(a.high, 0))
 
-    def looked_up_set(self, a: Number, mask_at: Callable[[int], int]) -> Set:
+    def looked_up_set(self, a: Number, mask_at: Callable[[int], int]) -> BitSet:
         groups: dict[int, list[int]] = {}
         for index, literal in self.cases(a).items():
             groups.setdefault(mask_at(index), []).append(literal)
@@ -138,16 +138,16 @@ class Algebra(Numbers):
         ]
         return self._set(bits, max(mask.bit_count() for mask in masks))
 
-    def has(self, things: Set, a: Number) -> int:
+    def has(self, things: BitSet, a: Number) -> int:
         members = range(max(a.low, 0), min(a.high + 1, len(things.bits)))
         return self.any(
             [self.both(things.bits[n], self.is_value(a, n)) for n in members if things.bits[n] != FALSE]
         )
 
-    def some(self, things: Set) -> int:
+    def some(self, things: BitSet) -> int:
         return self.any(things.bits)
 
-    def several(self, things: Set) -> int:
+    def several(self, things: BitSet) -> int:
         if things not in self._several:
             seen, again = FALSE, []
             for bit in things.bits if things.most > 1 else ():
@@ -156,12 +156,12 @@ class Algebra(Numbers):
             self._several[things] = self.any(again)
         return self._several[things]
 
-    def at_least(self, things: Set, size: int) -> int:
+    def at_least(self, things: BitSet, size: int) -> int:
         if size <= 2:
             return TRUE if size <= 0 else self.some(things) if size == 1 else self.several(things)
         return -self.less(self.count(things), constant(size))
 
-    def first(self, things: Set, backwards: bool = False) -> Number:
+    def first(self, things: BitSet, backwards: bool = False) -> Number:
         if (things, backwards) not in self._firsts:
             cases, unseen = {}, TRUE
             for member in things.possible[:: -1 if backwards else 1]:
@@ -171,7 +171,7 @@ class Algebra(Numbers):
             self._firsts[things, backwards] = self.one_of({**cases, NOTHING: -self.some(things)})
         return self._firsts[things, backwards]
 
-    def count(self, things: Set) -> Number:
+    def count(self, things: BitSet) -> Number:
         number = self._count(things, None)
         if things not in self._tied and not number.is_const and things.most > 1 and not self._is_few(things):
             self._tied.add(things)
@@ -185,10 +185,10 @@ class Algebra(Numbers):
         return number
 
     @staticmethod
-    def _is_few(things: Set) -> bool:
+    def _is_few(things: BitSet) -> bool:
         return len(things.bits) - things.bits.count(FALSE) <= _FEW
 
-    def _count(self, things: Set, within: Set | None) -> Number:
+    def _count(self, things: BitSet, within: BitSet | None) -> Number:
         counted = self.inter(things, within) if within else things
         if counted not in self._counts:
             plain = not things.made or counted.most <= 1 or counted.is_const or self._is_few(counted)
@@ -196,7 +196,7 @@ class Algebra(Numbers):
             self._counts.setdefault(counted, numbers.narrowed(number, 0, counted.most))
         return self._counts[counted]
 
-    def _count_as_made(self, things: Set, within: Set | None) -> Number:
+    def _count_as_made(self, things: BitSet, within: BitSet | None) -> Number:
         assert things.made
         kind, a, b, test = things.made
         if kind == "either":
@@ -216,7 +216,7 @@ class Algebra(Numbers):
         rest = numbers.minus(self._count(a, within), self.count(shared))
         return numbers.plus(rest, self._count(b, within)) if kind == "union" else rest
 
-    def _members(self, things: Set) -> Number:
+    def _members(self, things: BitSet) -> Number:
         """The count of a set that is not taken apart any further."""
         bits = [bit for bit in things.bits if bit != FALSE]
         if things.is_const:

@@ -36,7 +36,7 @@ class Pieces:
 
 
 @dataclass(frozen=True)
-class Board:
+class BoardReader:
     components: Components
     position: Position
 

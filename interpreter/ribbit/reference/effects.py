@@ -153,7 +153,7 @@ def _move_pieces(step: s.MovePieces, c: Context) -> None:
 
 
 @carry_out.register
-def _place(step: s.Place, c: Context) -> None:
+def _place(step: s.PlacePieces, c: Context) -> None:
     pieces, space = evaluate(step.pieces, c), evaluate(step.space, c)
     c.board.place(pieces.piece, _key(pieces, step.pieces, c), space, step.at)
 

@@ -13,14 +13,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from ribbit import limits
-from ribbit.reference.board import Board, Lane, Pieces
+from ribbit.reference.board import BoardReader, Lane, Pieces
 from ribbit.reference.cards import Zones, face, first_alike, paired
 from ribbit.reference.faults import Fault, NotOne, fault
 from ribbit.typed import expressions as x
 from ribbit.typed.components import Attribute, Components, Family, Key, One, Position, Thing
 from ribbit.typed.rules import Action, Choice, Condition
 
-__all__ = ["Context", "Fault", "Refusal", "evaluate", "moves", "refusal", "spoken"]
+__all__ = ["Context", "Fault", "Objection", "evaluate", "moves", "refusal", "spoken"]
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class Context:
         return Context(self.components, self.position, self.actions, me, names)
 
     @property
-    def board(self) -> Board:
-        return Board(self.components, self.position)
+    def board(self) -> BoardReader:
+        return BoardReader(self.components, self.position)
 
 
 def evaluate(expression: x.Expression, context: Context) -> Any:
@@ -565,7 +565,7 @@ def spoken(message: x.Message, c: Context) -> str:
 # ---- Legal moves
 
 
-class Refusal(NamedTuple):
+class Objection(NamedTuple):
     """Why some arguments make no legal move."""
 
     rule: Choice | Condition
@@ -581,26 +581,26 @@ def moves(action: Action, context: Context) -> list[tuple[One, ...]]:
     return [chosen for chosen, _ in found]
 
 
-def refusal(action: Action, arguments: Sequence[One], context: Context) -> Refusal | None:
+def refusal(action: Action, arguments: Sequence[One], context: Context) -> Objection | None:
     """The first rule that refuses a move, given a value or None for each choice."""
     c = context.seeing(context.me, {})
     for made, (choice, argument) in enumerate(zip(action.choices, arguments, strict=True)):
         if condition := _broken(action, made, c):
-            return Refusal(condition, c)
+            return Objection(condition, c)
         fitting = [
             one for one in options(choice, c) if face(c.components, one) == face(c.components, argument)
         ]
         if not fitting:
-            return Refusal(choice, c)
+            return Objection(choice, c)
         c = c.naming(choice.local, fitting[0])
     if condition := _broken(action, len(arguments), c):
-        return Refusal(condition, c)
+        return Objection(condition, c)
     soft = [condition for condition in action.conditions if condition.soft]
     found = _allowed(action, context) if soft else []
     for condition in soft:
         found = _preferred(found, condition)
         if not any(its.names == c.names for _, its in found):
-            return Refusal(condition, c)
+            return Objection(condition, c)
     return None
 
 

@@ -84,8 +84,8 @@ class Play(Runner):
 
     def chances(self) -> list[tuple[str, Fraction]]:
         outcomes = self._outcomes()
-        ways = sum(weight for _, weight in outcomes.values())
-        return [(text, Fraction(weight, ways)) for text, (_, weight) in outcomes.items()]
+        total = sum(weight for _, weight in outcomes.values())
+        return [(text, Fraction(weight, total)) for text, (_, weight) in outcomes.items()]
 
     def scores(self) -> tuple[int, ...] | None:
         score = self.ruleset.score

@@ -6,10 +6,10 @@ import base64
 import html
 from collections.abc import Iterator, Mapping
 
-from ribbit.display.results.sheet import Section, Sheet
+from ribbit.display.results.sheet import Presentation, Section
 from ribbit.errors import plain
 from ribbit.game.game import Game
-from ribbit.game.titles import setting, title
+from ribbit.game.titles import as_set_flag, title
 from ribbit.reports.plots import as_svg
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -34,7 +34,7 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #fdf0ee; paddi
 """
 
 
-def as_page(sheet: Sheet) -> str:
+def as_page(sheet: Presentation) -> str:
     faults = [f"<pre>{_text(str(fault))}</pre>" for fault in sheet.faults]
     lines = [
         "<!DOCTYPE html>",
@@ -85,7 +85,7 @@ def _rules(games: Mapping[str, Game]) -> Iterator[str]:
                 for note in game.spec.notes
                 if note.kind == "variant" and note.text
             ),
-            "; ".join(setting(name, value) for name, value in game.options.items()),
+            "; ".join(as_set_flag(name, value) for name, value in game.options.items()),
         ]
         if label:
             yield f"<h3>{_text(label)}</h3>"

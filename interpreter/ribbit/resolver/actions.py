@@ -288,8 +288,8 @@ def _read_by(value: Expression) -> set[Local]:
 
 def _needs(scope: Scope, test: Expression, local: Local) -> bool:
     """Whether a condition has no meaning once this choice is left out."""
-    ways = set(_mentions(scope, test, local, "plainly"))
-    return "asks" not in ways and "plainly" in ways
+    mentions = set(_mentions(scope, test, local, "plainly"))
+    return "asks" not in mentions and "plainly" in mentions
 
 
 def _mentions(scope: Scope, node: e.Node, local: Local, way: str) -> Iterator[str]:

@@ -133,13 +133,13 @@ def _in_a_line(scope: Scope, tree: Tree) -> Expression:
 
 def _way(scope: Scope, tree: Tree) -> tuple[Track, Expression | None]:
     """The track or route of `along`, and whose lane of it."""
-    along, ways = tree.parts[3], scope.components.tracks | scope.components.routes
+    along, tracks = tree.parts[3], scope.components.tracks | scope.components.routes
     name = (along.parts[1] if along.kind == "attribute" else along).text
-    way = ways.get(name) if along or len(ways) > 1 else next(iter(ways.values()), None)
+    way = tracks.get(name) if along or len(tracks) > 1 else next(iter(tracks.values()), None)
     if way is None:
         if scope.resolver.in_doubt(name):
             raise SpecError
-        fix = f"Name a track or a route, as in `along {next(reversed(ways), 'road')}`."
+        fix = f"Name a track or a route, as in `along {next(reversed(tracks), 'road')}`."
         raise spec_error("unclear-track", "It is not clear which way this goes.", (along or tree).place, fix)
     if way.changing or way.columns:
         message = f"The spaces of `{way.name}` change during play, so they cannot be counted off in advance."

@@ -163,7 +163,7 @@ def _place(scope: Scope, tree: Tree) -> s.Step:
         space = _space(scope, tree.parts[1], pieces)
         if _stacks(scope, pieces):
             return _carry(scope, tree, pieces, "place {} on to_", to_=space)
-        return s.Place(Extent(tree), pieces, space)
+        return s.PlacePieces(Extent(tree), pieces, space)
     other = board.of_one_key(scope.value(tree.parts[1]))
     if board.kind_of(other).track is not (track := board.kind_of(pieces).track):
         raise to.wrong_type(other, f"a piece on `{track.name}`", "Use `place ... on`.")

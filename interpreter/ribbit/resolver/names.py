@@ -310,8 +310,8 @@ def _attribute(scope: Scope, tree: Tree) -> Expression:
                 *components.variables.values(),
             )
             known += [*scope.written.define, *(each.name for each in families if each.owned)]
-            ways = (*components.tracks.values(), *components.routes.values())
-            known += [each.name for each in ways if len(each.lanes) > 1]
+            tracks = (*components.tracks.values(), *components.routes.values())
+            known += [each.name for each in tracks if len(each.lanes) > 1]
     if found:
         return found
     if scope.resolver.in_doubt(name):

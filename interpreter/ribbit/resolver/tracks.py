@@ -179,14 +179,14 @@ def _label(scope: Scope, track: Track, spaces: list[Thing], at: Extent) -> None:
     called: dict[str, list[Thing]] = {}
     for space in spaces:
         called.setdefault(space.name, []).append(space)
-    for name, twins in called.items():
-        label = constant(twins[0], at)
-        if len(twins) > 1:
+    for name, namesakes in called.items():
+        label = constant(namesakes[0], at)
+        if len(namesakes) > 1:
             laid, type_ = to.plain(scope, board.track_of(track, None, at)), Type("space", SET)
             label = e.End(
                 Type("space", MAYBE),
                 at,
-                e.Sift(type_, at, laid, e.Constant(type_, at, (*twins,)), True),
+                e.Sift(type_, at, laid, e.Constant(type_, at, (*namesakes,)), True),
                 False,
             )
         scope.resolver.labels.setdefault(name, label)

@@ -18,10 +18,10 @@ from ribbit.scene.model import (
     BoardShape,
     Box,
     Card,
+    CardPlace,
     Cell,
     CellShape,
     Colour,
-    Column,
     Feature,
     Id,
     Look,
@@ -177,7 +177,7 @@ class Furniture:
             word = name.removeprefix(column_letter(cell.number)).removeprefix("-")
             cells.append(cell if cell.end else replace(cell, word=self.looks[word]))
         columns = tuple(
-            Column(column_letter(n), Box(n - shift, 0), n, None) for n in range(1, track.columns + 1)
+            CardPlace(column_letter(n), Box(n - shift, 0), n, None) for n in range(1, track.columns + 1)
         )
         words = tuple(dict.fromkeys(cell.word for cell in cells if cell.word))
         return replace(board, height=height, cells=tuple(cells), columns=columns, words=words)

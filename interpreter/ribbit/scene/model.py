@@ -108,7 +108,7 @@ class Cell:
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class CardPlace:
     """A place for one card of a track that is laid from cards. The cells that it makes lie below it."""
 
     label: str
@@ -137,7 +137,7 @@ class Board:
     height: float
     cells: tuple[Cell, ...]  # in track order
     routes: tuple[Route, ...] = ()
-    columns: tuple[Column, ...] = ()
+    columns: tuple[CardPlace, ...] = ()
     reserve: tuple[Piece, ...] = ()  # pieces that are off the board
     note: str = ""  # why its layout was not used
     words: tuple[Look, ...] = ()  # on a board of cards: all that its spaces can be called, in order
@@ -189,7 +189,7 @@ class Seat:
 
 
 @dataclass(frozen=True, slots=True)
-class Pick:
+class MovePart:
     """One thing that a move names."""
 
     text: str  # as the move writes it
@@ -201,7 +201,7 @@ class Pick:
 @dataclass(frozen=True, slots=True)
 class Choice:
     name: str
-    picks: tuple[Pick, ...]  # one; none if it is left out; any number for a set, where like cards repeat
+    picks: tuple[MovePart, ...]  # one; none if it is left out; any number for a set, where like cards repeat
     is_set: bool = False
 
 

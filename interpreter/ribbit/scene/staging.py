@@ -24,8 +24,8 @@ from ribbit.scene.model import (
     Feature,
     Id,
     Look,
+    MovePart,
     Offer,
-    Pick,
     Piece,
     Route,
     Scene,
@@ -293,14 +293,14 @@ class _Stage:
             choices.append(Choice(called, tuple(picks), is_set))
         return Offer(move.text, self.looks[name], tuple(choices), plain(written.text))
 
-    def _pick(self, chosen: int | Thing, choice: str, mentioned: set[str]) -> Pick:
+    def _pick(self, chosen: int | Thing, choice: str, mentioned: set[str]) -> MovePart:
         value, seat = self.furniture.value(chosen), self.components.seats[(self.view.seat or 1) - 1]
         text, targets = self.components.notation(chosen, seat), (value.target,) if value.target else ()
         if isinstance(chosen, Thing) and chosen.kind in ("card", "space"):
             value = replace(value, look=self.looks[text])
         if isinstance(chosen, Thing) and chosen.kind == "card":
-            return Pick(text, value, self._alike(chosen, mentioned))
-        return Pick(text, value, targets or self._in_line(choice, chosen))
+            return MovePart(text, value, self._alike(chosen, mentioned))
+        return MovePart(text, value, targets or self._in_line(choice, chosen))
 
     def _in_line(self, choice: str, number: object) -> tuple[Id, ...]:
         """A number that is called `column` or `row` is picked on the grid, if there is just one."""

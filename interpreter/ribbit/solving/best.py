@@ -14,7 +14,7 @@ from ribbit.automaton.machine import Routine
 from ribbit.engines.jobs import halting_when
 from ribbit.errors import spec_error
 from ribbit.game.game import Game
-from ribbit.game.graph import ways_on
+from ribbit.game.graph import steps_from
 from ribbit.game.move import Move, write_joint
 from ribbit.game.state import State
 from ribbit.game.view import View
@@ -110,7 +110,7 @@ class Solution:
             lines = [
                 ((*moves, write_joint(step)), int(space.targets[edge]), played * float(space.flow[edge]))
                 for moves, index, played in lines
-                for edge, (step, _) in enumerate(ways_on(space.state(index)), space.offsets[index])
+                for edge, (step, _) in enumerate(steps_from(space.state(index)), space.offsets[index])
             ]
         if len(lines) == 1:
             return ()

@@ -40,12 +40,12 @@ class Chain:
             self._sorted = SortedGraph(offsets, targets, flow, thread_count(allowance.threads))
             self.reached, self.trapped[self._sorted.trapped] = self._sorted.reached, True
         else:
-            from ribbit.solving.linear import Components, reachable, square
+            from ribbit.solving.linear import StagedGraph, reachable, square
 
             links = square(offsets, targets, flow)
             self.reached = reachable(links, 0)
             states = np.flatnonzero(self.reached)
-            components = Components(links[states][:, states] if len(states) < size else links)
+            components = StagedGraph(links[states][:, states] if len(states) < size else links)
             self.trapped[states] = components.trapped
             self._stages = [stage._replace(states=states[stage.states]) for stage in components.stages()]
         # On average. For an end that is the chance of ending there, and for a trap of entering it there.

@@ -41,7 +41,7 @@ class Equilibrium:
             from ribbit.solving import linear
 
             done = 0
-            for stage in reversed(list(linear.Components(linear.square(*self._graph[:3])).stages())):
+            for stage in reversed(list(linear.StagedGraph(linear.square(*self._graph[:3])).stages())):
                 self._allowance.tell(f"finding best play: {done / len(self.floor):.0%}")
                 self._solve_stage(stage, natively)
                 done += len(stage.states)

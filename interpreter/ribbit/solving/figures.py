@@ -124,7 +124,7 @@ def _figures(play: str, study: Study, space: StateSpace, chain: Chain, allowance
         endings=dict(zip(automaton.endings, by_ending.tolist(), strict=True)),
         never_ends=float(chain.visits[chain.trapped].sum() + chain.visits[space.endless].sum()),
         broken=float(chain.visits[space.broken].sum()),
-        faults=space.troubles(),
+        faults=space.breakdowns(),
         scores=tuple(score.value for score in scores) or None,
         mean_length=length and length.value,
         mean_visits={

@@ -37,7 +37,7 @@ def reachable(links: csr_array, start: int) -> Flags:
     return found
 
 
-class Components:
+class StagedGraph:
     """A graph in stages, so that play only moves on from a stage to a later one, or circles within it."""
 
     def __init__(self, links: csr_array) -> None:
@@ -105,7 +105,7 @@ def _skip_relays(moves: csr_array) -> tuple[Flags, Ints, csr_array]:
 
 def _by_stages(moves: csr_array, given: Floats, allowance: Allowance, guess: Floats) -> Floats:
     solution = np.where(np.diff(moves.indptr) == 0, given, 0)
-    for states, _, cycle in reversed(list(Components(moves).stages())) if moves.nnz else ():
+    for states, _, cycle in reversed(list(StagedGraph(moves).stages())) if moves.nnz else ():
         rows = moves[states]
         known = given[states] + rows @ solution
         solution[states] = _solve(rows[:, states], known, cycle, allowance, guess[states]) if cycle else known

@@ -30,22 +30,22 @@ def require_one_or_two(game: Game) -> None:
 def find_stakes(space: StateSpace) -> tuple[str, Floats]:
     """What is played for, "win" or "score", and seat 1's payoff in each state where the game is over."""
     if len(space.broken):
-        trouble = space.troubles(endless=False)[0]
-        message = f"Best play cannot be worked out while the rules have a hole. {trouble.message}"
-        fix = f"{trouble.fix} `ribbit check` shows the way there.".strip()
-        raise RuleFault(replace(trouble, message=message, fix=fix))
+        breakdown = space.breakdowns(endless=False)[0]
+        message = f"Best play cannot be worked out while the rules have a hole. {breakdown.message}"
+        fix = f"{breakdown.fix} `ribbit check` shows the way there.".strip()
+        raise RuleFault(replace(breakdown, message=message, fix=fix))
     winners = set(np.unique(space.winners).tolist())
     if space.game.players == 1:
         if space.scores is not None and len(winners) < 2:
             return "score", space.scores[0].astype(np.float64)
         return "win", (space.winners == FIRST).astype(np.float64)
-    contested = bool(winners & {FIRST, SECOND})
+    has_winner = bool(winners & {FIRST, SECOND})
     if space.scores is not None and space.scores.any():
         first, second = space.scores
         totals = np.unique(first + second).tolist()
-        if totals == [0] or (len(totals) == 1 and not contested):
+        if totals == [0] or (len(totals) == 1 and not has_winner):
             return "score", (first - second) / 2
-        if not contested:
+        if not has_winner:
             raise unsolvable(
                 f"the game is not zero-sum. Nobody wins alone, and the two scores can add up to "
                 f"{totals[0]} or to {totals[-1]}."

@@ -83,14 +83,14 @@ class StateSpace:
         ends[self.over] = ends[self.endless] = False
         return np.flatnonzero(ends)
 
-    def troubles(self, endless: bool = True) -> tuple[Diagnostic, ...]:
+    def breakdowns(self, endless: bool = True) -> tuple[Diagnostic, ...]:
         """The soonest of each kind."""
         by_point = self.broken[np.unique(self.points[self.broken], return_index=True)[1]]
         states = {*by_point.tolist(), *self.graph.dead_ends.values(), *self.graph.faults.values()}
         states -= set() if endless else set(self.endless.tolist())
-        return tuple(dict.fromkeys(map(self._trouble, sorted(states))))
+        return tuple(dict.fromkeys(map(self._breakdown, sorted(states))))
 
-    def _trouble(self, index: int) -> Diagnostic:
+    def _breakdown(self, index: int) -> Diagnostic:
         state = self.state(index)
         try:
             if state.point is None:  # play the last step again, for the values that it failed on

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from ribbit.errors import Diagnostic
-from ribbit.source.changes import Change
+from ribbit.source.changes import Amendment
 from ribbit.source.schema import NAME
 
 _NO_RULES = {"text", "ruling", "credits", "examples", "display"}
@@ -15,13 +15,13 @@ _MOST_USES = 5
 
 
 def blamed(
-    changes: Sequence[Change], errors: Iterable[Diagnostic], options: Container[str]
+    changes: Sequence[Amendment], errors: Iterable[Diagnostic], options: Container[str]
 ) -> list[Diagnostic]:
     """The errors that one change causes in other files become one error, at that change.
 
     No variant answers for the `options` that the user has set.
     """
-    by_name: dict[str, list[Change]] = {}
+    by_name: dict[str, list[Amendment]] = {}
     for change in changes:
         for name in _names(change):
             if name not in options:
@@ -41,7 +41,7 @@ def blamed(
     return found
 
 
-def _names(change: Change) -> set[str]:
+def _names(change: Amendment) -> set[str]:
     """What other rules call the changed thing: a named rule, a card of a table, or an attribute."""
     path = change.path
     if path[0] in _NO_RULES or path[-1] in _NO_RULES:
@@ -49,7 +49,9 @@ def _names(change: Change) -> set[str]:
     return {*path[1:2], *(path[3:4] if path[2:3] in (("table",), ("with",)) else ())}
 
 
-def _cause(error: Diagnostic, by_name: dict[str, list[Change]], variant_files: set[str]) -> Change | None:
+def _cause(
+    error: Diagnostic, by_name: dict[str, list[Amendment]], variant_files: set[str]
+) -> Amendment | None:
     if error.place is None:
         return None
     names = [name for quoted in re.findall("`(.*?)`", error.message) for name in re.findall(NAME, quoted)]
@@ -62,7 +64,7 @@ def _cause(error: Diagnostic, by_name: dict[str, list[Change]], variant_files: s
     return None
 
 
-def _moved(error: Diagnostic, cause: Change) -> Diagnostic:
+def _moved(error: Diagnostic, cause: Amendment) -> Diagnostic:
     if cause.verb == "remove":
         message = f"Other rules still need {cause.target}. {error.message}"
         return Diagnostic(error.code, message, cause.place, "Change or remove them too, or keep this.")

@@ -15,7 +15,7 @@ from ribbit.source.shape import check
 
 
 @dataclass(frozen=True)
-class Change:
+class Amendment:
     variant: Document
     verb: str  # add, replace, amend or remove
     path: RulePath
@@ -31,15 +31,15 @@ class Change:
     def target(self) -> str:
         return ".".join(self.path)
 
-    def inside(self, key: Scalar, value: Node, position: tuple[str, str] | None) -> Change:
+    def inside(self, key: Scalar, value: Node, position: tuple[str, str] | None) -> Amendment:
         return replace(self, path=(*self.path, bare(key.text)), key=key, value=value, position=position)
 
 
-def requested(variant: Document, parts: list[Document]) -> Iterator[Change]:
+def requested(variant: Document, parts: list[Document]) -> Iterator[Amendment]:
     """A variant's parts, then its changes in written order, then its option defaults and examples."""
     for part in parts:
         for title, section in part.sections():
-            yield Change(variant, "add", (title.text,), title, section)
+            yield Amendment(variant, "add", (title.text,), title, section)
     for verb in variant.body.entries:
         if verb == "remove":
             yield from (_parsed(variant, verb, path, None) for path in scalars_of(variant.body, verb))
@@ -47,14 +47,14 @@ def requested(variant: Document, parts: list[Document]) -> Iterator[Change]:
             for path, value in pairs_of(variant.body, verb):
                 yield from _unnested(variant, verb, path, value)
     for name, value in pairs_of(variant.body, "set"):
-        yield Change(
+        yield Amendment(
             variant, "replace", ("options", name.text, "default"), Scalar("default", name.place), value
         )
     for name, value in pairs_of(variant.body, "examples"):
-        yield Change(variant, "add", ("examples", name.text), name, value)
+        yield Amendment(variant, "add", ("examples", name.text), name, value)
 
 
-def _unnested(variant: Document, verb: str, path: Scalar, value: Node) -> Iterator[Change]:
+def _unnested(variant: Document, verb: str, path: Scalar, value: Node) -> Iterator[Amendment]:
     """A section's entries may be nested under its name, as in a game's file. So may any part to amend."""
     section = shape_of("game").fields.get(path.text)
     if isinstance(value, Mapping) and value.entries and (verb == "amend" or (section and section.values)):
@@ -64,7 +64,7 @@ def _unnested(variant: Document, verb: str, path: Scalar, value: Node) -> Iterat
         yield _parsed(variant, verb, path, value)
 
 
-def _parsed(variant: Document, verb: str, written: Scalar, value: Node | None) -> Change:
+def _parsed(variant: Document, verb: str, written: Scalar, value: Node | None) -> Amendment:
     words, position = paths.split(written.text)
     if position and verb != "add":
         fix = "To move a rule, remove it and add it again."
@@ -72,10 +72,12 @@ def _parsed(variant: Document, verb: str, written: Scalar, value: Node | None) -
     if not all(words) or words[0] in ("ribbit", "include"):
         fix = "A path is names with dots between them, such as actions.play.do."
         raise spec_error("bad-path", f"'{written.text[:80]}' is not the path of a rule.", written.place, fix)
-    return Change(variant, verb, tuple(map(bare, words)), Scalar(words[-1], written.place), value, position)
+    return Amendment(
+        variant, verb, tuple(map(bare, words)), Scalar(words[-1], written.place), value, position
+    )
 
 
-def single(change: Change, root: Mapping) -> Iterator[Change]:
+def single(change: Amendment, root: Mapping) -> Iterator[Amendment]:
     """An addition of several entries, or of one that belongs in several lists, one entry at a time."""
     trail = paths.trail(root, change.path)
     if change.verb != "add" or len(trail) <= len(change.path):
@@ -109,7 +111,7 @@ def _as_list(value: Node) -> Node:
     return Sequence((value,), value.place) if isinstance(value, Scalar) else value
 
 
-def _uses(change: Change, root: Mapping) -> Iterator[Change]:
+def _uses(change: Amendment, root: Mapping) -> Iterator[Amendment]:
     """A new action or phase, put next to an old one, joins every list that the old one is in."""
     if len(change.path) != 2 or change.path[0] not in ("actions", "phases") or not change.position:
         return
@@ -129,7 +131,7 @@ def lists_of(root: Mapping, section: str) -> Iterator[tuple[RulePath, Sequence]]
             yield (home, name.text, key), listed
 
 
-def unknown_target(change: Change, root: Mapping, path: RulePath, depth: int) -> SpecError:
+def unknown_target(change: Amendment, root: Mapping, path: RulePath, depth: int) -> SpecError:
     """The error for a path whose word at `depth` names nothing."""
     node, shape = paths.trail(root, path[:depth])[-1]
     known, name = list(paths.parts_of(node, shape)), path[depth]

@@ -15,7 +15,7 @@ from ribbit.source.paths import RulePath
 from ribbit.source.reader import duplicate, read_file, read_text
 from ribbit.source.schema import bare
 from ribbit.source.shape import check_file
-from ribbit.source.spreadsheet import Sheet, read_sheet
+from ribbit.source.spreadsheet import CardSheet, read_sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +36,11 @@ class Document:
         return [(key, value) for key, value in self.body.pairs() if isinstance(value, Mapping)]
 
 
-class Shelf:
+class SpecFiles:
     def __init__(self, unsaved: dict[Path, str] | None = None) -> None:
         self.unsaved = unsaved or {}
         self.documents: dict[Path, Document] = {}
-        self.sheets: dict[tuple[Path, str], Sheet] = {}  # by file and kind of card
+        self.sheets: dict[tuple[Path, str], CardSheet] = {}  # by file and kind of card
 
     @property
     def files(self) -> tuple[Path, ...]:

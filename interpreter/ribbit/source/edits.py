@@ -8,14 +8,14 @@ from dataclasses import replace
 from ribbit.errors import Diagnostic, SpecError, spec_error
 from ribbit.source import paths
 from ribbit.source.amend import amended
-from ribbit.source.changes import Change, unknown_target
+from ribbit.source.changes import Amendment, unknown_target
 from ribbit.source.nodes import Mapping, Node, Scalar, Sequence
 from ribbit.source.paths import RulePath
 from ribbit.source.schema import Shape, shape_of
 from ribbit.source.shape import check
 
 
-def applied(change: Change, root: Mapping) -> Mapping:
+def applied(change: Amendment, root: Mapping) -> Mapping:
     if hints := _further_hints(change, root):
         change = replace(change, verb="replace", value=hints)
     trail = _checked_trail(change, root)
@@ -36,7 +36,7 @@ def applied(change: Change, root: Mapping) -> Mapping:
     return rewritten(root, change.path[:-1], edit)
 
 
-def _further_hints(change: Change, root: Mapping) -> Mapping | None:
+def _further_hints(change: Amendment, root: Mapping) -> Mapping | None:
     """Display hints add up, so that a game can gain a layout without breaking a variant that colours it."""
     if change.verb == "add" and change.path[0] == "display" and len(change.path) == 2:
         old, new = paths.trail(root, change.path)[-1][0], change.value
@@ -45,7 +45,7 @@ def _further_hints(change: Change, root: Mapping) -> Mapping | None:
     return None
 
 
-def _checked_trail(change: Change, root: Mapping) -> list[tuple[Node | None, Shape]]:
+def _checked_trail(change: Amendment, root: Mapping) -> list[tuple[Node | None, Shape]]:
     path, adding = change.path, change.verb == "add"
     trail = paths.trail(root, path)
     for depth in range(len(path)):
@@ -108,7 +108,7 @@ def each_item(node: Sequence, becomes: Callable[[Node], list[Node]]) -> Sequence
     return Sequence(tuple(items), node.place)
 
 
-def _in_mapping(parent: Mapping, shape: Shape, change: Change, value: Node | None) -> Mapping:
+def _in_mapping(parent: Mapping, shape: Shape, change: Amendment, value: Node | None) -> Mapping:
     written = paths.key_for(parent, shape, change.path[-1])
     key = change.key if "(" in change.key.text or "(" not in written else parent.keys[written]
     if value and key.text == written and not change.position:
@@ -122,7 +122,7 @@ def _in_mapping(parent: Mapping, shape: Shape, change: Change, value: Node | Non
     return Mapping.of(pairs, parent.place)
 
 
-def _in_list(parent: Sequence, shape: Shape, change: Change, value: Node | None) -> Sequence:
+def _in_list(parent: Sequence, shape: Shape, change: Amendment, value: Node | None) -> Sequence:
     if isinstance(value, Scalar) and not value.text and change.verb == "add":
         value = change.key
     new: list[Node] = []

@@ -7,7 +7,7 @@ from functools import partial
 from ribbit import limits
 from ribbit.errors import nearest, spec_error
 from ribbit.source import paths
-from ribbit.source.changes import Change, lists_of, requested, single
+from ribbit.source.changes import Amendment, lists_of, requested, single
 from ribbit.source.documents import Document
 from ribbit.source.edits import applied, each_item, rewritten
 from ribbit.source.nodes import Mapping, Node, Scalar, Sequence, pairs_of, scalars_of
@@ -23,7 +23,7 @@ class Merger:
         self.root = game
         self.bases = bases
         self.overridden = in_order(bases)
-        self.made: list[Change] = []
+        self.made: list[Amendment] = []
         self.first_defaults = _defaults(game)
         self.set_defaults: dict[Document, Defaults] = {}
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ribbit.errors import spec_error
-from ribbit.source.changes import Change
-from ribbit.source.documents import Document, Shelf, with_parts
+from ribbit.source.changes import Amendment
+from ribbit.source.documents import Document, SpecFiles, with_parts
 from ribbit.source.files import shown
 from ribbit.source.library import Note, find_game, find_variant, handle
 from ribbit.source.merge import Merger
@@ -22,7 +22,7 @@ class Spec:
     variants: tuple[str, ...]  # likewise, in the order in which they apply
     files: tuple[Path, ...]  # all that were read
     notes: tuple[Note, ...]  # of each variant in use, then each part
-    changes: tuple[Change, ...] = ()  # that the variants made
+    changes: tuple[Amendment, ...] = ()  # that the variants made
     text: str | None = None  # if it is in no file
 
 
@@ -30,32 +30,32 @@ def read_spec(
     game: str | Path, variants: Sequence[str | Path] = (), unsaved: dict[Path, str] | None = None
 ) -> Spec:
     """`game` may also be a variant, which then brings its base. `unsaved` texts stand in for their files."""
-    return _merged(Shelf(unsaved), find_game(game), variants)
+    return _merged(SpecFiles(unsaved), find_game(game), variants)
 
 
 def spec_from(text: str) -> Spec:
     """Of a text that is in no file. Other files are looked for from the working folder."""
     path = Path("game.yaml").absolute()
-    return replace(_merged(Shelf({path: text}), path, ()), text=text)
+    return replace(_merged(SpecFiles({path: text}), path, ()), text=text)
 
 
-def _merged(shelf: Shelf, path: Path, variants: Sequence[str | Path]) -> Spec:
-    chains = [shelf.lineage(path)]
+def _merged(files: SpecFiles, path: Path, variants: Sequence[str | Path]) -> Spec:
+    chains = [files.lineage(path)]
     base = chains[0][0]
-    chains += [_variant_of(base, shelf.lineage(find_variant(name, base.path))) for name in variants]
+    chains += [_variant_of(base, files.lineage(find_variant(name, base.path))) for name in variants]
     bases = {variant: set(chain[1:depth]) for chain in chains for depth, variant in enumerate(chain) if depth}
-    parts = shelf.parts(base)
+    parts = files.parts(base)
     merger = Merger(with_parts(base, parts), bases)
     ordered = list(merger.overridden)
     for variant in ordered:
-        new = [part for part in shelf.parts(variant) if part not in parts]
+        new = [part for part in files.parts(variant) if part not in parts]
         merger.apply(variant, new)
         parts += new
     return Spec(
-        root=shelf.with_hints(merger.finish() if ordered else merger.root),
+        root=files.with_hints(merger.finish() if ordered else merger.root),
         game=handle(base.path),
         variants=tuple(handle(variant.path) for variant in ordered),
-        files=shelf.files,
+        files=files.files,
         notes=tuple(Note.of(each.kind, each.body) for each in (*ordered, *parts)),
         changes=tuple(merger.made),
     )

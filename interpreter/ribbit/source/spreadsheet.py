@@ -51,12 +51,12 @@ class CellPlace(Place):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class CardSheet:
     table: Mapping  # each card's attributes, by its name
     hints: Mapping  # for `display`: the names as they were typed, and the texts
 
 
-def read_sheet(path: Path, kind: str, words: list[str]) -> Sheet:
+def read_sheet(path: Path, kind: str, words: list[str]) -> CardSheet:
     """`kind` may head the column of names. A value that is among `words` takes their capitals."""
     try:
         text = file_text(path)
@@ -86,7 +86,7 @@ def read_sheet(path: Path, kind: str, words: list[str]) -> Sheet:
             hints.append((name, Mapping.of(pairs, name.place)))
     place = grid.cell(grid.top, grid.names).place
     table = Mapping.of(((name, Mapping.of(facts[row], name.place)) for row, name in cards.items()), place)
-    return Sheet(table, Mapping.of(hints, place))
+    return CardSheet(table, Mapping.of(hints, place))
 
 
 def _bad(message: str, place: Place, fix: str) -> SpecError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ribbit.errors import Diagnostic, RibbitError, SpecError, spec_error
 from ribbit.source import paths
 from ribbit.source.amend import commute
-from ribbit.source.changes import Change
+from ribbit.source.changes import Amendment
 from ribbit.source.documents import Document
 from ribbit.source.nodes import Mapping, scalars_of
 from ribbit.source.schema import Shape
@@ -53,7 +53,7 @@ def _circle(waiting: Variants) -> SpecError:
     return spec_error("variant-cycle", message, chain[-1].place, "Take one out of an 'after' list.")
 
 
-def is_made_already(change: Change, earlier: list[Change], root: Mapping) -> bool:
+def is_made_already(change: Amendment, earlier: list[Amendment], root: Mapping) -> bool:
     """Whether an unrelated variant made this very change. Raises if one made a change that clashes."""
     made = False
     for other in earlier:
@@ -72,7 +72,7 @@ def is_made_already(change: Change, earlier: list[Change], root: Mapping) -> boo
     return made
 
 
-def _loses_its_place(addition: Change, other: Change) -> bool:
+def _loses_its_place(addition: Amendment, other: Amendment) -> bool:
     if not addition.position or other.path != (*addition.path[:-1], addition.position[1]):
         return False
     # Replacing a name in a list takes that name out; replacing a named rule keeps it.
@@ -80,7 +80,7 @@ def _loses_its_place(addition: Change, other: Change) -> bool:
     return other.verb == "remove" or (other.verb == "replace" and listed)
 
 
-def _same(one: Change, other: Change, root: Mapping) -> bool:
+def _same(one: Amendment, other: Amendment, root: Mapping) -> bool:
     if (one.verb, one.path, one.position, one.key.text) != (
         other.verb,
         other.path,
@@ -99,7 +99,7 @@ def _same(one: Change, other: Change, root: Mapping) -> bool:
         return False
 
 
-def _clash(change: Change, other: Change) -> SpecError:
+def _clash(change: Amendment, other: Amendment) -> SpecError:
     later, first = change.variant.name, other.variant.name
     rule = min(change, other, key=lambda each: (len(each.path), each.position is not None)).target
     fix = (

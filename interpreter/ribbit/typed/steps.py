@@ -154,7 +154,7 @@ class MovePieces(Step):
 
 
 @node
-class Place(Step):
+class PlacePieces(Step):
     pieces: Expression
     space: Expression
 

@@ -11,11 +11,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ribbit.phrases import capital
-from ribbit.scene.model import Board, Box, Cell, Column, Look, Piece, Scene
+from ribbit.scene.model import Board, Box, CardPlace, Cell, Look, Piece, Scene
 from ribbit.web import figures
 from ribbit.web.figures import INK, Colours, blend, emblem, ink_on, pointable, rgb_of, text
 from ribbit.web.markup import Child, Node, el
-from ribbit.web.pointing import NO_MARKS, Marks
+from ribbit.web.pointing import NO_MARKS, Highlights
 
 _CELL = 100
 _MARGIN = 26
@@ -37,7 +37,7 @@ class _Style(NamedTuple):
     colours: Colours
 
 
-def board_figure(board: Board, scene: Scene, marks: Marks = NO_MARKS, narrow: bool = False) -> Node:
+def board_figure(board: Board, scene: Scene, marks: Highlights = NO_MARKS, narrow: bool = False) -> Node:
     """With `narrow`, a long board is folded or stood on end."""
     ids = [cell.id for cell in board.cells] + [piece.id for cell in board.cells for piece in cell.pieces]
     ids += [column.card.id for column in board.columns if column.card]
@@ -46,7 +46,7 @@ def board_figure(board: Board, scene: Scene, marks: Marks = NO_MARKS, narrow: bo
 
 # Most seats see one board, and a move leaves most of its cells as they were.
 @lru_cache(maxsize=16)
-def _board(board: Board, colours: Colours, marks: Marks, narrow: bool) -> Node:
+def _board(board: Board, colours: Colours, marks: Highlights, narrow: bool) -> Node:
     board = _with_tall_rows(board)
     board = _for_a_phone(board) if narrow and board.width > _NARROW else board
     width, height = board.width * _CELL + 2 * _MARGIN, board.height * _CELL + 2 * _MARGIN
@@ -141,7 +141,7 @@ def _direction(board: Board, ground: str) -> Iterator[Node]:
         yield el("path.rb-way", d=path, stroke=pale, transform=f"rotate({turn} {x:.0f} {y:.0f})")
 
 
-def _column(column: Column, colours: Colours, marks: Marks, ground: str) -> Node:
+def _column(column: CardPlace, colours: Colours, marks: Highlights, ground: str) -> Node:
     place = f"translate({column.box.x * _CELL + 4:.0f} {column.box.y * _CELL + 1:.0f}) scale(.92)"
     if not (card := column.card):
         edge = blend(ground, "#ffffff", 0.3)
@@ -191,7 +191,7 @@ def _outline(cell: Cell, board: _Style, style: str, fill: str | None) -> Node:
 
 
 @lru_cache(maxsize=1024)
-def _cell(cell: Cell, board: _Style, marks: Marks) -> Node:
+def _cell(cell: Cell, board: _Style, marks: Highlights) -> Node:
     width, height, looks = cell.box.width * _CELL, cell.box.height * _CELL, _looks(cell)
     owner = board.colours[cell.owner - 1] if cell.owner else None
     colour = next(filter(None, [*(look.colour for look in looks), cell.look.colour]), None)
@@ -342,7 +342,7 @@ def _packing(count: int, width: float, height: float) -> tuple[float, int]:
     return max((min(width / n, height / math.ceil(count / n)), n) for n in range(1, min(count, 12) + 1))
 
 
-def _pieces(cell: Cell, marks: Marks) -> Iterator[Node]:
+def _pieces(cell: Cell, marks: Highlights) -> Iterator[Node]:
     """`data-thing`, `data-at` and `data-count` let the browser slide a piece from where it was."""
     before = Counter[str]()
     for piece, count, x, y, size in _spots(cell) if cell.pieces else ():

@@ -8,7 +8,7 @@ from functools import lru_cache
 from ribbit.phrases import capital
 from ribbit.scene.model import Card, Colour, Feature, Id, Look, Piece, Scene, Value
 from ribbit.web.markup import Attribute, Child, Node, el
-from ribbit.web.pointing import AT, Marks
+from ribbit.web.pointing import AT, Highlights
 
 INK, PAPER, PLAIN = "#20262b", "#fffdf6", "#7d8791"
 CARD_WIDTH, CARD_HEIGHT = 100, 140
@@ -71,7 +71,7 @@ def inline(look: Look) -> Child:
     return None
 
 
-def pointable(target: Id, label: str, marks: Marks) -> dict[str, Attribute]:
+def pointable(target: Id, label: str, marks: Highlights) -> dict[str, Attribute]:
     """The attributes of something that can be pointed at. Only what can be chosen is a stop for Tab."""
     is_open, chosen = target in marks.open, target in marks.chosen
     return {

@@ -66,7 +66,7 @@ def own_addresses() -> list[str]:
     return sorted(usable, key=lambda each: (not each.startswith("192.168."), not each.startswith("10.")))
 
 
-class Allowance:
+class TokenBucket:
     """A token bucket."""
 
     def __init__(self, a_second: float, at_once: float, clock: Callable[[], float] = time.monotonic) -> None:
@@ -89,7 +89,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, keys: Keys, hosts: Collection[str]) -> None:
         self.app, self.keys, self.hosts = app, keys, hosts
-        self._pages: dict[str, Allowance] = {}
+        self._pages: dict[str, TokenBucket] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -127,14 +127,14 @@ class Guard:
             return None
         if path != "/" or not (role := self.keys.role(request.query_params.get("key", ""))):
             return 403, _NO_KEY
-        if not self._pages.setdefault(role, Allowance(PAGES_A_SECOND, PAGES_AT_ONCE)).take():
+        if not self._pages.setdefault(role, TokenBucket(PAGES_A_SECOND, PAGES_AT_ONCE)).take():
             return 429, "This link has been opened too often. Wait a moment, and try again."
         request.scope["role"] = role
         return None
 
     @staticmethod
     def _limited(receive: Receive, send: Send) -> Receive:
-        allowance = Allowance(MESSAGES_A_SECOND, MESSAGES_AT_ONCE)
+        allowance = TokenBucket(MESSAGES_A_SECOND, MESSAGES_AT_ONCE)
 
         async def limited() -> Message:
             message = await receive()

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
-from ribbit.authoring.notes import player_range, setting
+from ribbit.authoring.notes import player_range
 from ribbit.errors import RibbitError, plain
 from ribbit.game.game import Game, load
+from ribbit.game.titles import as_set_flag
 from ribbit.source.library import Note, bundled_games, bundled_variants
 from ribbit.source.reader import read_text
 from ribbit.syntax import fields
@@ -140,6 +141,6 @@ class Lobby:
         node = fields.field(fields.field(game.spec.root, "options"), name)
         limits = fields.text(node, "range")
         about = f"{fields.text(node, 'text') or fields.text(node, 'ruling')} {limits and f'({limits})'}"
-        usual = setting(name, game.options[name]).partition("=")[2]
+        usual = as_set_flag(name, game.options[name]).partition("=")[2]
         box = el("input", type="text", name=f"option:{name}", placeholder=usual, maxlength=_LONGEST_SETTING)
         return el("label", name.replace("_", " "), box, el("small", plain(about)), key=name)

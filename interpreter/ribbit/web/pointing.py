@@ -8,31 +8,31 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ribbit.phrases import capital
-from ribbit.scene.model import Id, Offer, Pick
+from ribbit.scene.model import Id, MovePart, Offer
 
 AT = "at:"  # begins the deed of pointing at something on the table
 
 
 @dataclass(frozen=True)
-class Marks:
+class Highlights:
     """What a drawing shows of a move in the making."""
 
     open: frozenset[Id] = frozenset()  # can be chosen now
     chosen: frozenset[Id] = frozenset()
 
-    def among(self, ids: Collection[Id]) -> Marks:
-        return Marks(self.open.intersection(ids), self.chosen.intersection(ids))
+    def among(self, ids: Collection[Id]) -> Highlights:
+        return Highlights(self.open.intersection(ids), self.chosen.intersection(ids))
 
 
-NO_MARKS = Marks()
+NO_MARKS = Highlights()
 
 
 @dataclass
-class Option:
+class Continuation:
     """One way to go on."""
 
     label: str  # of its button; empty if it is a thing on the table
-    pick: Pick | None  # None if it leaves a choice out, closes a set or names the action
+    pick: MovePart | None  # None if it leaves a choice out, closes a set or names the action
     offers: list[Offer] = field(default_factory=list)
 
 
@@ -42,18 +42,18 @@ class _Stage:
     depth: int = 0  # choices that are settled
     members: tuple[str, ...] = ()  # of the set that is being chosen
     deed: str = ""  # that led here
-    pick: Pick | None = None
+    pick: MovePart | None = None
     forced: bool = False  # there was no other way, so nobody was asked
 
     @cached_property
-    def options(self) -> dict[str, Option]:
-        options: dict[str, Option] = {}
+    def options(self) -> dict[str, Continuation]:
+        options: dict[str, Continuation] = {}
         for offer in self.offers:
-            for deed, label, pick in self._ways(offer):
-                options.setdefault(deed, Option(label, pick)).offers.append(offer)
+            for deed, label, pick in self._deeds(offer):
+                options.setdefault(deed, Continuation(label, pick)).offers.append(offer)
         return options
 
-    def _ways(self, offer: Offer) -> Iterator[tuple[str, str, Pick | None]]:
+    def _deeds(self, offer: Offer) -> Iterator[tuple[str, str, MovePart | None]]:
         action, title = offer.action.name, capital(offer.action.title)
         if self.depth >= len(offer.choices):
             yield f"make:{offer.text}", title, None
@@ -88,7 +88,7 @@ class _Stage:
         return offer.text if settled else None
 
 
-def _is_marked(deed: str, pick: Pick | None) -> bool:
+def _is_marked(deed: str, pick: MovePart | None) -> bool:
     """Any space of a column or a row picks it, but to mark them all would cover the board."""
     if not (pick and pick.targets):
         return False
@@ -101,7 +101,7 @@ class Pointer:
         self._stages = [_Stage(offers)]
 
     @property
-    def options(self) -> dict[str, Option]:
+    def options(self) -> dict[str, Continuation]:
         """By deed."""
         last = self._stages[-1]
         taken = {stage.deed for stage in self._stages[len(self._stages) - len(last.members) :]}
@@ -109,14 +109,14 @@ class Pointer:
         return {deed: each for deed, each in last.options.items() if each.label or deed not in taken}
 
     @property
-    def marks(self) -> Marks:
+    def marks(self) -> Highlights:
         options = self.options.items()
         chosen = (stage.deed.removeprefix(AT) for stage in self._stages if stage.deed.startswith(AT))
         shown = (deed.removeprefix(AT) for deed, option in options if _is_marked(deed, option.pick))
-        return Marks(frozenset(shown), frozenset(chosen))
+        return Highlights(frozenset(shown), frozenset(chosen))
 
     @property
-    def picks(self) -> list[Pick]:
+    def picks(self) -> list[MovePart]:
         return [stage.pick for stage in self._stages if stage.pick]
 
     @property

@@ -19,7 +19,7 @@ from ribbit.web.visit import Hosting, Visit
 HOST, SPECTATOR = "host", "spectator"  # the other roles are seats' numbers
 
 
-class Site:
+class TableSite:
     def __init__(
         self, server: Server, setup: Setup, match: Match | None, notes: Sequence[Diagnostic]
     ) -> None:

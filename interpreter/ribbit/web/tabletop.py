@@ -11,34 +11,34 @@ from ribbit.web import figures
 from ribbit.web.boards import board_figure, kind_of
 from ribbit.web.figures import inline, pointable
 from ribbit.web.markup import Child, Node, el
-from ribbit.web.pointing import NO_MARKS, Marks
+from ribbit.web.pointing import NO_MARKS, Highlights
 
 _FANNED = 7  # hidden cards that are drawn one by one; more make a pile
 _SPREAD = 6  # cards that lie side by side; more are drawn small
 
 
-def scene_figure(scene: Scene, marks: Marks = NO_MARKS, narrow: bool = False) -> Node:
+def scene_figure(scene: Scene, marks: Highlights = NO_MARKS, narrow: bool = False) -> Node:
     """All of a scene in one element."""
     parts = boards(scene, marks, narrow), middle(scene, marks), own(scene, marks), seats(scene, marks, {})
     return el("div.rb-scene", *parts)
 
 
-def boards(scene: Scene, marks: Marks, narrow: bool) -> Node:
+def boards(scene: Scene, marks: Highlights, narrow: bool) -> Node:
     return el("div.rb-boards", *(board_figure(board, scene, marks, narrow) for board in scene.boards))
 
 
-def middle(scene: Scene, marks: Marks) -> Node:
+def middle(scene: Scene, marks: Highlights) -> Node:
     """What belongs to nobody."""
     return el("div.rb-things", *map(_die, scene.dice), *_holdings(scene, None, marks))
 
 
-def own(scene: Scene, marks: Marks) -> Node:
+def own(scene: Scene, marks: Highlights) -> Node:
     """The viewer's cards, drawn large."""
     zones = (zone for zone in scene.zones if scene.viewer and zone.owner == scene.viewer)
     return el("div.rb-things.rb-own", *(_zone(zone, scene, marks, "Your ") for zone in zones if zone.cards))
 
 
-def seats(scene: Scene, marks: Marks, notes: Mapping[int, str]) -> Node:
+def seats(scene: Scene, marks: Highlights, notes: Mapping[int, str]) -> Node:
     """`notes` says of a seat who plays it, or what it is doing."""
     each = (_seat(seat, scene, marks, notes.get(seat.number, "")) for seat in scene.seats)
     return el("section.rb-seats", *each, aria_label="Seats")
@@ -49,7 +49,7 @@ def seat_chip(seat: Seat) -> Node:
     return el("span.rb-chip", str(seat.number), style=style, aria_hidden="true")
 
 
-def _seat(seat: Seat, scene: Scene, marks: Marks, note: str) -> Node:
+def _seat(seat: Seat, scene: Scene, marks: Highlights, note: str) -> Node:
     name = f"Seat {seat.number}{' (you)' * (seat.number == scene.viewer)}"
     won = seat.number in (scene.winners or ())
     note = "winner" if won else "out" if seat.out else note
@@ -81,7 +81,7 @@ def _seat(seat: Seat, scene: Scene, marks: Marks, note: str) -> Node:
     )
 
 
-def _holdings(scene: Scene, owner: int | None, marks: Marks) -> Iterator[Child]:
+def _holdings(scene: Scene, owner: int | None, marks: Highlights) -> Iterator[Child]:
     for counter in scene.counters:
         if counter.owner == owner:
             yield _counter(counter)
@@ -113,7 +113,7 @@ def _die(die: Die) -> Node:
     )
 
 
-def _reserve(pieces: Sequence[Piece], marks: Marks) -> Node:
+def _reserve(pieces: Sequence[Piece], marks: Highlights) -> Node:
     piece = next((each for each in pieces if each.id in marks.open), pieces[0])
     label = f"{len(pieces)} of {figures.piece_words(piece)} off the board"
     drawn = el("svg", *figures.piece_figure(piece, len(pieces)), viewBox="-66 -66 132 132")
@@ -121,7 +121,7 @@ def _reserve(pieces: Sequence[Piece], marks: Marks) -> Node:
     return el("div.rb-reserve", moving, title=label, **pointable(piece.id, label, marks))
 
 
-def _zone(zone: Zone, scene: Scene, marks: Marks, whose: str = "") -> Node:
+def _zone(zone: Zone, scene: Scene, marks: Highlights, whose: str = "") -> Node:
     title = capital(whose + " ".join(each.title for each in (zone.member, zone.look) if each))
     cards: list[Node] = []
     for _, run in itertools.groupby(
@@ -146,7 +146,7 @@ def _zone(zone: Zone, scene: Scene, marks: Marks, whose: str = "") -> Node:
     )
 
 
-def _card(card: Card, zone: Zone, scene: Scene, marks: Marks, count: int) -> Node:
+def _card(card: Card, zone: Zone, scene: Scene, marks: Highlights, count: int) -> Node:
     label = figures.card_words(card) + (f", {count} of them" if count > 1 else "")
     box = f"0 0 {figures.CARD_WIDTH} {figures.CARD_HEIGHT}"
     face = el("svg", *figures.card_figure(card, figures.seat_colours(scene)), viewBox=box, aria_hidden="true")

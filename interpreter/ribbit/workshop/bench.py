@@ -22,19 +22,19 @@ from ribbit.source.saves import Saves
 from ribbit.workshop import playing, studies
 from ribbit.workshop.draft import Draft
 from ribbit.workshop.playing import Shown, Sitting
-from ribbit.workshop.studies import Answer, Book, Changes, Flaw, Sound, Source, Story, Verdicts
+from ribbit.workshop.studies import Answer, Book, Changes, Flaw, Sound, SpecText, Story, Verdicts
 from ribbit.workshop.workers import Problems, Work, Worker
 
 Result = TypeVar("Result")
 
-Contest = tuple[int | None, str, int | None, str]  # players, bot, games, a measure
+CompareForm = tuple[int | None, str, int | None, str]  # players, bot, games, a measure
 
 PAUSE = 0.35  # seconds without typing, after which the text is read
 SEARCH, LONG_SEARCH = 10.0, 90.0  # seconds
 
 
 @dataclass
-class Study(Generic[Result]):
+class Task(Generic[Result]):
     """One kind of work, and what it has given for the present text."""
 
     changed: Callable[[], None]
@@ -67,18 +67,18 @@ class Bench:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.opened = draft, draft.base
         self.watchers: list[Callable[[], None]] = []
-        self.source = Source(draft.path, draft.text)
+        self.source = SpecText(draft.path, draft.text)
         self.book: Book | None = None  # outlives an edit, so that there is help while the text is broken
         self.sound: Sound | None = None
         self.settings: Sound | None = None  # the last that there was
         self.static: Verdicts | None = None
-        self.reading = Study[Book | Sound | Verdicts](self.publish)
-        self.checking = Study[Verdicts](self.publish)
-        self.asking = Study[Answer](self.publish)
-        self.measuring = Study[Changes](self.publish)
-        self.table = Study[Shown](self.publish)
+        self.reading = Task[Book | Sound | Verdicts](self.publish)
+        self.checking = Task[Verdicts](self.publish)
+        self.asking = Task[Answer](self.publish)
+        self.measuring = Task[Changes](self.publish)
+        self.table = Task[Shown](self.publish)
         self.question: tuple[int | None, str, str] = None, "", ""  # players, condition, ending
-        self.contest: Contest = None, "random", None, ""
+        self.compare_form: CompareForm = None, "random", None, ""
         self.sitting: Sitting | None = None
         self.said: list[Diagnostic | str] = []
         self.selected: Edited | None = None  # what the last change that was made by a click wrote
@@ -101,7 +101,7 @@ class Bench:
             watcher()
 
     @property
-    def _studies(self) -> tuple[Study[object], ...]:
+    def _studies(self) -> tuple[Task[object], ...]:
         return self.reading, self.checking, self.asking, self.measuring, self.table  # type: ignore[return-value]
 
     @property
@@ -137,7 +137,7 @@ class Bench:
 
     def notice(self, others_changed: bool = False) -> None:
         """Call when the draft's text may have changed."""
-        source = Source(self.draft.path, self.draft.text, self.source.saves + others_changed)
+        source = SpecText(self.draft.path, self.draft.text, self.source.saves + others_changed)
         if source != self.source:
             self.source, self.sound, self.static = source, None, None
             for study in self._studies:
@@ -194,7 +194,7 @@ class Bench:
     def measure(self) -> None:
         self.measuring.drop()
         if self.sound:
-            players, bot, games, more = self.contest
+            players, bot, games, more = self.compare_form
             self.measuring.start(
                 partial(studies.measure, self.source, self.opened, self._players(players), bot, games, more)
             )

@@ -23,7 +23,7 @@ class Draft:
         self._line_end = "\n"
         self.on_disk: str | None = self._read()  # None while the file is gone or cannot be read
         self.text = self.base = self.on_disk  # `base` is what the file held when the editing began
-        self.trouble = ""  # why unsaved text would not outlive the server
+        self.backup_warning = ""  # why unsaved text would not outlive the server
         self.recovered = False
         with contextlib.suppress(OSError, ValueError):
             match json.loads(self._kept.read_bytes()):
@@ -89,7 +89,7 @@ class Draft:
 
     def _keep(self) -> None:
         """Unsaved text lies in a hidden file beside the spec, until it is saved or given up."""
-        self.trouble = ""
+        self.backup_warning = ""
         try:
             if self.unsaved:
                 write_whole(self._kept, json.dumps({"text": self.text, "base": self.base}), overwrite=True)
@@ -97,6 +97,6 @@ class Draft:
                 self.base = self.text
                 self._kept.unlink(missing_ok=True)
         except (OSError, RibbitError):
-            self.trouble = (
+            self.backup_warning = (
                 "This folder cannot be written to, so unsaved text will be lost when the workshop stops."
             )

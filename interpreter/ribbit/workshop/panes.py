@@ -9,14 +9,14 @@ from pathlib import Path
 
 from ribbit.authoring import patches
 from ribbit.authoring.assistance import Hint
-from ribbit.authoring.outline import Option, Rule
+from ribbit.authoring.outline import OptionControl, OutlineEntry
 from ribbit.authoring.phrasebook import BUILT_IN, EXPRESSIONS, STEPS
 from ribbit.display.results.sheet import CHANGE, Section
 from ribbit.errors import Diagnostic, plain
 from ribbit.phrases import counted, for_players
 from ribbit.source.library import Note
 from ribbit.web.markup import Child, Node, button, el
-from ribbit.workshop.bench import LONG_SEARCH, Bench, Result, Study
+from ribbit.workshop.bench import LONG_SEARCH, Bench, Result, Task
 from ribbit.workshop.parts import box, menu, problem, submit, tick, worded
 from ribbit.workshop.playing import Sitting
 from ribbit.workshop.studies import Book, Flaw
@@ -104,7 +104,7 @@ def notices(bench: Bench) -> Node:
         )
     said = (
         el("p.ws-said", *worded(each)) if isinstance(each, str) else problem(each, "error")
-        for each in filter(None, [draft.trouble, *bench.said])
+        for each in filter(None, [draft.backup_warning, *bench.said])
     )
     return el("div", conflict, *said, role="alert")
 
@@ -245,7 +245,7 @@ def rules(book: Book | None) -> Node:
     )
 
 
-def _buttons(book: Book, rule: Rule) -> Iterator[Node]:
+def _buttons(book: Book, rule: OutlineEntry) -> Iterator[Node]:
     if book.is_base:
         for index, patch in enumerate(rule.patches):
             yield button(patch.label, f"patch:{index}:{rule.path}", "ws-link", title=rule.path)
@@ -253,7 +253,7 @@ def _buttons(book: Book, rule: Rule) -> Iterator[Node]:
         yield button("Go to", f"rule:{rule.path}", "ws-link")
 
 
-def _rule(book: Book, rule: Rule, inner: bool = False) -> Node:
+def _rule(book: Book, rule: OutlineEntry, inner: bool = False) -> Node:
     changed = any(f"{path}.".startswith(f"{rule.path}.") for path in book.changed)
     return el(
         f"div.{'ws-part' if inner else 'ws-rule'}",
@@ -272,7 +272,7 @@ def _rule(book: Book, rule: Rule, inner: bool = False) -> Node:
     )
 
 
-def _option(option: Option) -> Node:
+def _option(option: OptionControl) -> Node:
     value, name = option.value, option.name
     if not isinstance(value, str):
         control = box(name, "list", patches.written(value, flow=True)[1:-1], size=48)
@@ -337,7 +337,7 @@ def words(book: Book | None) -> Node:
     )
 
 
-def _waiting(bench: Bench, study: Study[Result], doing: str) -> Iterator[Node]:
+def _waiting(bench: Bench, study: Task[Result], doing: str) -> Iterator[Node]:
     if not bench.sound:
         yield el(
             "p.ws-faint",
@@ -386,7 +386,7 @@ def ask(bench: Bench) -> Node:
 
 
 def compare(bench: Bench) -> Node:
-    (players, bot, games, measure), found = bench.contest, bench.measuring.result
+    (players, bot, games, measure), found = bench.compare_form, bench.measuring.result
     against = (
         plain(bench.book.title)
         if bench.book and bench.book.is_base

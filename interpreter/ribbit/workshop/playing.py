@@ -28,7 +28,7 @@ from ribbit.web.markup import Child, Node, button, el
 from ribbit.web.pointing import AT, Pointer
 from ribbit.web.refusals import why_not
 from ribbit.workshop.parts import box, excerpt, problem, submit
-from ribbit.workshop.studies import Source, game_of
+from ribbit.workshop.studies import SpecText, game_of
 from ribbit.workshop.workers import Give
 
 _UNASKED = 2000  # moves that bots and chance make before a person must say to go on
@@ -63,7 +63,7 @@ class Shown:
     example: str = ""  # to be kept
 
 
-def play(source: Source, sitting: Sitting, deed: str, text: str, give: Give[Shown]) -> None:
+def play(source: SpecText, sitting: Sitting, deed: str, text: str, give: Give[Shown]) -> None:
     """Does what was clicked, and lets bots and chance move. The table is drawn before a bot thinks."""
     counts = game_of(source).player_counts
     players = sitting.players if sitting.players in counts[1:] else None

@@ -195,7 +195,7 @@ class _Page(ui.element):
             for name in [each for each in panes.retirable(bench) if rest in ("", each)]:
                 bench.write(partial(patches.listed, key="retire", item=name))
         elif verb == "option":
-            bench.set_option(rest, _setting(form))
+            bench.set_option(rest, _option_value(form))
 
     def _study(self, verb: str, rest: str, form: Form) -> None:
         bench, players = self.bench, number(form.get("players"))
@@ -209,7 +209,7 @@ class _Page(ui.element):
             bench.question = players, form.get("condition", "").strip(), form.get("ending", "")
             bench.ask()
         elif verb == "compare":
-            bench.contest = (
+            bench.compare_form = (
                 players,
                 form.get("bot", "random"),
                 number(form.get("games")),
@@ -247,7 +247,7 @@ def _item(items: tuple[Result, ...], index: str) -> tuple[Result, ...]:
     return () if at is None else items[at : at + 1]
 
 
-def _setting(form: Form) -> Data:
+def _option_value(form: Form) -> Data:
     if "list" in form:
         return [*re.findall(r"[^\s,\[\]]+", form["list"])]
     return form["value"].strip() if "value" in form else str("flag" in form).lower()

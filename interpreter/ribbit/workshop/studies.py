@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from ribbit.authoring.assistance import Vocabulary, vocabulary_of
-from ribbit.authoring.outline import Option, Rule, options_of, outline
+from ribbit.authoring.outline import OptionControl, OutlineEntry, options_of, outline
 from ribbit.checks.budget import Means
 from ribbit.checks.check import check, check_fully, for_each_count
 from ribbit.checks.reach import reach
@@ -37,19 +37,19 @@ _SOLVED = 600_000  # states; a larger game is sampled, so that a comparison come
 
 
 @dataclass(frozen=True)
-class Source:
+class SpecText:
     path: Path
     text: str
     saves: int = 0  # how often the other files of the spec have changed
 
 
 @lru_cache(maxsize=2)
-def _spec(source: Source) -> Spec:
+def _spec(source: SpecText) -> Spec:
     return read_spec(source.path, unsaved={source.path: source.text})
 
 
 @lru_cache(maxsize=2)
-def game_of(source: Source, players: int | None = None) -> Game:
+def game_of(source: SpecText, players: int | None = None) -> Game:
     spec = _spec(source)
     return Game(spec, resolved(spec, players, {}))
 
@@ -60,8 +60,8 @@ class Book:
 
     title: str
     is_base: bool
-    rules: tuple[Rule, ...]
-    options: tuple[Option, ...]  # with the values that the text gives them
+    rules: tuple[OutlineEntry, ...]
+    options: tuple[OptionControl, ...]  # with the values that the text gives them
     vocabulary: Vocabulary
     files: tuple[Path, ...]
     changed: frozenset[str] = frozenset()  # the paths that the text changes
@@ -118,7 +118,7 @@ class Changes:
     faults: tuple[Diagnostic, ...]
 
 
-def read(source: Source, give: Give[Book | Sound | Verdicts]) -> None:
+def read(source: SpecText, give: Give[Book | Sound | Verdicts]) -> None:
     """Raises the text's errors, after giving what can be had in spite of them."""
     base = _base(source)
     try:
@@ -140,7 +140,7 @@ def read(source: Source, give: Give[Book | Sound | Verdicts]) -> None:
     give(_verdicts(check(game, static=True)))
 
 
-def _base(source: Source) -> Spec | None:
+def _base(source: SpecText) -> Spec | None:
     """Only one line is read, since the others may be half written."""
     with contextlib.suppress(RibbitError):
         line = re.search(r"^of *:.*", source.text, re.MULTILINE)
@@ -162,7 +162,7 @@ def _book(spec: Spec, base: Mapping | None, path: Path) -> Book:
     return Book(title, bool(base), outline(root), options_of(spec.root), vocabulary, spec.files, changed)
 
 
-def search(source: Source, seconds: float, give: Give[Verdicts]) -> None:
+def search(source: SpecText, seconds: float, give: Give[Verdicts]) -> None:
     games, so_far = for_each_count(game_of(source)), dict[str, Check]()
 
     def reached(found: Check) -> None:
@@ -192,13 +192,13 @@ def _flaw(finding: Finding) -> Flaw:
     return Flaw(finding.diagnostic, finding.rule, finding.fault, finding.players, tuple(stories))
 
 
-def ask(source: Source, players: int | None, condition: str, ending: str, give: Give[Answer]) -> None:
+def ask(source: SpecText, players: int | None, condition: str, ending: str, give: Give[Answer]) -> None:
     found = reach(game_of(source, players), condition or None, ending=ending or None)
     give(Answer(found.verdict, found.summary, Story.of(found.record) if found.record else None))
 
 
 def measure(
-    source: Source,
+    source: SpecText,
     opened: str,
     players: int | None,
     bot: str,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ribbit.automaton.machine import Slots
-from ribbit.engines.interface import Policy, Step, Trail
+from ribbit.engines.interface import Policy, StatePath, Step
 from ribbit.engines.walker import Walker
 from ribbit.errors import Diagnostic, RecordError
 from ribbit.game.game import Game
@@ -17,7 +17,7 @@ class Walk:
     def __init__(
         self,
         length: int,
-        leg: Callable[[], Trail],
+        leg: Callable[[], StatePath],
         before: Walk | None = None,
         shortest: bool = False,
         policy: Policy | None = None,
@@ -29,10 +29,10 @@ class Walk:
 
     @staticmethod
     def of(steps: Sequence[Step], end: Slots, policy: Policy | None = None) -> Walk:
-        return Walk(len(steps), lambda: Trail(0, tuple(steps), end), policy=policy)
+        return Walk(len(steps), lambda: StatePath(0, tuple(steps), end), policy=policy)
 
     @cached_property
-    def _trail(self) -> Trail:
+    def _trail(self) -> StatePath:
         return self._leg()
 
     @property

@@ -48,7 +48,7 @@ def looks(step: Transition, seat: int, intent: Intent) -> list[object]:
     return found
 
 
-class _Way(NamedTuple):
+class _SeenStep(NamedTuple):
     step: Step
     after: Slots
     asked: Asked
@@ -60,7 +60,7 @@ class Beliefs:
         """`spend` is told of work, and says whether to go on."""
         self._game, self._spend, self._intent = game, spend, intent or Intent()
         self._walker = Walker(game.automaton)
-        self._ways: dict[Slots, list[_Way]] = {}
+        self._edges: dict[Slots, list[_SeenStep]] = {}
         self._looks: dict[object, int] = {}
         self.finished = True
 
@@ -83,7 +83,7 @@ class Beliefs:
     def _onward(self, seat: int, belief: Belief) -> list[Fork] | None:
         found: dict[int, dict[Asked, Belief]] = {}
         for world in belief.values():
-            if (walks := self._ways_from(world.slots)) is None or not self._spend(0):
+            if (walks := self._edges_from(world.slots)) is None or not self._spend(0):
                 return None
             for step, after, asked, seen in walks:
                 alike = found.setdefault(seen[seat], {}).setdefault(asked, {})
@@ -93,8 +93,8 @@ class Beliefs:
             return None
         return [list(each.values()) for each in found.values()]
 
-    def _ways_from(self, state: Slots) -> list[_Way] | None:
-        if state not in self._ways:
+    def _edges_from(self, state: Slots) -> list[_SeenStep] | None:
+        if state not in self._edges:
             walks = []
             for step in self._walker.listing(state).steps():
                 if not self._spend(1):
@@ -104,6 +104,6 @@ class Beliefs:
                     seats = range(self._game.players)
                     for each in zip(*(looks(transition, seat, self._intent) for seat in seats), strict=True):
                         seen = tuple(self._looks.setdefault(look, len(self._looks)) for look in each)
-                        walks.append(_Way(step, transition.after, transition.asked, seen))
-            self._ways[state] = walks
-        return self._ways[state]
+                        walks.append(_SeenStep(step, transition.after, transition.asked, seen))
+            self._edges[state] = walks
+        return self._edges[state]

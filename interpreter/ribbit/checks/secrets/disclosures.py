@@ -19,8 +19,8 @@ from ribbit.game.secret_reads import (
     NONE,
     PICK,
     PILE,
+    SecretSource,
     Shown,
-    Source,
     Sources,
     chosen_card,
     examined,
@@ -99,7 +99,7 @@ class _Reader:
 
     def _wholly_secret(self, names: Iterable[str]) -> Sources:
         actions = self._rules.written.actions
-        return frozenset(Source(CHOICE, name) for name in names if actions[name].wholly_secret)
+        return frozenset(SecretSource(CHOICE, name) for name in names if actions[name].wholly_secret)
 
     def _perhaps(self, before: Shown) -> None:
         """What has just been read may not be done at all."""
@@ -151,7 +151,7 @@ class _Reader:
         for index, choice in enumerate(action.choices):
             among = examined(self._of(choice.things))
             if action.secret:
-                self._given[choice.local] = among | {Source(CHOICE, action.name)}
+                self._given[choice.local] = among | {SecretSource(CHOICE, action.name)}
             elif index in private:
                 about = among or examined(self._of(*(each.test for each in action.conditions)))
                 self._given[choice.local] = NONE if private[index].shown else about
@@ -196,7 +196,7 @@ class _Reader:
                 self._loop(step, where)
             case s.Pick():
                 self.picks.add(step)
-                self._given[step.local] = examined(self._of(step.things)) | {Source(PICK, "", step)}
+                self._given[step.local] = examined(self._of(step.things)) | {SecretSource(PICK, "", step)}
                 self.secret_picks |= {step} if self._of(step.things) else set()
             case s.Ask():
                 self._actions(step.actions, where)
@@ -216,7 +216,12 @@ class _Reader:
             case s.Eliminate():
                 self._public("secret-in-effect", "Who goes out", step, where, step.players)
             case (
-                s.MovePieces() | s.Place() | s.PlaceBeside() | s.Advance() | s.SwapPieces() | s.ChangeSpaces()
+                s.MovePieces()
+                | s.PlacePieces()
+                | s.PlaceBeside()
+                | s.Advance()
+                | s.SwapPieces()
+                | s.ChangeSpaces()
             ):
                 self._public("secret-in-effect", "What happens on the board", step, where, *step.parts())
 
@@ -291,7 +296,7 @@ class _Reader:
         secrets = {each for each in sources if each.how != PICK and each.name not in where.meant}
         if names := sorted({each.name for each in secrets}):
             hidden = (
-                f"what is chosen in `{n}`" if Source(CHOICE, n) in secrets else f"the hidden `{n}`"
+                f"what is chosen in `{n}`" if SecretSource(CHOICE, n) in secrets else f"the hidden `{n}`"
                 for n in names
             )
             said = names[0] if len(names) == 1 else f"[{', '.join(names)}]"

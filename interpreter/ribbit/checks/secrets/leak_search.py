@@ -29,9 +29,9 @@ from ribbit.game.secrets import EVERYONE, SPECTATOR, among
 from ribbit.game.sight import Sight
 
 Steps = Callable[[], Sequence[Step]]
-_LONGEST = 300  # steps of a game that is given twins
+_LONGEST = 300  # steps of a game that is given lookalikes
 _ONWARD = (0, 0, 5, 20, 60)  # random steps that are added to it
-_TWINS = 12  # of one game
+_LOOKALIKES = 12  # of one game
 
 
 def holding_a_secret(game: Game) -> Routine | None:
@@ -153,9 +153,9 @@ class LeakSearch:
             making: dict[object, list[int]] = {}  # by point, so that a long deal does not crowd out the rest
             for at in (at for at, each in enumerate(played) if self._makes_a_secret(each)):
                 making.setdefault((played[at].before or ())[POINT : POINT + 1], []).append(at)
-            for _ in range(_TWINS if making else 0):
+            for _ in range(_LOOKALIKES if making else 0):
                 if meter.running:
-                    self._twin(played, self.rng.choice(self.rng.choice([*making.values()])), meter)
+                    self._try_lookalike(played, self.rng.choice(self.rng.choice([*making.values()])), meter)
             if not meter.running:
                 return
 
@@ -188,7 +188,7 @@ class LeakSearch:
             unseen or picked or silent or any(True for _ in self._kept_from(step))
         )
 
-    def _twin(self, played: list[Transition], changed: int, meter: Meter) -> None:
+    def _try_lookalike(self, played: list[Transition], changed: int, meter: Meter) -> None:
         game, state, steps = self.game, played[changed].before, [tuple(each.step) for each in played]
         assert state
         mover = self.rng.randrange(len(steps[changed]))
@@ -234,7 +234,7 @@ class LeakSearch:
                 self._moves(one.after, state, seat, *games)
 
     def _again(self, state: Slots, step: Step, was: Choice, now: Choice) -> Step | None:
-        """The same step in the twin. In place of a card that is gone, chance deals the one that stayed."""
+        """The same step in the lookalike. For a card that is gone, chance deals the one that stayed."""
         found, sounds = [], self.game.secrets.as_heard
         for choice, offers in zip(step, self.walker.listing(state).offers, strict=False):
             on_offer = {sounds(each): each for each, _ in offers}

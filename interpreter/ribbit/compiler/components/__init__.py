@@ -7,6 +7,6 @@ from ribbit.compiler.components.pieces import PieceKinds
 from ribbit.compiler.components.players import Players
 from ribbit.compiler.components.tracks import Tracks
 from ribbit.compiler.components.variables import Variables
-from ribbit.compiler.storage import Store
+from ribbit.compiler.storage import Keeper
 
-KINDS: tuple[type[Store], ...] = (Tracks, Cards, PieceKinds, Variables, Players, Attributes, Dice)
+KINDS: tuple[type[Keeper], ...] = (Tracks, Cards, PieceKinds, Variables, Players, Attributes, Dice)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ribbit.automaton import build
 from ribbit.automaton.machine import Slot, Slots
 from ribbit.compiler.scope import Scope, reads
-from ribbit.compiler.storage import Cells, Storage, Store, number_of
+from ribbit.compiler.storage import Cells, Keeper, Storage, number_of
 from ribbit.compiler.values import Single, Value, exactly, from_table
 from ribbit.typed.components import Attribute, Position, Thing
 from ribbit.typed.expressions import MAYBE, ONE, ORDERED, AttributeOf, Expression, Type
@@ -21,7 +21,7 @@ def _range(attribute: Attribute) -> range:
     return attribute.bounds or range(min(_starts(attribute)), max(_starts(attribute)) + 1)
 
 
-class Attributes(Store):
+class Attributes(Keeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.cells: dict[Attribute, Cells] = {}

@@ -14,8 +14,8 @@ from ribbit.compiler.components.families import key_of
 from ribbit.compiler.components.orders import Orders
 from ribbit.compiler.pauses import draw
 from ribbit.compiler.scope import Scope, does, reads
-from ribbit.compiler.storage import Storage, Store, number_of, set_of
-from ribbit.compiler.values import Members, Named, Pile, Piles, Route, Run, Value, all_of, union_of, where
+from ribbit.compiler.storage import Keeper, Storage, number_of, set_of
+from ribbit.compiler.values import Members, Named, Pile, Piles, Run, TrackWay, Value, all_of, union_of, where
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Key, Position, Track, Zone
 from ribbit.typed.expressions import Expression
@@ -24,10 +24,10 @@ from ribbit.typed.steps import Deal, Let, MoveCards, Reveal, Settle, Shuffle, St
 
 _FEW = 4  # so few piles are searched one by one, without a loop
 
-Destination = Pile | Route | None  # None is out of the game
+Destination = Pile | TrackWay | None  # None is out of the game
 
 
-class Cards(Store):
+class Cards(Keeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.zones: list[tuple[Zone, Key]] = []  # by pile
@@ -73,7 +73,7 @@ class Cards(Store):
         return self.piles.load(build.number(index))
 
     def pile_of(self, to: Destination) -> Expr:
-        if isinstance(to, Route):
+        if isinstance(to, TrackWay):
             return build.number(self.first[to.track])
         return to.index if to else build.NONE
 
@@ -122,7 +122,7 @@ def _laid_cards(scope: Scope, node: typed.LaidCards) -> Value:
 
 def _destination(scope: Scope, node: Expression | None) -> Destination:
     to = node and scope.kept(node)
-    assert to is None or isinstance(to, Pile | Route)
+    assert to is None or isinstance(to, Pile | TrackWay)
     return to
 
 
@@ -204,7 +204,7 @@ def _move(
     under = isinstance(step, MoveCards) and step.under
     code.tell("cards", moved, pile, build.number(step.face_up), selection, build.number(under))
     _lift(scope, moved, cards.pile, sure, step)
-    if isinstance(to, Route):
+    if isinstance(to, TrackWay):
         with in_order(scope, cards, "card") as card:
             tracks.lay(scope, to.track, card, code.keep(build.count(store.piles.load(pile))), step)
             code.store(store.piles, pile, build.union(store.piles.load(pile), build.single(card)))

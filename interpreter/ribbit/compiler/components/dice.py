@@ -8,14 +8,14 @@ from ribbit.automaton.machine import Rest, Slot, Slots, Verb
 from ribbit.automaton.statements import Offer
 from ribbit.compiler.pauses import new_point, rest_at
 from ribbit.compiler.scope import Scope, does, reads
-from ribbit.compiler.storage import Storage, Store, number_of
+from ribbit.compiler.storage import Keeper, Storage, number_of
 from ribbit.compiler.values import Single, Value, exactly
 from ribbit.typed.components import Die, Position
 from ribbit.typed.expressions import Expression, Rolled
 from ribbit.typed.steps import Roll
 
 
-class Dice(Store):
+class Dice(Keeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.shows: dict[Die, Var] = {}
@@ -49,12 +49,12 @@ def _rolled(scope: Scope, node: Rolled) -> Value:
 @does(Roll)
 def _roll(scope: Scope, step: Roll) -> None:
     code, die, dice = scope.code, step.die, scope.storage[Dice].shows
-    ways = sorted((number_of(face), weight) for face, weight in die.weights.items())
+    faces = sorted((number_of(face), weight) for face, weight in die.weights.items())
     point = new_point(scope, Rest.CHANCE, step.at.start)
     point.verbs = (code.verb(Verb("roll", (die.kind,), chance=True)),)
-    point.offers = [Offer(point.verbs[0], (build.number(face),), build.number(n)) for face, n in ways]
+    point.offers = [Offer(point.verbs[0], (build.number(face),), build.number(n)) for face, n in faces]
     rest_at(scope, code.point(point))
-    code.assign(dice[die], build.chosen(build.ZERO, 1, ways[0][0], ways[-1][0]))
+    code.assign(dice[die], build.chosen(build.ZERO, 1, faces[0][0], faces[-1][0]))
     code.tell("roll", build.number(list(dice).index(die)), build.read(dice[die]))
 
 

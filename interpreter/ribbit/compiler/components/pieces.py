@@ -13,13 +13,13 @@ from ribbit.automaton.machine import Site, Slot, Slots
 from ribbit.compiler.components.families import key_of, keys_of, part_of
 from ribbit.compiler.components.tracks import bounds, mask, ranked, space_at, spaces_on, step_of
 from ribbit.compiler.scope import Scope, does, reads
-from ribbit.compiler.storage import Cells, Storage, Store, set_of
+from ribbit.compiler.storage import Cells, Keeper, Storage, set_of
 from ribbit.compiler.values import (
     Held,
     Members,
     Pieces,
-    Route,
     Single,
+    TrackWay,
     Value,
     all_of,
     exactly,
@@ -29,7 +29,7 @@ from ribbit.compiler.values import (
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Piece, Position, Track
 from ribbit.typed.expressions import Expression
-from ribbit.typed.steps import Advance, MovePieces, Place, PlaceBeside, Step, SwapPieces
+from ribbit.typed.steps import Advance, MovePieces, PlaceBeside, PlacePieces, Step, SwapPieces
 
 _FEW = 4  # so few spaces are counted one by one, without a loop
 
@@ -75,7 +75,7 @@ class Stored:
         return found
 
 
-class PieceKinds(Store):
+class PieceKinds(Keeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.kinds: dict[Piece, Stored] = {}
@@ -440,7 +440,7 @@ def _distance(scope: Scope, node: typed.Distance) -> Value:
     track, (_, step, lap) = pieces.piece.track, _whereabouts(scope, pieces, node.pieces)
     length = build.number(len(track.lanes[0]))
     if track.columns:
-        laid = spaces_on(scope, Route(track))
+        laid = spaces_on(scope, TrackWay(track))
         step, length = (
             build.count(build.inter(laid, build.below(space_at(track, build.ZERO, step)))),
             build.count(laid),
@@ -452,7 +452,9 @@ def _distance(scope: Scope, node: typed.Distance) -> Value:
 def _free_spaces(scope: Scope, node: typed.FreeSpaces) -> Value:
     tracks = scope.storage.components.tracks.values()
     return Members(
-        union_of([build.minus(spaces_on(scope, Route(each)), _full_spaces(scope, each)) for each in tracks])
+        union_of(
+            [build.minus(spaces_on(scope, TrackWay(each)), _full_spaces(scope, each)) for each in tracks]
+        )
     )
 
 
@@ -502,7 +504,7 @@ def _lane(piece: Piece, key: Expr) -> Expr:
 
 def _check_room(scope: Scope, piece: Piece, key: Expr, space: Expr, count: Expr, step: Step) -> None:
     track, there = piece.track, ("space", space)
-    astray = build.not_(build.has(spaces_on(scope, Route(track, _lane(piece, key))), space))
+    astray = build.not_(build.has(spaces_on(scope, TrackWay(track, _lane(piece, key))), space))
     scope.fault(astray, "range", step, f"This {piece.name} cannot stand on {{}}.", there)
     if track.holds is None:
         return
@@ -576,12 +578,14 @@ def _set_laps(scope: Scope, piece: Piece, key: Expr, laps: Expr, step: Step) -> 
         scope.code.store(cells, key, laps)
 
 
-def _check_one_left(scope: Scope, piece: Piece, key: Expr, step: Place | PlaceBeside) -> None:
+def _check_one_left(scope: Scope, piece: Piece, key: Expr, step: PlacePieces | PlaceBeside) -> None:
     none_left = build.equal(_count(scope, Pieces(piece, key)), build.number(piece.count))
     scope.fault(none_left, "empty", step.pieces, "Every {it} is already on the track.")
 
 
-def _enter(scope: Scope, piece: Piece, key: Expr, space: Expr, laps: Expr, step: Place | PlaceBeside) -> None:
+def _enter(
+    scope: Scope, piece: Piece, key: Expr, space: Expr, laps: Expr, step: PlacePieces | PlaceBeside
+) -> None:
     """Put a lone piece on a space, or one more of several."""
     source = build.NONE
     if piece.count == 1:
@@ -592,8 +596,8 @@ def _enter(scope: Scope, piece: Piece, key: Expr, space: Expr, laps: Expr, step:
     _set_laps(scope, piece, key, laps, step)
 
 
-@does(Place)
-def _place(scope: Scope, step: Place) -> None:
+@does(PlacePieces)
+def _place(scope: Scope, step: PlacePieces) -> None:
     piece, whose = _to_place(scope, step.pieces)
     space = scope.code.keep(scope.one(step.space), "space")
     key = whose()
@@ -667,7 +671,7 @@ def _walk(
             scope.fault(outside, "range", step, off_the_end)
         return code.keep(space_at(track, lane, there), "space"), laps
 
-    counted = spaces_on(scope, Route(track, lane))
+    counted = spaces_on(scope, TrackWay(track, lane))
     counted = code.keep(build.minus(counted, _full_spaces(scope, track)) if only_free else counted, "space")
     forward = build.at_most(build.ZERO, steps)
     way = code.keep(build.cond(forward, build.ONE, build.number(-1)))

@@ -7,14 +7,14 @@ from ribbit.automaton.expr import Expr
 from ribbit.automaton.machine import Slots
 from ribbit.compiler.expressions import something
 from ribbit.compiler.scope import Scope, does, reads
-from ribbit.compiler.storage import Storage, Store, set_of
+from ribbit.compiler.storage import Keeper, Storage, set_of
 from ribbit.compiler.values import Members, Single, Value, all_of
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Position
 from ribbit.typed.steps import Eliminate
 
 
-class Players(Store):
+class Players(Keeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.cells = storage.allot(storage.set_of("player"), 1) if any(storage.uses(Eliminate)) else None

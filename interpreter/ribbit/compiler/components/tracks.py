@@ -10,8 +10,8 @@ from ribbit.automaton.machine import Slot, Slots
 from ribbit.compiler.collections import as_members, copies_of
 from ribbit.compiler.components.players import neighbour
 from ribbit.compiler.scope import Scope, does, reads
-from ribbit.compiler.storage import Cells, Storage, Store, number_of, set_of
-from ribbit.compiler.values import Members, Route, Run, Single, Value, union_of
+from ribbit.compiler.storage import Cells, Keeper, Storage, number_of, set_of
+from ribbit.compiler.values import Members, Run, Single, TrackWay, Value, union_of
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Position, Track
 from ribbit.typed.steps import ChangeSpaces, Step
@@ -27,7 +27,7 @@ class Laying:
     ranks: tuple[list[int], list[int]] | None  # None if every card lists them by number
 
 
-class Tracks(Store):
+class Tracks(Keeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.laid: dict[Track, Laying] = {}
@@ -113,7 +113,7 @@ def bounds(track: Track) -> tuple[int, int]:
     return min(track.spaces).order, max(track.spaces).order
 
 
-def spaces_on(scope: Scope, route: Route) -> Expr:
+def spaces_on(scope: Scope, route: TrackWay) -> Expr:
     track, store = route.track, scope.storage[Tracks]
     if laying := store.laid.get(track):
         return laying.spaces.load()
@@ -166,12 +166,12 @@ def _column_masks(laying: Laying) -> list[int]:
 
 @reads(typed.TrackOf)
 def _track_of(scope: Scope, node: typed.TrackOf) -> Value:
-    return Route(node.track, scope.one(node.player) if node.player else None)
+    return TrackWay(node.track, scope.one(node.player) if node.player else None)
 
 
 @reads(typed.SpacesOn)
 def _spaces_on(scope: Scope, node: typed.SpacesOn) -> Value:
-    route = scope.read(node.track, Route)
+    route = scope.read(node.track, TrackWay)
     spaces, laying = spaces_on(scope, route), scope.storage[Tracks].laid.get(route.track)
     if node.type.shape != typed.ORDERED or not (laying and laying.ranks):
         return Members(spaces)
@@ -183,7 +183,7 @@ def _spaces_on(scope: Scope, node: typed.SpacesOn) -> Value:
 
 @reads(typed.NumberedSpace)
 def _numbered_space(scope: Scope, node: typed.NumberedSpace) -> Value:
-    route = scope.read(node.track, Route)
+    route = scope.read(node.track, TrackWay)
     track, length = route.track, len(route.track.lanes[0])
     first = scope.storage.components.spaces[track.spaces[0].order].number
     step = build.sub(scope.one(node.number), build.number(first))
@@ -191,7 +191,7 @@ def _numbered_space(scope: Scope, node: typed.NumberedSpace) -> Value:
     inside = build.and_(build.at_most(build.ZERO, step), build.less(step, build.number(length)))
     lane = build.ZERO if len(track.lanes) == 1 else route.owner or scope.whose(node)
     if track.changing:
-        inside = build.and_(inside, build.has(spaces_on(scope, Route(track)), space_at(track, lane, step)))
+        inside = build.and_(inside, build.has(spaces_on(scope, TrackWay(track)), space_at(track, lane, step)))
     return Single(build.cond(inside, space_at(track, lane, step), build.NONE))
 
 
@@ -236,7 +236,7 @@ def _next_space(scope: Scope, node: typed.NextSpace) -> Value:
             build.is_nothing(owner), scope.me or build.ZERO, build.narrow(owner, 0, storage.players - 1)
         )
         after = neighbour(
-            scope, spaces_on(scope, Route(track, owner)), space, "space", node.onward, track.ring
+            scope, spaces_on(scope, TrackWay(track, owner)), space, "space", node.onward, track.ring
         )
         found = build.cond(build.has(build.fixed_set(mask(track)), space), after, found)
     for track, laying in laid.items():

@@ -6,13 +6,13 @@ from ribbit.automaton import build
 from ribbit.automaton.machine import Slot, Slots
 from ribbit.compiler.components.families import key_of
 from ribbit.compiler.scope import Scope, reads
-from ribbit.compiler.storage import Cells, Storage, Store, number_of
+from ribbit.compiler.storage import Cells, Keeper, Storage, number_of
 from ribbit.compiler.values import Single, Value, exactly
 from ribbit.typed.components import Position, Variable
 from ribbit.typed.expressions import Expression, ValueOf
 
 
-class Variables(Store):
+class Variables(Keeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.cells: dict[Variable, Cells] = {}

@@ -6,7 +6,7 @@ from ribbit.comparison import Comparison
 from ribbit.display.console import make_console
 from ribbit.display.results.comparison import comparison_sheet
 from ribbit.display.results.odds import odds_sheet
-from ribbit.display.results.sheet import Sheet
+from ribbit.display.results.sheet import Presentation
 from ribbit.display.results.simulation import simulation_sheet
 from ribbit.display.results.terminal import as_lines
 from ribbit.simulation import Simulation
@@ -15,7 +15,7 @@ from ribbit.solving import Odds
 Result = Odds | Simulation | Comparison
 
 
-def sheet_of(result: Result, ascii: bool = False) -> Sheet:
+def sheet_of(result: Result, ascii: bool = False) -> Presentation:
     if isinstance(result, Odds):
         return odds_sheet(result)
     return simulation_sheet(result) if isinstance(result, Simulation) else comparison_sheet(result, ascii)

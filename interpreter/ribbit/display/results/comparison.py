@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ribbit.comparison import Column, Comparison, Figure, Row
 from ribbit.display.results import words
 from ribbit.display.results.odds import PLACES, SHARE_PLACES
-from ribbit.display.results.sheet import CHANGE, Bar, Bars, Cell, Lengths, Section, Sheet
+from ribbit.display.results.sheet import CHANGE, Bar, Bars, Datum, Lengths, Presentation, Section
 from ribbit.game.titles import particulars
 from ribbit.phrases import counted
 
@@ -37,7 +37,7 @@ _NAMES = {
 }
 
 
-def comparison_sheet(found: Comparison, ascii: bool = False) -> Sheet:
+def comparison_sheet(found: Comparison, ascii: bool = False) -> Presentation:
     sign = "+/-" if ascii else "±"
     columns, base = found.columns, found.columns[0].game
     shared = [each for each in particulars(base) if all(each in particulars(c.game) for c in columns)]
@@ -53,7 +53,7 @@ def comparison_sheet(found: Comparison, ascii: bool = False) -> Sheet:
     if found.ladder:
         steady = f"No conclusion was seen to change with the bot, among {', '.join(found.ladder)}."
         notes += [f"Warning: {warning}" for warning in found.warnings] or [steady]
-    return Sheet(
+    return Presentation(
         title,
         [
             *(f"{column.label}: {_method(column, found.seed)}" for column in columns),
@@ -119,7 +119,7 @@ def _bar(figure: Figure | None) -> Bar | None:
     return Bar(figure.value, figure.interval) if figure and math.isfinite(figure.value) else None
 
 
-def _cells(row: Row, columns: Sequence[Column], sign: str) -> Iterator[Cell]:
+def _cells(row: Row, columns: Sequence[Column], sign: str) -> Iterator[Datum]:
     fewest = min((column.games for column in columns if column.games), default=0)
     scale, base = 100 if row.is_share else 1, row.figures[0]
 
@@ -131,25 +131,25 @@ def _cells(row: Row, columns: Sequence[Column], sign: str) -> Iterator[Cell]:
         )
 
     for at, figure in enumerate(row.figures):
-        yield _figure(row, figure, scale, places(figure), sign) if figure else Cell("-", "faint")
+        yield _figure(row, figure, scale, places(figure), sign) if figure else Datum("-", "faint")
         if at:
             yield _change(figure, scale, places(figure, base))
 
 
-def _figure(row: Row, figure: Figure, scale: int, places: int, sign: str) -> Cell:
+def _figure(row: Row, figure: Figure, scale: int, places: int, sign: str) -> Datum:
     signed = row.group in ("scores", "move_values") or (row.group, row.name) == ("play", "value")
     text = words.share(figure.value, places) if row.is_share else words.number(figure.value, places, signed)
     if not figure.interval:
-        return Cell(text)
+        return Datum(text)
     reach = scale * max(figure.interval.high - figure.value, figure.value - figure.interval.low)
-    return Cell(f"{text} {sign} {math.ceil(reach * 10**places) / 10**places:,.{places}f}")
+    return Datum(f"{text} {sign} {math.ceil(reach * 10**places) / 10**places:,.{places}f}")
 
 
-def _change(figure: Figure | None, scale: int, places: int) -> Cell:
+def _change(figure: Figure | None, scale: int, places: int) -> Datum:
     if figure is None or figure.change is None:
-        return Cell("")
+        return Datum("")
     if not figure.change:
-        return Cell("none", "faint")
+        return Datum("none", "faint")
     change = scale * figure.change
     text = words.number(change, places, True) if round(change, places) else f"{change:+.1g}"
-    return Cell(f"{NOISE} ({text})", "faint") if figure.within_noise else Cell(text, "strong")
+    return Datum(f"{NOISE} ({text})", "faint") if figure.within_noise else Datum(text, "strong")

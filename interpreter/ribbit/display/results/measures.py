@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ribbit.display.results import words
-from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Section
+from ribbit.display.results.sheet import Bar, Bars, Datum, Lengths, Section
 from ribbit.game.study import Measured, MeasuredValue, MoveValue, Range
 from ribbit.simulation import Interval
 
@@ -14,10 +14,10 @@ _MEANS = {"number": "mean", "flag": "holds", "player": "that player wins"}
 
 
 def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled: bool) -> Iterator[Section]:
-    def cells(text: str, span: str | None) -> list[Cell]:
-        return [Cell(text), *([Cell(span or "", "faint")] if sampled else [])]
+    def cells(text: str, span: str | None) -> list[Datum]:
+        return [Datum(text), *([Datum(span or "", "faint")] if sampled else [])]
 
-    def share(value: float, interval: Range | None) -> list[Cell]:
+    def share(value: float, interval: Range | None) -> list[Datum]:
         return cells(
             words.share(value, share_places),
             interval and words.share_range(Interval(*interval), share_places),
@@ -65,23 +65,23 @@ def _name(kind: str, value: object) -> str:
     return f"seat {value}" if kind == "player" else str(value)
 
 
-def _wins(found: MeasuredValue, seat: int, places: int) -> Cell:
+def _wins(found: MeasuredValue, seat: int, places: int) -> Datum:
     if not found.seats:
-        return Cell("-", "faint")
+        return Datum("-", "faint")
     if not found.seat_intervals:
-        return Cell(words.share(found.seats[seat], places))
+        return Datum(words.share(found.seats[seat], places))
     span = words.share_range(Interval(*found.seat_intervals[seat]), 1)
-    return Cell(f"{words.share(found.seats[seat], 1)} ({span})")
+    return Datum(f"{words.share(found.seats[seat], 1)} ({span})")
 
 
-def _bands(shares: Mapping[int, float], places: int) -> list[tuple[str, list[Cell]]]:
+def _bands(shares: Mapping[int, float], places: int) -> list[tuple[str, list[Datum]]]:
     low, high = min(shares), max(shares)
     width = (high - low) // (MOST_ROWS // 2) + 1
     return [
         (
             f"{first} to {min(first + width - 1, high)}",
             [
-                Cell(
+                Datum(
                     words.share(
                         sum(share for value, share in shares.items() if first <= value < first + width),
                         places,
@@ -99,13 +99,13 @@ def move_table(moves: Sequence[MoveValue], places: int) -> Section:
     rows = []
     for name, each in zip(names, moves, strict=True):
         if best:
-            value = Cell(words.number(each.value, 4, True), "strong" if each.played else "plain")
-            rows.append((name, [value, Cell(words.share(each.played, 1) if each.played else "")]))
+            value = Datum(words.number(each.value, 4, True), "strong" if each.played else "plain")
+            rows.append((name, [value, Datum(words.share(each.played, 1) if each.played else "")]))
         else:
             span = (
-                [Cell(words.share_range(Interval(*each.interval), places), "faint")] if each.interval else []
+                [Datum(words.share_range(Interval(*each.interval), places), "faint")] if each.interval else []
             )
-            rows.append((name, [Cell(words.share(each.value, places)), *span]))
+            rows.append((name, [Datum(words.share(each.value, places)), *span]))
     headers = ("value", "played") if best else ("wins", words.INTERVAL) if sampled else ("wins",)
     bars = [Bar(each.value, each.interval and Interval(*each.interval)) for each in moves]
     note = "Each figure is for the seat that makes the move, with play going on as above."

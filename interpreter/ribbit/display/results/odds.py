@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from ribbit.display.results import words
 from ribbit.display.results.measures import measure_tables, move_table
-from ribbit.display.results.sheet import Bar, Bars, Cell, Section, Sheet
+from ribbit.display.results.sheet import Bar, Bars, Datum, Presentation, Section
 from ribbit.game import titles
 from ribbit.phrases import counted
 from ribbit.solving import BestPlay, Odds
@@ -20,12 +20,12 @@ _VALUES = {
 }
 
 
-def odds_sheet(odds: Odds) -> Sheet:
+def odds_sheet(odds: Odds) -> Presentation:
     best = "best play on both sides" if odds.game.players > 1 else "best play"
     how = best if odds.best else "every choice made at random"
     method = f"Exact odds with {how}, from all {counted(odds.states, 'state')}."
     error = f"No chance is off by {_above(odds.error)}, and no mean by {_above(odds.mean_error)}."
-    return Sheet(
+    return Presentation(
         titles.title(odds.game),
         [method, *words.after_record(odds.after)],
         list(_tables(odds)),
@@ -50,7 +50,7 @@ def _tables(odds: Odds) -> Iterator[Section]:
     yield _chances("Winner", seats | {name: chance for name, chance in rest.items() if chance}, even)
     yield _chances("Ending", odds.endings)
     scores = [
-        (name, [Cell(words.number(s, PLACES, True))])
+        (name, [Datum(words.number(s, PLACES, True))])
         for name, s in zip(seats, odds.scores or (), strict=False)
     ]
     yield Section("Score", ("mean",), scores)
@@ -61,22 +61,22 @@ def _tables(odds: Odds) -> Iterator[Section]:
     play = []
     if odds.mean_length:
         whose = "a finished game" if odds.never_ends or odds.broken else "a game"
-        play.append((f"moves in {whose}", [Cell(words.number(odds.mean_length, PLACES))]))
+        play.append((f"moves in {whose}", [Datum(words.number(odds.mean_length, PLACES))]))
         if odds.forced is not None:
-            play.append(("forced moves", [Cell(words.share(odds.forced, SHARE_PLACES))]))
+            play.append(("forced moves", [Datum(words.share(odds.forced, SHARE_PLACES))]))
     yield Section("Play", ("mean",), play)
     yield _means("Phase", "visits", odds.mean_visits, words.VISITS)
     yield _means("Action", "uses", odds.mean_uses)
 
 
 def _chances(title: str, chances: Mapping[str, float], even: float | None = None) -> Section:
-    rows = [(name, [Cell(words.share(chance, SHARE_PLACES))]) for name, chance in chances.items()]
+    rows = [(name, [Datum(words.share(chance, SHARE_PLACES))]) for name, chance in chances.items()]
     bars = Bars("chance", list(chances), {"": [Bar(chance) for chance in chances.values()]}, True, even)
     return Section(title, ("chance",), rows, bars if len(rows) > 1 else None)
 
 
 def _means(title: str, what: str, means: Mapping[str, float], note: str = "") -> Section:
-    rows = [(name, [Cell(words.number(mean, PLACES))]) for name, mean in means.items()]
+    rows = [(name, [Datum(words.number(mean, PLACES))]) for name, mean in means.items()]
     if math.inf in means.values():
         return Section(
             title,
@@ -94,9 +94,9 @@ def _means(title: str, what: str, means: Mapping[str, float], note: str = "") ->
 
 
 def _best_play(best: BestPlay) -> Iterator[Section]:
-    rows = [("value", [Cell(words.number(best.value, PLACES, True))])]
+    rows = [("value", [Datum(words.number(best.value, PLACES, True))])]
     for seat, gap in enumerate(best.gaps, 1):
-        cell = Cell(f"<{CLOSE:f}") if gap < CLOSE else Cell(f"{gap:f}", "strong")
+        cell = Datum(f"<{CLOSE:f}") if gap < CLOSE else Datum(f"{gap:f}", "strong")
         rows.append((f"gap for seat {seat}", [cell]))
     alone = "The value is the chance of winning." if best.stake == "win" else "The value is the mean score."
     meaning = _VALUES[best.stake] if len(best.gaps) > 1 else alone
@@ -112,8 +112,8 @@ def _best_play(best: BestPlay) -> Iterator[Section]:
             (
                 name,
                 [
-                    Cell(words.number(each.value, PLACES, True), "strong" if each.played else "plain"),
-                    Cell(words.share(each.played, 1) if each.played else ""),
+                    Datum(words.number(each.value, PLACES, True), "strong" if each.played else "plain"),
+                    Datum(words.share(each.played, 1) if each.played else ""),
                 ],
             )
             for name, each in zip(names, best.openings, strict=True)

@@ -13,7 +13,7 @@ from ribbit.simulation import Interval
 CHANGE = "change"  # heads a column that belongs to the one before it
 
 
-class Cell(NamedTuple):
+class Datum(NamedTuple):
     text: str
     weight: Literal["plain", "strong", "faint"] = "plain"
 
@@ -42,7 +42,7 @@ class Lengths:
 class Section:
     title: str  # also heads the rows' names
     headers: tuple[str, ...]
-    rows: Sequence[tuple[str, Sequence[Cell]]]
+    rows: Sequence[tuple[str, Sequence[Datum]]]
     plot: Bars | Lengths | None = None
     note: str = ""
     detail: bool = False  # too long for a terminal
@@ -50,7 +50,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Presentation:
     title: str
     method: Sequence[str]
     tables: Sequence[Section]

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from ribbit.comparison.figures import action_uses
 from ribbit.display.results import words
 from ribbit.display.results.measures import measure_tables, move_table
-from ribbit.display.results.sheet import Bar, Bars, Cell, Lengths, Section, Sheet
+from ribbit.display.results.sheet import Bar, Bars, Datum, Lengths, Presentation, Section
 from ribbit.display.results.words import INTERVAL
 from ribbit.game import titles
 from ribbit.phrases import counted
@@ -18,7 +18,7 @@ _PERCENTILES = {0: "shortest", 50: "median", 100: "longest"}
 _USES = {"branch": "Branch run", "condition": "Move ruled out by"}
 
 
-def simulation_sheet(found: Simulation) -> Sheet:
+def simulation_sheet(found: Simulation) -> Presentation:
     games = counted(found.games, "game")
     method = [
         f"Sampled: {games} with {words.played_by(found.bots)}, seed {found.seed}.",
@@ -37,7 +37,7 @@ def simulation_sheet(found: Simulation) -> Sheet:
             f"That leaves {found.finished:,}."
         )
     tables = [*(_outcomes(found) if found.finished else ()), *_use(found)]
-    return Sheet(titles.title(found.game), method, tables, {"": found.game}, faults=found.faults)
+    return Presentation(titles.title(found.game), method, tables, {"": found.game}, faults=found.faults)
 
 
 def _outcomes(found: Simulation) -> Iterator[Section]:
@@ -56,7 +56,7 @@ def _outcomes(found: Simulation) -> Iterator[Section]:
         "Score",
         ("mean", INTERVAL),
         [
-            (seat, [Cell(words.number(mean, 3, True)), Cell(words.number_range(span, 3), "faint")])
+            (seat, [Datum(words.number(mean, 3, True)), Datum(words.number_range(span, 3), "faint")])
             for seat, mean, span in scores
         ],
     )
@@ -65,11 +65,11 @@ def _outcomes(found: Simulation) -> Iterator[Section]:
     if found.moves:
         places, span = words.places_for(found.mean_length), found.length_interval
         mean = [
-            Cell(words.number(found.mean_length, places)),
-            Cell(words.number_range(span, places) if span else "", "faint"),
+            Datum(words.number(found.mean_length, places)),
+            Datum(words.number_range(span, places) if span else "", "faint"),
         ]
         ranks = [
-            (_PERCENTILES.get(percent, f"{percent}% take at most"), [Cell(f"{moves:,}"), Cell("")])
+            (_PERCENTILES.get(percent, f"{percent}% take at most"), [Datum(f"{moves:,}"), Datum("")])
             for percent, moves in found.percentiles.items()
         ]
         yield Section("Length", ("moves", INTERVAL), [("mean", mean), *ranks], Lengths({"": found.lengths}))
@@ -79,7 +79,7 @@ def _shares(
     title: str, shares: Mapping[str, tuple[float, Interval]], places: int, even: float | None = None
 ) -> Section:
     rows = [
-        (name, [Cell(words.share(share, places)), Cell(words.share_range(span, places), "faint")])
+        (name, [Datum(words.share(share, places)), Datum(words.share_range(span, places), "faint")])
         for name, (share, span) in shares.items()
     ]
     bars = Bars(
@@ -90,7 +90,7 @@ def _shares(
 
 def _use(found: Simulation) -> Iterator[Section]:
     if found.moves:
-        yield Section("Play", ("share",), [("forced moves", [Cell(words.share(found.forced, 1))])])
+        yield Section("Play", ("share",), [("forced moves", [Datum(words.share(found.forced, 1))])])
     for title, what, means, note in (
         ("Phase", "visits", found.mean_visits, words.VISITS),
         ("Action", "uses", action_uses(found), ""),
@@ -111,5 +111,5 @@ def _use(found: Simulation) -> Iterator[Section]:
     yield Section("Never came into play", (), [(name, []) for name in unused if found.games])
 
 
-def _mean(mean: float) -> Cell:
-    return Cell(words.number(mean, words.places_for(mean)))
+def _mean(mean: float) -> Datum:
+    return Datum(words.number(mean, words.places_for(mean)))

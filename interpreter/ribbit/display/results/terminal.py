@@ -10,17 +10,17 @@ from rich.text import Text
 
 from ribbit.display.console import safe
 from ribbit.display.diagnostics import render
-from ribbit.display.results.sheet import CHANGE, Cell, Section, Sheet
+from ribbit.display.results.sheet import CHANGE, Datum, Presentation, Section
 from ribbit.errors import plain
 
 _STYLES = {"plain": "", "strong": "bold", "faint": "dim"}
 _GAP = 3
 _PROSE = 80  # characters in a line of a note
 
-Line = Sequence[Cell]
+Line = Sequence[Datum]
 
 
-def as_lines(sheet: Sheet, width: int | None) -> Iterator[Text]:
+def as_lines(sheet: Presentation, width: int | None) -> Iterator[Text]:
     """Columns that do not fit the width are continued below."""
     yield safe(sheet.title, "bold")
     yield from map(safe, sheet.method)
@@ -49,11 +49,11 @@ def _wrapped(note: str, width: int | None, indent: str = "") -> Text:
 
 
 def _lines(table: Section) -> list[Line]:
-    heading = [Cell(table.title, "strong"), *(Cell(header, "strong") for header in table.headers)]
-    return [heading, *([Cell(f"  {name}"), *cells] for name, cells in table.rows)]
+    heading = [Datum(table.title, "strong"), *(Datum(header, "strong") for header in table.headers)]
+    return [heading, *([Datum(f"  {name}"), *cells] for name, cells in table.rows)]
 
 
-def _width(cell: Cell) -> int:
+def _width(cell: Datum) -> int:
     return cell_len(plain(cell.text))
 
 
@@ -70,7 +70,7 @@ def _fitting(headers: tuple[str, ...], widths: Sequence[int], room: int | None) 
     return blocks
 
 
-def _joined(cells: Sequence[tuple[Cell, int]]) -> Text:
+def _joined(cells: Sequence[tuple[Datum, int]]) -> Text:
     line = Text()
     for index, (cell, width) in enumerate(cells):
         text, padding = safe(cell.text, _STYLES[cell.weight]), " " * (width - _width(cell))

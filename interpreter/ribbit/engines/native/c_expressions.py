@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ribbit.automaton.expr import Expr, Op, Table, Var
-from ribbit.engines.native.layout import Layout, Run, split, words_for
+from ribbit.engines.native.layout import Layout, SlotArray, split, words_for
 
 _INFIX = {
     Op.ADD: "+",
@@ -35,7 +35,7 @@ def initializer(value: int, words: int) -> str:
     return listed if words == 1 else "{{" + listed + "}}"
 
 
-class Source:
+class Declarations:
     """The declarations that the functions of one C file share."""
 
     def __init__(self, layout: Layout) -> None:
@@ -75,7 +75,7 @@ class Source:
 class Expressions:
     """Writes the expressions of one function, which has the state in `s` and any choices in `choices`."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Declarations) -> None:
         self.source = source
         self._names: dict[Var, str] = {}
 
@@ -92,7 +92,7 @@ class Expressions:
         own = min(words, width(expr))
         return self._resized(self._set(expr, own), own, words)
 
-    def places(self, base: int, index: Expr, is_set: bool) -> list[tuple[str, str, Run]]:
+    def places(self, base: int, index: Expr, is_set: bool) -> list[tuple[str, str, SlotArray]]:
         """For each array that slot `base + index` may be in: a test that it is there, unless it was in an
         earlier one, its C name and the array."""
         run_of = self.source.layout.run_of

@@ -9,7 +9,7 @@ from ribbit.automaton.expr import Expr, Op
 from ribbit.automaton.machine import Automaton, Point, Rest, Routine
 from ribbit.automaton.statements import Assign, ForEach, Goto, If, Loop, Offer, Statement, walk
 from ribbit.engines.loops import turns
-from ribbit.engines.native.c_expressions import Source, initializer
+from ribbit.engines.native.c_expressions import Declarations, initializer
 from ribbit.engines.native.c_statements import Function, move_size
 from ribbit.engines.native.layout import Layout
 from ribbit.engines.native.shortcuts import with_shortcuts
@@ -31,7 +31,7 @@ static void start(RbState *s, uint64_t *marks) {{
 
 def routines_source(layout: Layout, routines: Sequence[Routine]) -> str:
     """Defines `rb_routine`."""
-    source = Source(layout)
+    source = Declarations(layout)
     functions = []
     for number, routine in enumerate(routines):
         function = Function(source, counts_marks=False)
@@ -49,7 +49,7 @@ def routines_source(layout: Layout, routines: Sequence[Routine]) -> str:
 
 def game_source(automaton: Automaton, layout: Layout) -> str:
     """Defines `rb_game`."""
-    source = Source(layout)
+    source = Declarations(layout)
     points = automaton.points
     asking = {
         number: point for number, point in enumerate(points) if point.rest in (Rest.CHOICE, Rest.CHANCE)
@@ -129,7 +129,7 @@ def _most_offers(body: list[Statement]) -> int:
     return most
 
 
-def _offers(source: Source, automaton: Automaton, number: int, point: Point) -> str:
+def _offers(source: Declarations, automaton: Automaton, number: int, point: Point) -> str:
     function = Function(source, move_size=move_size(automaton))
     line, expressions = function.line, function.expressions
     most = _most_offers(point.offers)
@@ -149,7 +149,7 @@ def _offers(source: Source, automaton: Automaton, number: int, point: Point) -> 
     return function.text(f"static int32_t list{number}({parameters})")
 
 
-def _draw(source: Source, automaton: Automaton, number: int, point: Point) -> str:
+def _draw(source: Declarations, automaton: Automaton, number: int, point: Point) -> str:
     """Where chance picks evenly from a set, or among outcomes that are written out: see RbPoint."""
     function = Function(source, move_size=move_size(automaton))
     line, expressions = function.line, function.expressions
@@ -200,7 +200,7 @@ def _list(asking: dict[int, Point]) -> str:
     )
 
 
-def _run(source: Source, automaton: Automaton, asking: dict[int, Point]) -> str:
+def _run(source: Declarations, automaton: Automaton, asking: dict[int, Point]) -> str:
     """Runs blocks until a Pause: from where the state's point resumes or, without choices, from block 0."""
     function = Function(source)
     function.line("if (UNLIKELY(!choices)) goto block0;")

@@ -27,7 +27,7 @@ from ribbit.automaton.statements import (
     walk,
 )
 from ribbit.engines.loops import QUIET_TICKS, is_slow
-from ribbit.engines.native.c_expressions import Expressions, Source, width
+from ribbit.engines.native.c_expressions import Declarations, Expressions, width
 
 _HEED = "if (UNLIKELY(halted())) return RB_HALTED;"
 _FEW = 4  # members of a loop that is written out
@@ -77,7 +77,7 @@ class Function:
     It has `marks` if it counts them, `value` if it has a Return, and `move` and `count` if it has an Offer.
     """
 
-    def __init__(self, source: Source, *, counts_marks: bool = True, move_size: int = 0) -> None:
+    def __init__(self, source: Declarations, *, counts_marks: bool = True, move_size: int = 0) -> None:
         self.expressions = Expressions(source)
         self.too_many: int | None = None  # the site to fail at, where offers could pass limits.MOVES
         self._counts_marks = counts_marks

@@ -6,7 +6,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ribbit.automaton.machine import Automaton, Routine, Slots
-from ribbit.engines.interface import Budget, OnProgress, Plan, SearchedGraph, Sighting, Tally, Trail, Watch
+from ribbit.engines.interface import (
+    Budget,
+    OnProgress,
+    Plan,
+    SearchedGraph,
+    Sighting,
+    StatePath,
+    Tally,
+    Watch,
+)
 from ribbit.engines.jobs import Job, thread_count
 from ribbit.engines.native import build, compilers
 from ribbit.engines.native.compiled import CompiledGame
@@ -69,7 +78,7 @@ class NativeEngine:
         """For each game, something that is equal for two games if and only if their last states are."""
         return Playouts(self.compiled, plan, games).last_keys()
 
-    def trail(self, plan: Plan, game: int, steps: int | None = None) -> Trail:
+    def trail(self, plan: Plan, game: int, steps: int | None = None) -> StatePath:
         return Playouts(self.compiled, plan, range(game, game + 1)).trail(steps)
 
     def sample(self, plan: Plan, games: range, every: int) -> Iterator[tuple[Sighting, Slots]]:

@@ -21,7 +21,7 @@ def split(mask: int, words: int) -> list[int]:
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class SlotArray:
     """Neighbouring slots of one C type, which make one array of the struct."""
 
     first: int
@@ -54,10 +54,10 @@ class Layout:
         self.initial = automaton.initial
         self.site_count = 1 + max(_sites(automaton), default=0)
         self.point_values = len(automaton.points) + self.site_count
-        self.run_of: list[Run] = []
+        self.run_of: list[SlotArray] = []
         for words, slots in itertools.groupby(automaton.slots, _words):
             count = len(list(slots))
-            self.run_of += [Run(len(self.run_of), count, words)] * count
+            self.run_of += [SlotArray(len(self.run_of), count, words)] * count
         # Numbers come first, so that slot 0 opens the struct and there is one gap at most.
         self.runs = sorted(dict.fromkeys(self.run_of), key=lambda run: run.words > 0)
         self.offsets = [0] * len(self.run_of)

@@ -17,9 +17,9 @@ from ribbit.engines.interface import (
     Played,
     Progress,
     Sighting,
+    StatePath,
     Stop,
     Tally,
-    Trail,
     Watched,
 )
 from ribbit.engines.jobs import REPORT_EVERY, Job
@@ -134,7 +134,7 @@ class Playouts:
         total.seconds = job.seconds
         return total
 
-    def trail(self, steps: int | None) -> Trail:
+    def trail(self, steps: int | None) -> StatePath:
         compiled, game = self._compiled, self._games.start
         players, move_size, verbs = compiled.game.players, compiled.game.move_size, compiled.automaton.verbs
         if steps is not None:
@@ -148,7 +148,7 @@ class Playouts:
             tuple(move[1 : 2 + len(verbs[move[1]].kinds)] for move in moves[at : at + players] if move[0])
             for at in range(0, len(moves), players)
         )
-        return Trail(self._plan.origin(game), made, compiled.slots(desk.c.state))
+        return StatePath(self._plan.origin(game), made, compiled.slots(desk.c.state))
 
     def sample(self, every: int) -> Iterator[tuple[Sighting, Slots]]:
         compiled = self._compiled

@@ -11,7 +11,7 @@ from ribbit.game import events, guessing, observe, secret_flow, secrets, view
 from ribbit.game.game import load_text
 from ribbit.source.library import bundled_games
 from secrecy import games
-from secrecy.twins import Outputs, find_twins
+from secrecy.lookalikes import Outputs, find_lookalikes
 
 TRIALS = Path(__file__).parents[3] / "shared" / "trials"
 WITH_SECRETS = ["cartagena", "crazy-eights", "hearts", "leduc", "love-letter", "no-thanks"]
@@ -20,8 +20,8 @@ WITH_SECRETS = ["cartagena", "crazy-eights", "hearts", "leduc", "love-letter", "
 def leaks(game, seeds, length=40, tries=4):
     """How many pairs were compared, and each with the outputs that differ."""
     outputs = Outputs(game)
-    pairs = [twins for seed in seeds for twins in find_twins(game, seed, length, tries)]
-    return len(pairs), [(found, twins) for twins in pairs if (found := outputs.leaks(twins))]
+    pairs = [pair for seed in seeds for pair in find_lookalikes(game, seed, length, tries)]
+    return len(pairs), [(found, pair) for pair in pairs if (found := outputs.leaks(pair))]
 
 
 @pytest.mark.parametrize("text", games.ALL.values(), ids=games.ALL)
@@ -66,18 +66,18 @@ def test_generated_specs(seeds):
 def test_the_terminal(name, write, cli, monkeypatch):
     path = write(games.ALL[name])
     game = ribbit.load(path)
-    pairs = [twins for seed in range(4) for twins in find_twins(game, seed, 8, 4)]
-    twins = next(each for each in pairs if each.seat in ribbit.Record(game, tuple(each.one)).replay().to_move)
-    bots = [f"--bot={seat}=random" for seat in range(1, game.players + 1) if seat != twins.seat]
+    pairs = [pair for seed in range(4) for pair in find_lookalikes(game, seed, 8, 4)]
+    pair = next(each for each in pairs if each.seat in ribbit.Record(game, tuple(each.one)).replay().to_move)
+    bots = [f"--bot={seat}=random" for seat in range(1, game.players + 1) if seat != pair.seat]
     screens = []
-    for moves in (twins.one, twins.other):
+    for moves in (pair.one, pair.other):
         ribbit.Record(game, tuple(moves)).save(path.with_name("game.rec"), overwrite=True)
         typed = [
             "log",
             "board",
             "moves",
             "hint search:20",
-            *(line for move in twins.wrong_moves for line in (move, "why")),
+            *(line for move in pair.wrong_moves for line in (move, "why")),
             "quit",
         ]
         monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed) + "\n"))
@@ -103,7 +103,7 @@ def test_openspiel_and_pettingzoo(name):
         arrays = [each.tobytes() for each in env.observe(agent).values()]
         return strings, state.observation_tensor(seat - 1), arrays, env.moves(agent)
 
-    pairs = [twins for seed in range(3) for twins in find_twins(game, seed, 8, 4) if twins.seat]
+    pairs = [pair for seed in range(3) for pair in find_lookalikes(game, seed, 8, 4) if pair.seat]
     assert pairs and all(given(each.one, each.seat) == given(each.other, each.seat) for each in pairs)
 
 
@@ -170,5 +170,5 @@ def _guesses_begin_from_the_true_state(patch):
 def test_each_old_fault_is_caught_when_it_is_put_back(monkeypatch, fault, name, shows_in):
     fault(monkeypatch)
     game = load_text(games.ALL[name])
-    outputs, pairs = Outputs(game), (twins for seed in range(8) for twins in find_twins(game, seed, 8, 4))
-    assert any(shows_in in outputs.leaks(twins) for twins in pairs)
+    outputs, pairs = Outputs(game), (pair for seed in range(8) for pair in find_lookalikes(game, seed, 8, 4))
+    assert any(shows_in in outputs.leaks(pair) for pair in pairs)

@@ -5,7 +5,7 @@ import random
 from typing import NamedTuple
 
 import ribbit
-from ribbit.adapters.history import Table
+from ribbit.adapters.history import Arena
 from ribbit.bots import make_bot
 from ribbit.display.board import draw_board
 from ribbit.display.story import Passage, narrate
@@ -15,7 +15,7 @@ from ribbit.scene.staging import scene_of
 from secrecy.witness import Witness
 
 
-class Twins(NamedTuple):
+class Lookalikes(NamedTuple):
     seat: int | None
     one: list[str]
     other: list[str]
@@ -40,7 +40,7 @@ def _after(play, step):
     )
 
 
-def find_twins(game, seed, length, tries):
+def find_lookalikes(game, seed, length, tries):
     """Plays at random, changes one step, and goes on as long as some seat notices nothing."""
     rng, steps = random.Random(seed), []
     try:
@@ -78,7 +78,7 @@ def find_twins(game, seed, length, tries):
                 break
         for (seat, _), (made, play) in last.items():
             texts = ([" & ".join(step) for step in each] for each in (steps[: len(made)], made))
-            yield Twins(seat and seat.order + 1, *texts, _wrong_moves(plays[len(made)], play, seat, rng))
+            yield Lookalikes(seat and seat.order + 1, *texts, _wrong_moves(plays[len(made)], play, seat, rng))
 
 
 def _wrong_moves(one, other, seat, rng):
@@ -100,11 +100,11 @@ def _wrong_moves(one, other, seat, rng):
 
 class Outputs:
     def __init__(self, game):
-        self.game, self.table = game, Table(game, 10_000)
+        self.game, self.table = game, Arena(game, 10_000)
         self.bots = [make_bot(name, game, "python") for name in ("search:6", "search:7", "greedy")]
 
-    def of(self, moves, twins):
-        seat, passages, history = twins.seat, [Passage.opening(self.game)], self.table.start
+    def of(self, moves, pair):
+        seat, passages, history = pair.seat, [Passage.opening(self.game)], self.table.start
         for move in moves:
             passages.append(passages[-1].then(passages[-1].after.read(move)))
             history = history.after(passages[-1].moves)
@@ -117,15 +117,15 @@ class Outputs:
             "view": (view.key, view.slots, view.position),
             "guess": pickle.dumps(view.guess(random.Random(1)).slots),
             "bot": asked and [str(bot(view, random.Random(bot.name))) for bot in self.bots],
-            "refusals": asked and [_refusal(state, seat, move) for move in twins.wrong_moves],
+            "refusals": asked and [_refusal(state, seat, move) for move in pair.wrong_moves],
             "information state": history.recall(seat),
             "tensor": self.table.encoding.tensor(view).tobytes(),
             "actions": asked and {number: str(move) for number, move in history.legal(seat).items()},
         }
 
-    def leaks(self, twins):
+    def leaks(self, pair):
         """The names of the outputs that differ."""
-        one, other = (self.of(moves, twins) for moves in (twins.one, twins.other))
+        one, other = (self.of(moves, pair) for moves in (pair.one, pair.other))
         return [name for name in one if one[name] != other[name]]
 
 
