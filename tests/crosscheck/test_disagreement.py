@@ -53,3 +53,12 @@ def test_a_wrong_invariant_is_found_out(monkeypatch):
     game = load_text(SPEC, 2, {})
     monkeypatch.setattr(type(game.initial_state()), "answer", lambda *_: 0)
     assert "`invariants.small`" in crosscheck.disagreement(game, []).message
+
+
+def test_moves_made_at_once_are_read_seat_by_seat_however_many_ways_they_combine():
+    text = tiny.spec("""
+        players: 4
+        actions: {call: {choose: n in 1..200}}
+        phases: {turn: {together: players, actions: [call]}}
+    """)
+    assert crosscheck.disagreement(load_text(text), [" & ".join(["CALL 200"] * 4)]) is None

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from ribbit.automaton.machine import Routine
-from ribbit.errors import Diagnostic, MoveError, RuleFault
+from ribbit.errors import Diagnostic, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.state import State
 from ribbit.reference.faults import Fault
@@ -39,7 +39,7 @@ def disagreement(
             )
         if state is None or (move := next(pending, None)) is None or out_of_time():
             break
-        texts = _as_listed(state, compiled, move)
+        texts = [str(each) for each in state.read(move)]  # a record may not write them as they are listed
         play.play(*texts)
         state, compiled = compiled_account(game, partial(state.apply, *texts))
     return None
@@ -60,32 +60,6 @@ def difference(compiled: Account, reference: Account, exactly: bool = False) -> 
                 ours, theirs = ({key: side.get(key) for key in keys} for side in (ours, theirs))
             return f"for {what}, the compiled game has {ours} and the reference interpreter {theirs}."
     return None
-
-
-def _steps(account: Account) -> Iterator[tuple[str, ...]]:
-    """Each way to go on from a position."""
-    if account.get("the moves"):
-        return itertools.product(*account["the moves"].values())
-    return ((text,) for text, _ in account.get("the chances", ()))
-
-
-def _as_listed(state: State, account: Account, move: str) -> tuple[str, ...]:
-    """A record that was written by hand may shorten its moves."""
-    texts = tuple(text.strip() for text in move.split("&"))
-    if texts in _steps(account):
-        return texts
-    wanted = _after(state, texts)
-    for listed in _steps(account):
-        if _after(state, listed) == wanted:
-            return listed
-    raise MoveError(Diagnostic("illegal-move", f"`{move}` cannot be made here."))
-
-
-def _after(state: State, texts: tuple[str, ...]) -> State | None:
-    try:
-        return state.apply(*texts)
-    except RuleFault:
-        return None
 
 
 def compiled_account(game: Game, reach: Callable[[], State]) -> tuple[State | None, Account]:
