@@ -16,6 +16,7 @@ ORDER = [
         "limits",
         "phrases",
         "resources",
+        "seats",
         "source",
         "syntax",
         "typed",
@@ -60,6 +61,33 @@ def imported_packages(path):
 def test_imports_run_one_way_along_the_pipeline(name):
     for path in [*PACKAGE.glob(f"{name}.py"), *PACKAGE.glob(f"{name}/**/*.py")]:
         assert set(imported_packages(path)) <= set(ORDER[: ORDER.index(name) + 1]), path
+
+
+# Each is a way to take a seat for an index, or an index for a seat, without ribbit.seats.
+MISCOUNTS = [
+    r"\b(seat|seat_index|viewer|owner|player|order)(\[0\])? [-+] 1\b",
+    r"range\(1, [\w.]*players \+ 1\)",
+    r"for seat in (range|members|[\w.]*evaluator\.seats)\(",
+    r"for seat, \w+ in enumerate\(",
+    r"for seat_index in (all_seats\(|seats_in\(|[\w.]*to_move\b)",
+    r"(<<|>>) seat\b",
+    r"\bseat_at\([\w.]*\bseat\)|\bindex_of\([\w.]*seat_index\)",
+]
+ONLY_INDEXES = {"automaton", "compiler", "engines", "proofs"}
+
+
+def miscounts(text):
+    return [line.strip() for line in text.splitlines() if re.search("|".join(MISCOUNTS), line)]
+
+
+def test_seats_and_their_indexes_are_converted_in_one_place():
+    assert len(miscounts("moves(seat + 1)\nfor seat in range(2):\nwinners >> seat & 1\nindex_of(seat)")) == 3
+    for path in PACKAGE.rglob("*.py"):
+        package = path.relative_to(PACKAGE).parts[0]
+        if package in ONLY_INDEXES:
+            assert "seats" not in imported_packages(path), path
+        elif package != "seats.py":
+            assert miscounts(path.read_text(encoding="utf-8")) == [], path
 
 
 def test_the_interpreter_knows_no_game():

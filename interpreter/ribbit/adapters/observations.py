@@ -13,6 +13,7 @@ from ribbit.automaton.expr import members
 from ribbit.automaton.machine import POINT
 from ribbit.game.game import Game
 from ribbit.game.view import View
+from ribbit.seats import index_of
 
 
 class Encoding:
@@ -62,9 +63,9 @@ class Encoding:
     def _counts(self, view: View) -> NDArray[np.int64]:
         counts = np.zeros(self.size, "<i8")
         if view.seat:
-            counts[view.seat - 1] = 1
+            counts[index_of(view.seat)] = 1
         for seat in view.to_move if self._asked else ():
-            counts[view.game.players + seat - 1] = 1
+            counts[view.game.players + index_of(seat)] = 1
         for index, first in self._first.items():
             if self._is_amount(index):
                 counts[first] = view.slots[index] - self._slots[index].low

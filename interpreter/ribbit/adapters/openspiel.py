@@ -22,6 +22,7 @@ from ribbit.errors import Diagnostic, IllegalMove, Undecided, spec_error
 from ribbit.game.game import Game, load
 from ribbit.game.move import write_joint
 from ribbit.game.record import Record
+from ribbit.seats import index_of, of_seat, seat_at
 
 # OpenSpiel saves a game as its name and parameters, and in those some characters have meanings of their own.
 _PARAMETERS: dict[str, Any] = {
@@ -134,7 +135,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             return int(pyspiel.PlayerId.TERMINAL)
         seats = self.played.state.to_move
         if len(seats) == 1:
-            return seats[0] - 1
+            return index_of(seats[0])
         return int(pyspiel.PlayerId.SIMULTANEOUS if seats else pyspiel.PlayerId.CHANCE)
 
     def is_terminal(self) -> bool:
@@ -152,7 +153,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def resample_from_infostate(self, player: int, probability_sampler: Callable[[], float]) -> SpielState:
         """A game, at random, that looks to the player just as this one does."""
-        guesser = self.played.state.view(player + 1).guesser
+        guesser = self.played.state.view(seat_at(player)).guesser
         if guesser is None:
             return cast(SpielState, self.clone())
         found = guesser.with_history(random.Random(probability_sampler()), effort=_EFFORT)
@@ -169,13 +170,13 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         seats, actions = played.state.to_move, [int(pyspiel.INVALID_ACTION)] * played.table.game.players
         for seat, choice in zip(seats or (1,), step, strict=True):
             legal = played.legal(seat) if seats else {n: move for n, (move, _) in played.chances().items()}
-            actions[seat - 1] = next(number for number, move in legal.items() if move.choice == choice)
+            actions[index_of(seat)] = next(number for number, move in legal.items() if move.choice == choice)
         self.apply_actions(actions) if len(seats) > 1 else self.apply_action(max(actions))
 
     def _legal_actions(self, player: int) -> list[int]:
         if player == pyspiel.PlayerId.SIMULTANEOUS:
             return list(range(math.prod(len(self.played.legal(seat)) for seat in self.played.state.to_move)))
-        return list(self.played.legal(player + 1))
+        return list(self.played.legal(seat_at(player)))
 
     def _split(self, joint: int) -> list[int]:
         """One number can stand for everyone's actions, with player 0's as its lowest digit."""
@@ -184,7 +185,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         for seat in played.state.to_move:
             legal = list(played.legal(seat))
             rest, place = divmod(rest, len(legal))
-            actions[seat - 1] = legal[place]
+            actions[index_of(seat)] = legal[place]
         if rest:
             message = f"Action {joint} is not one of the joint actions here."
             raise IllegalMove(Diagnostic("illegal-move", message, None, "Choose among the legal actions."))
@@ -210,15 +211,17 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         if len(actions) != played.table.game.players or not played.state.to_move:
             message = "`apply_actions` takes one action for each player, where players are to move."
             raise IllegalMove(Diagnostic("illegal-move", message, None, "For chance, use `apply_action`."))
-        self.played = played.after([played.move(seat, actions[seat - 1]) for seat in played.state.to_move])
+        self.played = played.after(
+            [played.move(seat, of_seat(actions, seat)) for seat in played.state.to_move]
+        )
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player == pyspiel.PlayerId.SIMULTANEOUS:
             actions = self._split(action)
             return write_joint(
-                self.played.move(seat, actions[seat - 1]) for seat in self.played.state.to_move
+                self.played.move(seat, of_seat(actions, seat)) for seat in self.played.state.to_move
             )
-        table, seat = self.played.table, None if player == pyspiel.PlayerId.CHANCE else player + 1
+        table, seat = self.played.table, None if player == pyspiel.PlayerId.CHANCE else seat_at(player)
         numbering = table.moves if seat else table.chances
         if numbering.fixed and 0 <= action < numbering.size:
             return str(table.game.move_of(max(player, 0), numbering.choice(action)))
@@ -247,7 +250,7 @@ class _Observer:
         return f"{draw_board(position, seat).plain}\n[{self._encoding.digest(position.view(seat))}]"
 
     def _seat(self, player: int) -> int | None:
-        return player + 1 if self._private else None
+        return seat_at(player) if self._private else None
 
 
 pyspiel.register_game(

@@ -8,6 +8,7 @@ from ribbit.automaton.statements import Return, walk
 from ribbit.engines.interface import Budget
 from ribbit.game.game import Game
 from ribbit.game.state import State
+from ribbit.seats import all_seats
 
 SEARCHED_STATES = 50_000  # in finding out whether scores always add up to nothing
 
@@ -28,7 +29,7 @@ def payoffs(state: State) -> list[float]:
         return [0.0] * players
     if players == 1:
         return [1.0]
-    shares = (1 / len(outcome.winners) if seat in outcome.winners else 0 for seat in range(1, players + 1))
+    shares = (1 / len(outcome.winners) if seat in outcome.winners else 0 for seat in all_seats(players))
     return [(share * players - 1) / (players - 1) for share in shares]
 
 

@@ -16,6 +16,7 @@ from ribbit.errors import Diagnostic, IllegalMove, spec_error
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 from ribbit.game.record import Record
+from ribbit.seats import index_of, seat_at
 
 Observation = dict[str, Any]
 
@@ -42,7 +43,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._table = Arena(game, max_steps)
         self._wait = self._table.moves.size
         self._rng = random.Random()
-        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self.possible_agents = [f"player_{seat_index}" for seat_index in range(game.players)]
         self.action_spaces = {agent: spaces.Discrete(self._wait + 1) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -128,11 +129,11 @@ class Environment(AECEnv):  # type: ignore[misc]
         """Nothing is held open."""
 
     def _seat(self, agent: str) -> int:
-        return self.possible_agents.index(agent) + 1
+        return seat_at(self.possible_agents.index(agent))
 
     def _select(self) -> None:
         waiting = () if self._foregone or self._history.over else self._history.state.to_move
-        self.agent_selection = self.possible_agents[waiting[len(self._chosen)] - 1 if waiting else 0]
+        self.agent_selection = self.possible_agents[index_of(waiting[len(self._chosen)]) if waiting else 0]
 
     def _past_chance(self, history: History) -> History:
         while chances := history.chances():

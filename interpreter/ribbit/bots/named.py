@@ -15,6 +15,7 @@ from ribbit.errors import Diagnostic, IllegalMove, spec_error
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 from ribbit.game.view import View
+from ribbit.seats import index_of
 
 if TYPE_CHECKING:
     from ribbit.solving.best import Solution
@@ -85,30 +86,30 @@ class GreedyBot(NamedBot):
 
     def choose(self, view: View, rng: random.Random) -> Move:
         assert view.seat
-        moves, seat, slots = view.moves(), view.seat - 1, view.guess(rng).slots
+        moves, seat_index, slots = view.moves(), index_of(view.seat), view.guess(rng).slots
         listing = self._walker.listing(slots)
-        if not listing.size or seat not in listing.seats:
+        if not listing.size or seat_index not in listing.seats:
             return rng.choice(moves)
-        step, place = [rng.choice(offers)[0] for offers in listing.offers], listing.seats.index(seat)
+        step, place = [rng.choice(offers)[0] for offers in listing.offers], listing.seats.index(seat_index)
         heard = self.game.secrets.as_heard  # the guess may hold other copies of the same cards
         worths = dict.fromkeys((heard(move.choice) for move in moves), _UNKNOWN)
         for choice, _ in listing.offers[place]:
             step[place] = choice
-            worths[heard(choice)] = self._worth(self._walker.follow(slots, tuple(step)), seat)
+            worths[heard(choice)] = self._worth(self._walker.follow(slots, tuple(step)), seat_index)
         best = max(worths[heard(move.choice)] for move in moves)
         return rng.choice([move for move in moves if worths[heard(move.choice)] == best])
 
-    def _worth(self, slots: Slots, seat: int) -> tuple[float, float]:
+    def _worth(self, slots: Slots, seat_index: int) -> tuple[float, float]:
         automaton, guide = self.game.automaton, self._guide
         if slots[POINT] >= len(automaton.points):
             return _UNKNOWN
         winners = slots[WINNERS] if automaton.points[slots[POINT]].rest is Rest.OVER else 0
-        outcome = 1 / winners.bit_count() if winners >> seat & 1 else -1 if winners else 0
+        outcome = 1 / winners.bit_count() if winners >> seat_index & 1 else -1 if winners else 0
         found = [self._walker.run(guide, slots, each) for each in range(automaton.players)] if guide else []
-        if not found or found[seat][1] >= 0:
+        if not found or found[seat_index][1] >= 0:
             return outcome, -math.inf
-        rivals = [value for each, (value, site) in enumerate(found) if each != seat and site < 0]
-        return outcome, found[seat][0] - max(rivals, default=0)
+        rivals = [value for each, (value, site) in enumerate(found) if each != seat_index and site < 0]
+        return outcome, found[seat_index][0] - max(rivals, default=0)
 
 
 class PerfectBot(NamedBot):

@@ -58,7 +58,7 @@ class NativeTree:
     def grow(self, iterations: int) -> None:
         self._forest.unit.rb_tree_grow(self._desk.c, self._struct.c, iterations)
 
-    def visits(self, seat: int) -> list[int]:
-        root = self._forest.unit.rb_tree_root(self._desk.c, self._struct.c, seat)
+    def visits(self, seat_index: int) -> list[int]:
+        root = self._forest.unit.rb_tree_root(self._desk.c, self._struct.c, seat_index)
         moves = self._desk.c.moves
-        return [root[pick].visits for pick in range(moves.counts[list(moves.seats).index(seat)])]
+        return [root[pick].visits for pick in range(moves.counts[list(moves.seats).index(seat_index)])]

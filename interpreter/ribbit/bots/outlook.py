@@ -21,9 +21,8 @@ class SeenSlots:
     faces: tuple[int, ...]  # by card
 
     @staticmethod
-    def of(game: Game, seat: int) -> SeenSlots:
-        """`seat` is from 0."""
-        sight, secrets, slots = Sight.of(game, seat), game.secrets, game.automaton.slots
+    def of(game: Game, seat_index: int) -> SeenSlots:
+        sight, secrets, slots = Sight.of(game, seat_index), game.secrets, game.automaton.slots
         seen = {*sight.plain, *(at for each in sight.temporaries for at in each)}
         for point in secrets.flow.points if secrets.any else ():
             seen -= {*point.chosen, *point.unseen}

@@ -18,6 +18,7 @@ from ribbit.errors import spec_error
 from ribbit.game.game import Game
 from ribbit.game.move import Move
 from ribbit.game.view import View
+from ribbit.seats import index_of
 
 if TYPE_CHECKING:
     from ribbit.bots.native_tree import NativeForest, NativeTree
@@ -51,7 +52,7 @@ class SearchBot(NamedBot):
         self._iterations, self._seconds = _read_budget(budget)
         self._engine = game.engine(engine)
         self._tuning = GUIDED if game.automaton.progress else UNGUIDED
-        self._outlooks = [SeenSlots.of(game, seat) for seat in range(game.players)]
+        self._outlooks = [SeenSlots.of(game, seat_index) for seat_index in range(game.players)]
         self._walker = Walker(game.automaton)
 
     @cached_property
@@ -104,19 +105,19 @@ class SearchBot(NamedBot):
             if (now := time.perf_counter()) >= deadline:
                 break
             size = min(2 * size if now - began < _SLICE_SECONDS else size, iterations)
-        return tree.visits(view.seat - 1)
+        return tree.visits(index_of(view.seat))
 
     def _guesses(self, view: View, rng: random.Random, wanted: int) -> list[Slots]:
         """States that the seat cannot rule out, and in which it has the very moves that it has now."""
         assert view.seat
-        seat, verbs = view.seat - 1, [move.choice[0] for move in view.moves()]
+        seat_index, verbs = index_of(view.seat), [move.choice[0] for move in view.moves()]
         guesses = view.guesser.many(rng, wanted, _STEPS * wanted) if view.guesser else [view.slots]
 
         def usable(slots: Slots) -> bool:
             listing = self._walker.listing(slots)
-            if not listing.size or seat not in listing.seats:
+            if not listing.size or seat_index not in listing.seats:
                 return False
-            return [choice[0] for choice, _ in listing.offers[listing.seats.index(seat)]] == verbs
+            return [choice[0] for choice, _ in listing.offers[listing.seats.index(seat_index)]] == verbs
 
         sound = set(filter(usable, set(guesses)))
         return [each for each in guesses if each in sound]

@@ -9,6 +9,7 @@ from ribbit.bots.named import ActionBot, Bot, GreedyBot, NamedBot, PerfectBot, R
 from ribbit.errors import nearest, spec_error
 from ribbit.game import arguments as given
 from ribbit.game.game import Game
+from ribbit.seats import all_seats
 
 Bots = str | Bot | Sequence[str | Bot] | Mapping[int, str | Bot]  # for all seats, in seat order, or by seat
 
@@ -49,13 +50,13 @@ def read_bots(arguments: Sequence[str] | None, players: int) -> dict[int, str]:
             whom = f"Seat {key} is" if key else "All seats are"
             fix = "Give each seat one bot, like `--bot 1=search --bot 2=random`."
             raise spec_error("bad-bot", f"{whom} given both `{names[key]}` and `{name}`.", None, fix)
-    chosen = {seat: names.get(seat, names.get(None)) for seat in range(1, players + 1)}
+    chosen = {seat: names.get(seat, names.get(None)) for seat in all_seats(players)}
     return {seat: name for seat, name in chosen.items() if name is not None}
 
 
 def seat_bots(bots: Bots, game: Game, engine: str | None = None) -> tuple[Bot, ...]:
     """A bot for each seat. A seat that is left out plays at random, and seats with one name share a bot."""
-    seats = range(1, game.players + 1)
+    seats = all_seats(game.players)
     if isinstance(bots, Mapping):
         by_seat = {_checked(seat, game.players): bot for seat, bot in bots.items()}
         each = [by_seat.get(seat, "random") for seat in seats]
@@ -78,6 +79,6 @@ def seat_bots(bots: Bots, game: Game, engine: str | None = None) -> tuple[Bot, .
 
 
 def _checked(seat: int, players: int) -> int:
-    if seat not in range(1, players + 1):
+    if seat not in all_seats(players):
         raise spec_error("bad-seat", f"There is no seat {seat!r}.", None, f"Seats run from 1 to {players}.")
     return seat

@@ -73,10 +73,10 @@ class PythonTree:
             self._iterate(self._guesses[self._iterations % len(self._guesses)])
             self._iterations += 1
 
-    def visits(self, seat: int) -> list[int]:
+    def visits(self, seat_index: int) -> list[int]:
         """How often each of this seat's first moves was tried."""
         listing = self._walker.listing(self._guesses[0])
-        return self._nodes[self._key(self._guesses[0], listing, listing.seats.index(seat))].visits
+        return self._nodes[self._key(self._guesses[0], listing, listing.seats.index(seat_index))].visits
 
     def _iterate(self, start: Slots) -> None:
         tuning, state, steps = self._tuning, start, 0
@@ -88,7 +88,7 @@ class PythonTree:
             else:
                 blind = [self._rng.below(len(offers)) for offers in listing.offers]
                 picks, known = list(blind), True
-                for place, seat in enumerate(listing.seats):
+                for place, seat_index in enumerate(listing.seats):
                     if len(listing.offers[place]) == 1:
                         continue
                     node = self._node(state, listing, place) if in_tree else None
@@ -98,7 +98,7 @@ class PythonTree:
                         picks[place] = self._promising(node, blind[place])
                     if node:
                         node.visits[picks[place]] += 1  # a loss until it is known, which breaks circles
-                        path.append((seat, node, picks[place]))
+                        path.append((seat_index, node, picks[place]))
                 if in_tree and not known:
                     in_tree, limit = False, steps + 1 + tuning.horizon
             state = self._walker.follow(state, _step(listing, picks))
@@ -106,12 +106,16 @@ class PythonTree:
             in_tree &= steps < tuning.depth
         worths = self._guessed(start, state) if listing.size else self._ended(state)
         kept = max(WIN - tuning.haste * steps, EVEN)
-        for seat, node, pick in path:
-            node.worths[pick] += (worths[seat] * kept + EVEN * (WIN - kept)) // WIN
+        for seat_index, node, pick in path:
+            node.worths[pick] += (worths[seat_index] * kept + EVEN * (WIN - kept)) // WIN
 
     def _key(self, state: Slots, listing: Listing, place: int) -> tuple[object, ...]:
-        seat = listing.seats[place]
-        return seat, self._outlooks[seat].seen(state), *[choice[0] for choice, _ in listing.offers[place]]
+        seat_index = listing.seats[place]
+        return (
+            seat_index,
+            self._outlooks[seat_index].seen(state),
+            *[choice[0] for choice, _ in listing.offers[place]],
+        )
 
     def _node(self, state: Slots, listing: Listing, place: int) -> _Node | None:
         key, moves = self._key(state, listing, place), len(listing.offers[place])
@@ -134,7 +138,11 @@ class PythonTree:
 
     def _guided(self, state: Slots, listing: Listing, blind: list[int], place: int) -> int:
         """The move after which a seat's progress is highest, if the others make their `blind` ones."""
-        progress, seat, moves = self._automaton.progress, listing.seats[place], len(listing.offers[place])
+        progress, seat_index, moves = (
+            self._automaton.progress,
+            listing.seats[place],
+            len(listing.offers[place]),
+        )
         if progress is None or self._rng.happens(self._tuning.noise):
             return blind[place]
 
@@ -143,16 +151,16 @@ class PythonTree:
             if after[POINT] >= len(self._automaton.points):
                 return -LARGEST - 1
             if self._automaton.points[after[POINT]].rest is Rest.OVER and after[WINNERS]:
-                return LARGEST + 1 if after[WINNERS] >> seat & 1 else -LARGEST - 1
-            return self._measure(progress, after, seat)
+                return LARGEST + 1 if after[WINNERS] >> seat_index & 1 else -LARGEST - 1
+            return self._measure(progress, after, seat_index)
 
         return max(((blind[place] + turn) % moves for turn in range(moves)), key=promise)
 
-    def _measure(self, routine: Routine, state: Slots, seat: int) -> int:
-        return min(max(self._walker.run(routine, state, seat)[0], -LARGEST), LARGEST)
+    def _measure(self, routine: Routine, state: Slots, seat_index: int) -> int:
+        return min(max(self._walker.run(routine, state, seat_index)[0], -LARGEST), LARGEST)
 
     def _measures(self, routine: Routine, state: Slots) -> list[int]:
-        return [self._measure(routine, state, seat) for seat in range(self._automaton.players)]
+        return [self._measure(routine, state, seat_index) for seat_index in range(self._automaton.players)]
 
     def _guessed(self, start: Slots, state: Slots) -> list[int]:
         """A game that was cut off is judged by the ground that each seat has gained."""
@@ -171,7 +179,8 @@ class PythonTree:
         if not over or not winners:
             return [EVEN] * automaton.players
         return [
-            (winners >> seat & 1) * (EVEN + EVEN // winners.bit_count()) for seat in range(automaton.players)
+            (winners >> seat_index & 1) * (EVEN + EVEN // winners.bit_count())
+            for seat_index in range(automaton.players)
         ]
 
 

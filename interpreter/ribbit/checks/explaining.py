@@ -46,7 +46,9 @@ def _refusals(game: Game, slots: Slots) -> Iterator[Related]:
     automaton, evaluator = game.automaton, game.evaluator
     marks: list[int] = []
     evaluator.offers(
-        slots, next(seat for seat in evaluator.seats(slots) if not evaluator.offers(slots, seat)), marks
+        slots,
+        next(seat_index for seat_index in evaluator.seats(slots) if not evaluator.offers(slots, seat_index)),
+        marks,
     )
     refusing = {automaton.sites[site].rule for site in marks}
     for verb in automaton.points[slots[POINT]].verbs:
@@ -76,8 +78,8 @@ def breakdown(game: Game, site: int, walk: Walk) -> Finding:
         state = evaluator.start()
         for step in walk.steps:
             state = evaluator.step(state, step)
-        for seat in evaluator.seats(state):
-            evaluator.offers(state, seat)
+        for seat_index in evaluator.seats(state):
+            evaluator.offers(state, seat_index)
     except Failure as failure:
         why = game.fault(failure)
     finding = _finding(game, why, where.rule, walk)

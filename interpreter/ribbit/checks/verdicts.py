@@ -57,7 +57,7 @@ def _check_of(kind: str) -> str:
 
 
 def leaks_of(inquiry: Inquiry) -> list[Case]:
-    return [Case("leak", seat) for seat in range(inquiry.game.players)]
+    return [Case("leak", seat_index) for seat_index in range(inquiry.game.players)]
 
 
 class Assessor:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ribbit.comparison.result import Figure, Row
 from ribbit.game.study import Measured, MoveValue, Range
+from ribbit.seats import seat_at, with_seats
 from ribbit.simulation import Interval, Simulation
 from ribbit.simulation.estimates import mean_interval, share_interval
 from ribbit.simulation.result import CONFIDENCE
@@ -65,9 +66,9 @@ def own_figures(measures: Mapping[str, Measured], moves: Sequence[MoveValue]) ->
             )
         for each in found.values:
             if found.kind == "flag" and each.value:
-                for seat, share in enumerate(each.seats or ()):
-                    interval = each.seat_intervals and each.seat_intervals[seat]
-                    figures["measured_shares", f"{name}: then seat {seat + 1} wins"] = figure(
+                for seat_index, share in enumerate(each.seats or ()):
+                    interval = each.seat_intervals and each.seat_intervals[seat_index]
+                    figures["measured_shares", f"{name}: then seat {seat_at(seat_index)} wins"] = figure(
                         share, interval or None
                     )
             elif isinstance(each.value, str):
@@ -103,11 +104,11 @@ def all_lengths(batches: Sequence[Simulation]) -> dict[int, int]:
 
 
 def _by_seat(values: Sequence[float]) -> dict[str, float | None]:
-    return {str(seat): value for seat, value in enumerate(values, 1)}
+    return {str(seat): value for seat, value in with_seats(values)}
 
 
 def _counts(batch: Simulation) -> Iterator[tuple[Key, float]]:
-    yield from ((("seats", str(seat)), share * batch.finished) for seat, share in enumerate(batch.seats, 1))
+    yield from ((("seats", str(seat)), share * batch.finished) for seat, share in with_seats(batch.seats))
     yield ("outcomes", "draws"), batch.draws * batch.finished
     yield ("outcomes", "unfinished"), batch.cut_off
     yield ("outcomes", "broken"), batch.broken
@@ -116,7 +117,7 @@ def _counts(batch: Simulation) -> Iterator[tuple[Key, float]]:
 
 def _means(batch: Simulation) -> Iterator[tuple[Key, float, int]]:
     yield from (
-        (("scores", str(seat)), mean, batch.finished) for seat, mean in enumerate(batch.scores or (), 1)
+        (("scores", str(seat)), mean, batch.finished) for seat, mean in with_seats(batch.scores or ())
     )
     yield ("play", "forced"), batch.forced, batch.moves or 1
     yield from ((("mean_visits", name), mean, batch.games) for name, mean in batch.mean_visits.items())

@@ -24,6 +24,7 @@ from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.game.study import Study
+from ribbit.seats import seat_at
 from ribbit.simulation.estimates import share_interval
 from ribbit.simulation.run import make_series, move_values, play_all, usual_games
 from ribbit.simulation.series import all_random
@@ -160,12 +161,14 @@ class _Meter:
         shares: dict[str, Figure] = {}
         for name, rival in rivals.items():
             wins, played = 0.0, 0
-            for seat in range(players if rival not in shares else 0):
-                self.tell(f"{rungs[at]} in seat {seat + 1} against {rival}")
-                bots = [rungs[at] if each == seat else rival for each in range(players)]
-                series = make_series(study, bots, self.seed * BATCHES + seat, self.max_moves, self.engine)
+            for seat_index in range(players if rival not in shares else 0):
+                self.tell(f"{rungs[at]} in seat {seat_at(seat_index)} against {rival}")
+                bots = [rungs[at] if each == seat_index else rival for each in range(players)]
+                series = make_series(
+                    study, bots, self.seed * BATCHES + seat_index, self.max_moves, self.engine
+                )
                 games = -(-(self.games or usual_games(series.bots)) // players)
-                wins += float(play_all(series, games, self.threads).wins(seat))
+                wins += float(play_all(series, games, self.threads).wins(seat_index))
                 played += games
             if played:
                 shares[rival] = Figure(wins / played, share_interval(wins / played, played))

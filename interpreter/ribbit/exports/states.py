@@ -5,7 +5,6 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Callable, Collection, Iterator
 
-from ribbit.automaton.expr import members
 from ribbit.automaton.machine import WINNERS, Rest
 from ribbit.errors import RuleFault
 from ribbit.exports.diagram import Diagram, Edge, Kind, Value, Vertex
@@ -14,6 +13,7 @@ from ribbit.game.graph import Graph
 from ribbit.game.move import write_joint
 from ribbit.game.state import State
 from ribbit.phrases import seats_named
+from ribbit.seats import seats_in
 
 _COMPARED = 2_000  # in a graph no larger, labels leave out what is the same in every state
 _LINE = 44  # characters of a label
@@ -69,7 +69,7 @@ def _standing(state: State, goes_on: bool) -> tuple[Kind, str, dict[str, str]]:
     point = state.point
     if point and point.rest is Rest.OVER:
         ending = state.game.automaton.endings[point.ending]
-        winners = [seat + 1 for seat in members(state.slots[WINNERS])]
+        winners = seats_in(state.slots[WINNERS])
         result = f"won by {seats_named(winners)}" if winners else "a draw"
         return Kind.ENDING, f"{ending}: {result}", {"ending": ending, "winners": _listed(winners)}
     data = {"phase": state.phase} if state.phase else {}

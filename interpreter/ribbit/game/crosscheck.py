@@ -74,9 +74,9 @@ def compiled_account(game: Game, reach: Callable[[], State]) -> tuple[State | No
         }
     except RuleFault as fault:
         return None, {BREAKS: fault.diagnostics[0].code}
-    for what, _, routine, seat in _questions(game):
+    for what, _, routine, player in _questions(game):
         try:
-            account[what] = int(state.answer(routine, seat and seat.order + 1))
+            account[what] = int(state.answer(routine, player and player.seat))
         except RuleFault:
             account[what] = "a breakdown"
     return state, account | _table(game.ruleset.components, state.position)
@@ -87,15 +87,15 @@ def reference_account(game: Game, play: Play) -> Account:
         if play.fault:
             raise play.fault
         account: Account = {
-            "the moves": {player.order + 1: play.moves(player) for player in play.to_move},
+            "the moves": {player.seat: play.moves(player) for player in play.to_move},
             "the chances": play.chances(),
             "the scores": play.scores() if play.position.ending else None,
         }
     except Fault as fault:
         return {BREAKS: fault.kind}
-    for what, expression, _, seat in _questions(game):
+    for what, expression, _, player in _questions(game):
         try:
-            account[what] = int(play.value(expression, seat))
+            account[what] = int(play.value(expression, player))
         except Fault:
             account[what] = "a breakdown"
     return account | _table(play.components, play.position)
@@ -109,8 +109,8 @@ def _questions(game: Game) -> Iterator[tuple[str, Expression, Routine, Thing | N
         yield f"`{expression.at.quote}`", expression, routine, None
     if rules.progress and game.progress:
         yield from (
-            (f"`progress` of seat {seat}", rules.progress, game.progress, seat)
-            for seat in rules.components.seats
+            (f"`progress` of seat {player}", rules.progress, game.progress, player)
+            for player in rules.components.seats
         )
 
 

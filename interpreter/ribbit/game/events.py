@@ -1,6 +1,6 @@
 """What happens in a step: typed facts, each with who sees it and what the others see in its place.
 
-Seats count from 0. A card in a fact is a face: the first of its copies.
+A card in a fact is a face: the first of its copies.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ Places = tuple[tuple[int, int], ...]  # faces that were seen in an ordered pile,
 
 @dataclass(frozen=True, slots=True)
 class Moved:
-    seat: int
+    seat_index: int
     verb: int | None  # None if the action is wholly secret
     arguments: tuple[int | None, ...] | None  # None in place of what is not heard
 
@@ -111,7 +111,7 @@ class AttributeSet:
 
 @dataclass(frozen=True, slots=True)
 class Eliminated:
-    seat: int
+    seat_index: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +133,7 @@ class Began:
 
 @dataclass(frozen=True, slots=True)
 class TurnOf:
-    seat: int
+    seat_index: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,7 +216,7 @@ class Transition:
         if self.by_chance and self.game.automaton.verbs[self.step[0][0]].name == "pick":
             return [Event(Picked(*self.step[0][:2]), 0), *happened]
         moves = zip(self.movers, self.step, strict=False)
-        return [*(self._moved(seat, choice, happened) for seat, choice in moves), *happened]
+        return [*(self._moved(seat_index, choice, happened) for seat_index, choice in moves), *happened]
 
     @cached_property
     def asked(self) -> Asked | None:
@@ -245,19 +245,19 @@ class Transition:
         if point.rest is Rest.CHOICE and not self._phase_shows(point.phase):
             yield Event(Began(point.phase))
 
-    def _moved(self, seat: int, choice: Choice, happened: list[Event]) -> Event:
+    def _moved(self, seat_index: int, choice: Choice, happened: list[Event]) -> Event:
         secrets, verb = self._secrets, self.game.automaton.verbs[choice[0]]
         arguments = [secrets.face(kind, value) for kind, value in zip(verb.kinds, choice[1:], strict=False)]
-        fact = Moved(seat, choice[0], tuple(arguments))
+        fact = Moved(seat_index, choice[0], tuple(arguments))
         if verb.nameless or (verb.secret and verb.kinds):
-            return Event(fact, 1 << seat, Moved(seat, None if verb.nameless else choice[0], None))
+            return Event(fact, 1 << seat_index, Moved(seat_index, None if verb.nameless else choice[0], None))
         seen_by, heard = EVERYONE, list[int | None](arguments)
         for index, private in secrets.private[choice[0]].items():
             if (card := choice[index + 1]) != NOTHING and not private.shown:
-                seats = self._who_sees(card, private.by_name, seat, happened)
+                seats = self._who_sees(card, private.by_name, seat_index, happened)
                 seen_by &= seats
                 heard[index] = heard[index] if seats == EVERYONE else None
-        return Event(fact, seen_by | 1 << seat, Moved(seat, choice[0], tuple(heard)))
+        return Event(fact, seen_by | 1 << seat_index, Moved(seat_index, choice[0], tuple(heard)))
 
     def _who_sees(self, card: int, by_name: bool, mover: int, happened: list[Event]) -> int:
         """A card that is chosen by name is taken to be any copy that comes out of the mover's own zones."""
@@ -301,7 +301,7 @@ class Transition:
             case "roll":
                 yield Event(Rolled(*values))
             case "eliminate":
-                yield from (Event(Eliminated(seat)) for seat in members(values[0]))
+                yield from (Event(Eliminated(seat_index)) for seat_index in members(values[0]))
             case "say":
                 yield Event(self._said(*values))
             case "ending":
@@ -372,8 +372,8 @@ class Transition:
         """The one seat that has just chosen this card, as a set."""
         verbs = self.game.automaton.verbs
         seats = [
-            seat
-            for seat, (verb, *arguments) in zip(self.movers, self.step, strict=False)
+            seat_index
+            for seat_index, (verb, *arguments) in zip(self.movers, self.step, strict=False)
             if ("card", card.bit_length() - 1) in zip(verbs[verb].kinds, arguments, strict=False)
         ]
         return 1 << seats[0] if len(self.movers) == len(seats) == 1 else 0

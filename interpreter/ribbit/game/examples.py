@@ -27,6 +27,7 @@ from ribbit.game.refusals import refuse
 from ribbit.game.state import State
 from ribbit.phrases import in_a_row
 from ribbit.resolver import questions
+from ribbit.seats import index_of
 from ribbit.source import nodes
 from ribbit.source.nodes import Scalar
 from ribbit.source.reader import read_text
@@ -139,7 +140,7 @@ class _Run:
             raise spec_error(
                 "wrong-type", "An example has one `player`.", example.player.place, "Name one seat."
             )
-        self.seat = seats[0] - 1
+        self.seat = seats[0]
 
     def problems(self) -> Iterator[Diagnostic]:
         example, place = self.example, self.example.place
@@ -175,8 +176,8 @@ class _Run:
             )
         try:
             if self.setup:
-                slots = game.evaluator.set_up(self.setup, slots, self.seat)
-            return game.state_of(game.evaluator.run_from(block, slots, {0: (0, self.seat)}))
+                slots = game.evaluator.set_up(self.setup, slots, index_of(self.seat))
+            return game.state_of(game.evaluator.run_from(block, slots, {0: (0, index_of(self.seat))}))
         except Failure as failure:
             raise RuleFault(game.fault(failure)) from None
 
@@ -196,7 +197,7 @@ class _Run:
                 yield _failed(
                     f"{prefix} `{cause}` should refuse `{move.text}`.", move.place, *error.diagnostics
                 )
-        inspector = Inspector(state, self.seat + 1)
+        inspector = Inspector(state, self.seat)
         for tree in example.then:
             condition = questions.condition(self.game.ruleset, tree, me=True)
             if not inspector.value(condition):
@@ -224,7 +225,7 @@ class _Run:
         return f" Play waits for a new choice: {in_a_row((f'`{each.name}`' for each in actions), 'or')}."
 
     def mover(self, state: State) -> int:
-        return self.seat + 1 if self.seat + 1 in state.to_move else state.to_move[0]
+        return self.seat if self.seat in state.to_move else state.to_move[0]
 
     def refusal(self, state: State, move: Scalar) -> MoveError | None:
         try:

@@ -180,12 +180,12 @@ class Game:
         components = self.ruleset.components
         return bool(self.secrets.any or components.dice or components.start.entry_laps)
 
-    def move_of(self, seat: int, choice: Choice) -> Move:
-        """`seat` is from 0, and 0 for chance."""
-        move = self._moves[seat].get(choice)
+    def move_of(self, seat_index: int, choice: Choice) -> Move:
+        """The index is 0 for chance."""
+        move = self._moves[seat_index].get(choice)
         if move is None:
             verb = self.automaton.verbs[choice[0]]
-            move = self._moves[seat][choice] = write_move(self.name_of, verb, choice, seat)
+            move = self._moves[seat_index][choice] = write_move(self.name_of, verb, choice, seat_index)
         return move
 
     def arguments_of(self, move: Move) -> list[One]:
@@ -197,8 +197,8 @@ class Game:
     def moves_of(self, state: State, step: Step) -> list[Move]:
         """An engine's step, as moves."""
         return [
-            self.move_of(seat, choice)
-            for seat, choice in zip(self.evaluator.seats(state.slots), step, strict=True)
+            self.move_of(seat_index, choice)
+            for seat_index, choice in zip(self.evaluator.seats(state.slots), step, strict=True)
         ]
 
     def with_settings(self, players: int | None = None, options: Mapping[str, object] | None = None) -> Game:
@@ -240,11 +240,11 @@ class Game:
             else one(kind, number)
         )
 
-    def name_of(self, kind: str, number: int, seat: int = NOTHING) -> str:
-        """As moves write it. `seat`, from 0, need not say whose its own cards and spaces are."""
+    def name_of(self, kind: str, number: int, seat_index: int = NOTHING) -> str:
+        """As moves write it. A seat need not say whose its own cards and spaces are."""
         components = self.ruleset.components
         return components.notation(
-            self.program.storage.one(kind, number), components.seats[seat] if seat >= 0 else None
+            self.program.storage.one(kind, number), components.seats[seat_index] if seat_index >= 0 else None
         )
 
     @cached_property

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ribbit.automaton.machine import Choice, Verb
+from ribbit.seats import seat_at
 from ribbit.typed.rules import Action
 
 JOINT = " & "  # between the moves that seats make at once
@@ -29,15 +30,14 @@ class Move:
         return f"<Move {self.text}>"
 
 
-def write_move(name: Callable[[str, int, int], str], verb: Verb, choice: Choice, seat: int) -> Move:
-    """`seat` is from 0."""
+def write_move(name: Callable[[str, int, int], str], verb: Verb, choice: Choice, seat_index: int) -> Move:
     words = [
-        LEFT_OUT if value < 0 and not verb.chance else name(kind, value, -1 if verb.chance else seat)
+        LEFT_OUT if value < 0 and not verb.chance else name(kind, value, -1 if verb.chance else seat_index)
         for kind, value in zip(verb.kinds, choice[1:], strict=False)
     ]
     while words and words[-1] == LEFT_OUT:
         words.pop()
-    return Move(" ".join([verb.name, *words]), None if verb.chance else seat + 1, choice)
+    return Move(" ".join([verb.name, *words]), None if verb.chance else seat_at(seat_index), choice)
 
 
 def write_joint(moves: Iterable[Move | str]) -> str:

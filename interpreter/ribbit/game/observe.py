@@ -346,15 +346,15 @@ def recall(game: Game, slots: Slots, trail: Trail | None, viewer: int = SPECTATO
     return trail.recall(game, viewer) if trail else on_arrival(game, slots, viewer)
 
 
-def knows_more(game: Game, slots: Slots, trail: Trail | None, seat: int) -> bool:
+def knows_more(game: Game, slots: Slots, trail: Trail | None, seat_index: int) -> bool:
     """Than the spectator."""
     secrets = game.secrets
     if not secrets.any:
         return False
-    own_piles = (at for pile, at in enumerate(secrets.piles) if secrets.pile_seen_by[pile] == 1 << seat)
-    if 1 << seat in secrets.value_seen_by.values() or any(slots[at] for at in own_piles):
+    own_piles = (at for pile, at in enumerate(secrets.piles) if secrets.pile_seen_by[pile] == 1 << seat_index)
+    if 1 << seat_index in secrets.value_seen_by.values() or any(slots[at] for at in own_piles):
         return True
-    own, public = (recall(game, slots, trail, viewer).glimpse for viewer in (seat, SPECTATOR))
+    own, public = (recall(game, slots, trail, viewer).glimpse for viewer in (seat_index, SPECTATOR))
     while own and public and own.facts == public.facts:
         own, public = own.before, public.before
     return own is not None

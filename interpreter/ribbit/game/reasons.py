@@ -18,6 +18,7 @@ from ribbit.errors import Place, RuleFault
 from ribbit.game import words
 from ribbit.reference.expressions import Context, Fault, evaluate, moves
 from ribbit.reference.play import CHANCE, Play
+from ribbit.seats import of_seat
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Position, Thing, Variable, Zone
 from ribbit.typed.expressions import Expression, Local, Message, Node
@@ -92,7 +93,7 @@ class Inspector:
 
     def __init__(self, state: State, seat: int | None = None, keeps_secrets: bool = False) -> None:
         self.ruleset, self.components = state.game.ruleset, state.game.ruleset.components
-        self.me = None if seat is None else self.components.seats[seat - 1]
+        self.me = None if seat is None else of_seat(self.components.seats, seat)
         self._viewer, self._keeps_secrets = self.me if keeps_secrets else None, keeps_secrets
         self._recall = _Recall(state)
         self._names: dict[Local, Any] = {}

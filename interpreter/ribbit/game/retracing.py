@@ -146,15 +146,15 @@ class Retracer:
     def _steps(self, at: int, slots: Slots) -> Iterator[Step]:
         """Those that fit what the seat heard of the moves, the likeliest to fit all else first."""
         evaluator, facts, rng = self._game.evaluator, self._glimpses[at].facts, self._rng
-        heard = {fact.seat: fact for fact in facts if isinstance(fact, Moved)}
+        heard = {fact.seat_index: fact for fact in facts if isinstance(fact, Moved)}
         try:
             options = [
                 [
                     each
-                    for each in evaluator.offers(slots, seat)
-                    if self._sounds_like(each[0], heard.get(seat))
+                    for each in evaluator.offers(slots, seat_index)
+                    if self._sounds_like(each[0], heard.get(seat_index))
                 ]
-                for seat in evaluator.seats(slots)
+                for seat_index in evaluator.seats(slots)
             ]
         except Failure:
             return
@@ -279,7 +279,7 @@ class Retracer:
         piles = sorted({pile for _, places in spread for pile in places})
         if not piles or not secrets.reads.examine_cards:
             return []
-        movers = [1 << seat for seat in self._game.evaluator.seats(slots)]
+        movers = [1 << seat_index for seat_index in self._game.evaluator.seats(slots)]
         theirs = [pile for pile in piles if secrets.pile_seen_by[pile] in movers]
         pile, swaps = rng.choice(theirs if theirs and rng.random() < 0.6 else piles), []
         for pool, places in (each for each in spread if pile in each[1]):

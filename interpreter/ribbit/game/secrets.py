@@ -1,4 +1,4 @@
-"""What a spec declares to be secret. Seats count from 0 here, and a viewer is a seat or the SPECTATOR."""
+"""What a spec declares to be secret. A viewer is a seat's index, or the SPECTATOR."""
 
 from __future__ import annotations
 

@@ -26,12 +26,11 @@ class Sight:
     heard: tuple[tuple[int, ...], ...]  # by verb: the fields of a move that all are sure to hear
 
     @staticmethod
-    def of(game: Game, seat: int) -> Sight:
-        """`seat` is from 0."""
+    def of(game: Game, seat_index: int) -> Sight:
         secrets, automaton = game.secrets, game.automaton
-        piles = tuple(secrets.piles[pile] for pile in secrets.hidden_piles(seat))
-        unseen = {POINT, *piles, *secrets.hidden_values(seat), *secrets.temporaries}
-        unseen.update(secrets.places if secrets.hides_an_order(seat) else ())
+        piles = tuple(secrets.piles[pile] for pile in secrets.hidden_piles(seat_index))
+        unseen = {POINT, *piles, *secrets.hidden_values(seat_index), *secrets.temporaries}
+        unseen.update(secrets.places if secrets.hides_an_order(seat_index) else ())
         lasting = [at for at, slot in enumerate(automaton.slots) if not slot.scratch]
         in_the_open = Secrecy(public=tuple(at for at in lasting if at in secrets.temporaries))
         points = secrets.flow.points if secrets.any else [in_the_open] * len(automaton.points)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from ribbit.automaton.expr import NOTHING, members
+from ribbit.automaton.expr import NOTHING
 from ribbit.automaton.machine import POINT, WINNERS, Choice, Point, Rest, Routine, Slots
 from ribbit.engines.evaluator import Failure, Happening
 from ribbit.errors import AmbiguousMove, Diagnostic, IllegalMove, RuleFault, spec_error
@@ -21,6 +21,7 @@ from ribbit.game.refusals import refuse
 from ribbit.game.view import View
 from ribbit.game.words import Data
 from ribbit.resolver import questions
+from ribbit.seats import all_seats, index_of, seat_at, seats_in
 from ribbit.typed.components import One, Position
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class State:
     def to_move(self) -> tuple[int, ...]:
         """The seats that choose now; () at chance and at the end."""
         point = self.point
-        return tuple([seat + 1 for seat in self._asked()]) if point and point.rest is Rest.CHOICE else ()
+        return tuple(map(seat_at, self._asked())) if point and point.rest is Rest.CHOICE else ()
 
     @property
     def phase(self) -> str | None:
@@ -91,10 +92,14 @@ class State:
         score = game.automaton.score
         try:
             seats = range(game.players)
-            scores = tuple(game.evaluator.run(score, self.slots, seat) for seat in seats) if score else None
+            scores = (
+                tuple(game.evaluator.run(score, self.slots, seat_index) for seat_index in seats)
+                if score
+                else None
+            )
         except Failure as failure:
             raise RuleFault(game.fault(failure)) from None
-        winners = tuple(seat + 1 for seat in members(self.slots[WINNERS]))
+        winners = seats_in(self.slots[WINNERS])
         return Outcome(winners, game.automaton.endings[point.ending], scores)
 
     @property
@@ -105,7 +110,7 @@ class State:
             site = point.site if point else self.slots[POINT] - len(automaton.points)
             return self.game.fault_at(automaton.sites[site])
         for seat in self.to_move:
-            if not self._offers(seat - 1):
+            if not self._offers(index_of(seat)):
                 fix = "Add an action for this case, such as a pass, or an ending."
                 message = f"Seat {seat} must move in `{self.phase}`, but has no legal move."
                 return Diagnostic("dead-end", message, automaton.sites[point.site].place, fix)
@@ -127,8 +132,8 @@ class State:
             )
         if seat is not None:
             self._check_seat(seat)
-            return self._legal(seat - 1) if seat in to_move else []
-        return self._legal(to_move[0] - 1) if to_move else []
+            return self._legal(index_of(seat)) if seat in to_move else []
+        return self._legal(index_of(to_move[0])) if to_move else []
 
     def apply(self, *moves: Move | str) -> State:
         """The next state. Takes one move for each seat in `to_move`, or one outcome of chance."""
@@ -151,7 +156,7 @@ class State:
     def answer(self, routine: Routine, seat: int | None = None) -> int:
         """What one of the game's compiled routines, such as a question, comes to here."""
         try:
-            return self.game.evaluator.run(routine, self.slots, (seat or 1) - 1)
+            return self.game.evaluator.run(routine, self.slots, index_of(seat or 1))
         except Failure as failure:
             raise RuleFault(self.game.fault(failure)) from None
 
@@ -164,13 +169,13 @@ class State:
             raise self._miscount(len(moves))
         if self.to_move:
             moves = self._in_seat_order(moves)
-        return [self._find(seat, move) for seat, move in zip(seats, moves, strict=True)]
+        return [self._find(seat_index, move) for seat_index, move in zip(seats, moves, strict=True)]
 
     def find(self, seat: int, move: Move | str) -> Move:
         """One seat's part of a move."""
         if seat not in self.to_move:
             raise IllegalMove(Diagnostic("illegal-move", f"Seat {seat} is not to move."))
-        return self._find(seat - 1, move)
+        return self._find(index_of(seat), move)
 
     def step(self, choices: Sequence[Choice], events: list[Happening] | None = None) -> State:
         """Apply choices that are known to be legal."""
@@ -206,23 +211,23 @@ class State:
             self._seats = self.game.evaluator.seats(self.slots)
         return self._seats
 
-    def _offers(self, seat: int) -> list[tuple[Choice, int]]:
-        if seat not in self._moves:
+    def _offers(self, seat_index: int) -> list[tuple[Choice, int]]:
+        if seat_index not in self._moves:
             try:
-                self._moves[seat] = self.game.evaluator.offers(self.slots, seat)
+                self._moves[seat_index] = self.game.evaluator.offers(self.slots, seat_index)
             except Failure as failure:
                 raise RuleFault(self.game.fault(failure)) from None
-        return self._moves[seat]
+        return self._moves[seat_index]
 
-    def _legal(self, seat: int) -> list[Move]:
-        return [self.game.move_of(seat, choice) for choice, _ in self._offers(seat)]
+    def _legal(self, seat_index: int) -> list[Move]:
+        return [self.game.move_of(seat_index, choice) for choice, _ in self._offers(seat_index)]
 
-    def _find(self, seat: int, move: Move | str) -> Move:
-        if isinstance(move, Move) and (move.choice, 1) in self._offers(seat):
-            found_here = self.game.move_of(seat, move.choice)
+    def _find(self, seat_index: int, move: Move | str) -> Move:
+        if isinstance(move, Move) and (move.choice, 1) in self._offers(seat_index):
+            found_here = self.game.move_of(seat_index, move.choice)
             if found_here.text == move.text:  # it may have come from another game
                 return found_here
-        legal = self._legal(seat)
+        legal = self._legal(seat_index)
         text = " ".join(str(move).split())
         found = [each for each in legal if each.text == text]
         found = found or [each for each in legal if each.text.casefold() == text.casefold()]
@@ -231,7 +236,7 @@ class State:
             fix = f"Mind the capitals: {', '.join(map(str, found))}."
             raise AmbiguousMove(Diagnostic("ambiguous-move", f"`{text}` fits several moves.", None, fix))
         if not found:
-            raise refuse(self, seat + 1 if self.to_move else None, text).error
+            raise refuse(self, seat_at(seat_index) if self.to_move else None, text).error
         return found[0]
 
     def _unordered(self, text: str) -> list[str]:
@@ -260,7 +265,7 @@ class State:
         )
 
     def _check_seat(self, seat: int) -> None:
-        if seat not in range(1, self.game.players + 1):
+        if seat not in all_seats(self.game.players):
             fix = f"Seats run from 1 to {self.game.players}."
             raise spec_error("bad-seat", f"There is no seat {seat}.", None, fix)
 

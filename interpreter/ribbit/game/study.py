@@ -174,8 +174,8 @@ class Study:
             if weight := ends[reading, winners]:
                 row = weights[self.value(which, reading)]
                 row[0] += weight
-                for seat in range(self.game.players):
-                    row[1 + seat] += weight / winners.bit_count() if winners >> seat & 1 else 0
+                for seat_index in range(self.game.players):
+                    row[1 + seat_index] += weight / winners.bit_count() if winners >> seat_index & 1 else 0
         last = sorted(weights, key=lambda value: value is None)
         return {value: (weights[value][0], weights[value][1:]) for value in last}
 

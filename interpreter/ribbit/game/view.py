@@ -15,6 +15,7 @@ from ribbit.game.move import Move
 from ribbit.game.observe import picture, recall
 from ribbit.game.secrets import SPECTATOR
 from ribbit.game.words import Data, plain
+from ribbit.seats import all_seats, index_of, of_seat
 from ribbit.typed import components as typed
 from ribbit.typed.components import Family, Key, Position
 
@@ -40,7 +41,7 @@ class View:
         self.guesser: Guesser | None = None  # None in a game without secrets
         self.blanks: tuple[int, ...] = ()  # the slots whose values are hidden
         if game.secrets.any:
-            memory = recall(game, state.slots, state.trail, SPECTATOR if seat is None else seat - 1)
+            memory = recall(game, state.slots, state.trail, SPECTATOR if seat is None else index_of(seat))
             seen = picture(game, state.slots, memory, recall(game, state.slots, state.trail).known)
             self.slots, self.hidden, self.public = seen.slots, sum(seen.pools), seen.public
             self.guesser, self.blanks = Guesser(game, seen, memory, self._moves), seen.blanks
@@ -77,7 +78,7 @@ class View:
     @property
     def players(self) -> tuple[int, ...]:
         """The seats that are still in the game."""
-        return tuple(player.order + 1 for player in self.position.players)
+        return tuple(player.seat for player in self.position.players)
 
     def cards(self, zone: str, owner: int | None = None, of: int | str | None = None) -> list[str | None]:
         """The cards of a zone, with None for each hidden one; or those that make a track, in order.
@@ -123,10 +124,10 @@ class View:
     def _key(self, family: Family, owner: int | None, of: int | str | None) -> Key:
         """By default, this seat's own. `of` has a comma between the values of two further axes."""
         components, owner = self.game.ruleset.components, self.seat if owner is None else owner
-        if family.owned and owner not in range(1, self.game.players + 1):
+        if family.owned and owner not in all_seats(self.game.players):
             fix = f"Give an owner from 1 to {self.game.players}."
             raise spec_error("bad-seat", f"Each player has their own `{family.name}`.", None, fix)
-        whose = components.seats[owner - 1] if family.owned and owner else None
+        whose = of_seat(components.seats, owner) if family.owned and owner else None
         named = {
             ", ".join(components.notation(part, whose) for part in key[family.owned :]): key
             for key in family.keys

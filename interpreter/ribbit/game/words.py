@@ -29,33 +29,33 @@ _FIXES = {
 }
 
 
-def spoken(components: Components, value: Value, seat: Thing | None = None) -> str:
-    """A value in a message. `seat` is whose cards need no owner."""
+def spoken(components: Components, value: Value, me: Thing | None = None) -> str:
+    """A value in a message. `me` is whose cards need no owner."""
     if isinstance(value, Thing) and value.kind == "player":
         return f"seat {value}"
     if value is None or isinstance(value, int | Thing):
-        return components.notation(value, seat)
-    return f"[{', '.join(spoken(components, each, seat) for each in value)}]" if value else "none"
+        return components.notation(value, me)
+    return f"[{', '.join(spoken(components, each, me) for each in value)}]" if value else "none"
 
 
-def in_words(components: Components, kind: str, value: Value, seat: Thing | None = None) -> str:
+def in_words(components: Components, kind: str, value: Value, me: Thing | None = None) -> str:
     """A value in one of the spec's own sentences, as a player would say it."""
     if value is None or value == ():
         return "nobody" if kind == "player" else "nothing"
     if isinstance(value, int | Thing):
-        return spoken(components, value, seat)
+        return spoken(components, value, me)
     if kind == "player":
-        return seats_named([each.order + 1 for each in value if isinstance(each, Thing)])
-    return in_a_row([in_words(components, kind, each, seat) for each in value])
+        return seats_named([each.seat for each in value if isinstance(each, Thing)])
+    return in_a_row([in_words(components, kind, each, me) for each in value])
 
 
-def plain(components: Components, value: Value, seat: Thing | None = None) -> Data:
+def plain(components: Components, value: Value, me: Thing | None = None) -> Data:
     """The same as plain data: seats and numbers are ints, other things are names, and nothing is None."""
     if isinstance(value, Thing):
-        return value.order + 1 if value.kind == "player" else components.notation(value, seat)
+        return value.seat if value.kind == "player" else components.notation(value, me)
     if value is None or isinstance(value, int):
         return value
-    return frozenset(plain(components, each, seat) for each in value)
+    return frozenset(plain(components, each, me) for each in value)
 
 
 def explained(fault: Fault) -> Diagnostic:

@@ -13,6 +13,7 @@ from ribbit.game.move import Move
 from ribbit.game.state import State
 from ribbit.repl.menu import Menu
 from ribbit.repl.screen import Screen
+from ribbit.seats import index_of
 
 
 def show_menu(screen: Screen, state: State, menu: Menu) -> None:
@@ -59,10 +60,10 @@ def _destination(state: State, move: Move) -> str:
     if len(state.to_move) > 1 or not state.game.ruleset.components.pieces or state.view().hides_anything:
         return ""
     assert move.seat
-    for fact in Passage.at(state).then([move]).told(move.seat - 1):
+    for fact in Passage.at(state).then([move]).told(index_of(move.seat)):
         if isinstance(fact, TurnOf | Began):
             break
-        if isinstance(fact, PiecesMoved) and fact.key == move.seat - 1 and fact.target >= 0:
-            name = state.game.name_of("space", fact.target, move.seat - 1)
+        if isinstance(fact, PiecesMoved) and fact.key == index_of(move.seat) and fact.target >= 0:
+            name = state.game.name_of("space", fact.target, index_of(move.seat))
             return "" if name == move.text.split()[-1] else f"to {name}"
     return ""

@@ -13,6 +13,7 @@ from ribbit.display.results import Result
 from ribbit.errors import plain
 from ribbit.game.game import Game
 from ribbit.game.titles import title
+from ribbit.seats import all_seats
 from ribbit.simulation import Simulation
 from ribbit.solving import Odds
 
@@ -43,7 +44,7 @@ def _cell(value: object) -> object:
 
 
 def _games(found: Simulation) -> Rows:
-    seats = range(1, found.game.players + 1)
+    seats = all_seats(found.game.players)
     scored = seats if found.game.automaton.score else ()
     heads = [*(f"seat {seat} wins" for seat in seats), *(f"seat {seat} score" for seat in scored)]
     yield ["game", "status", "ending", "moves", *heads, *found.measures]

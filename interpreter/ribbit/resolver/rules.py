@@ -25,6 +25,7 @@ from ribbit.resolver import (
 )
 from ribbit.resolver import conversions as to
 from ribbit.resolver.scope import Resolver, Scope, TooLarge
+from ribbit.seats import seat_at
 from ribbit.source.nodes import Node, Scalar
 from ribbit.syntax import rules as written
 from ribbit.syntax.tree import Tree
@@ -146,7 +147,9 @@ def _settings(
 
 
 def _seat(scope: Scope, players: int) -> None:
-    scope.components.things["player"] = [Thing("player", seat, str(seat + 1)) for seat in range(players)]
+    scope.components.things["player"] = [
+        Thing("player", seat_index, str(seat_at(seat_index))) for seat_index in range(players)
+    ]
     scope.components.start.players = tuple(scope.components.seats)
 
 

@@ -15,6 +15,7 @@ from ribbit.errors import Diagnostic, Place, SpecError, nearest, spec_error
 from ribbit.resolver import conversions as to
 from ribbit.resolver.names import RESERVED
 from ribbit.resolver.scope import Scope, extent_of
+from ribbit.seats import seat_at
 from ribbit.source import nodes
 from ribbit.source.nodes import Node, Scalar, Sequence
 from ribbit.syntax.fields import entries, field, items, scalar, scalars
@@ -312,7 +313,13 @@ def add_attribute(scope: Scope, of: str, name: str, facts: Mapping[int, Fact], p
 
 def declare_seats(scope: Scope) -> None:
     players, root = len(scope.components.seats), scope.written.root
-    add_attribute(scope, "player", "number", {seat: seat + 1 for seat in range(players)}, root.place)
+    add_attribute(
+        scope,
+        "player",
+        "number",
+        {seat_index: seat_at(seat_index) for seat_index in range(players)},
+        root.place,
+    )
     for key, node in entries(root, "seats"):
         with scope.resolver.collecting():
             values = listed(scope, node).values

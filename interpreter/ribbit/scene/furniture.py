@@ -29,6 +29,7 @@ from ribbit.scene.model import (
     Value,
     seat_id,
 )
+from ribbit.seats import with_seats
 from ribbit.source.nodes import Node, Scalar
 from ribbit.syntax import fields
 from ribbit.typed import components as typed
@@ -37,7 +38,7 @@ from ribbit.typed.rules import Ruleset
 
 
 def seat_of(player: Thing | None) -> int | None:
-    return player.order + 1 if player else None
+    return player.seat if player else None
 
 
 def id_of(what: str, name: str, owner: int | None = None, member: Look | None = None) -> Id:
@@ -76,7 +77,7 @@ class Furniture:
             return Value("number", Look(str(value), str(value)), value)
         if value.kind == "player":
             look = Look(value.name, f"seat {value.name}", colour=self.colours[value.order])
-            return Value("player", look, value.order + 1, seat_id(value.order + 1))
+            return Value("player", look, value.seat, seat_id(value.seat))
         target = self.cell_ids[value.order] if value.kind == "space" else None
         return Value(value.kind, self.looks[self.components.notation(value)], target=target)
 
@@ -204,7 +205,7 @@ class Furniture:
             )
             for track in self.components.tracks.values()
             if not track.width and self.spots[track.spaces[0].order] in boxes
-            for seat, lane in enumerate(track.lanes, 1)
+            for seat, lane in with_seats(track.lanes)
         )
         return Board(id_of("board", name), self.looks[name], shape, width, height, tuple(cells), routes)
 

@@ -33,6 +33,7 @@ from ribbit.scene.model import (
     Zone,
     seat_id,
 )
+from ribbit.seats import index_of, of_seat
 from ribbit.typed import components as typed
 from ribbit.typed.components import One, Position, Thing
 
@@ -93,7 +94,7 @@ class _Stage:
         return tuple(look for look in self._markers(seat_id(seat)) if look.symbol)
 
     def _seat(self, player: Thing) -> Seat:
-        furniture, seat = self.furniture, player.order + 1
+        furniture, seat = self.furniture, player.seat
         features = (
             feature
             for each in furniture.seat_attributes
@@ -184,13 +185,13 @@ class _Stage:
         for key, owner, _ in self._members(kind):
             if lone and owner and kind.counts_laps and (spaces := position.pieces[kind.name, key]):
                 lane, gone = (
-                    kind.track.lanes[(owner - 1) % len(kind.track.lanes)],
+                    kind.track.lanes[index_of(owner) % len(kind.track.lanes)],
                     position.removed.get(kind.track.name, ()),
                 )
                 lane = tuple(space for space in lane if space not in gone)
                 distances[key] = position.laps[kind.name, key] * len(lane) + lane.index(spaces[0])
         for key, owner, member in self._members(kind):
-            colour = furniture.colours[owner - 1] if owner else (member and member.colour) or look.colour
+            colour = of_seat(furniture.colours, owner) if owner else (member and member.colour) or look.colour
             behind = max(distances.values()) - distances[key] if key in distances else None
             height = position.values[kind.heights.name, key] if kind.heights else None
             badges, spaces = self._badges(owner) if lone and owner else (), position.pieces[kind.name, key]
@@ -294,7 +295,7 @@ class _Stage:
         return Offer(move.text, self.looks[name], tuple(choices), plain(written.text))
 
     def _pick(self, chosen: int | Thing, choice: str, mentioned: set[str]) -> MovePart:
-        value, seat = self.furniture.value(chosen), self.components.seats[(self.view.seat or 1) - 1]
+        value, seat = self.furniture.value(chosen), of_seat(self.components.seats, self.view.seat or 1)
         text, targets = self.components.notation(chosen, seat), (value.target,) if value.target else ()
         if isinstance(chosen, Thing) and chosen.kind in ("card", "space"):
             value = replace(value, look=self.looks[text])

@@ -15,6 +15,7 @@ from ribbit.game import arguments
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.game.study import MoveValue, Study
+from ribbit.seats import index_of
 from ribbit.simulation.batches import Workers, WorkersLost, play_in_batches
 from ribbit.simulation.estimates import share_interval
 from ribbit.simulation.result import Simulation
@@ -136,8 +137,8 @@ def move_values(
     )
     for seat, number, move in moves if len(moves) <= MOST_MOVES else ():
         count = games if all_blind(series.bots) else max(games // len(moves), min(games, FEWEST_GAMES))
-        tally = play_all(replace(series, opening=(seat - 1, number)), count, threads, cluster)
-        share = float(tally.wins(seat - 1) / count)
+        tally = play_all(replace(series, opening=(index_of(seat), number)), count, threads, cluster)
+        share = float(tally.wins(index_of(seat)) / count)
         found.append(MoveValue(seat, str(move), share, share_interval(share, count)))
     return tuple(found)
 

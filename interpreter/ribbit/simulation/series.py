@@ -20,6 +20,7 @@ from ribbit.errors import Diagnostic, IllegalMove, MoveError
 from ribbit.game.game import Game
 from ribbit.game.observe import Trail
 from ribbit.game.study import Study
+from ribbit.seats import seat_at
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,9 @@ class _BotPlayout(Playout):
         self._trail = Trail(None, (), self.state) if series.game.secrets.any else None
         if self._trail and series.study.start:
             self._trail = series.study.start.trail
-        self._rngs = [random.Random(f"{series.seed} {number} {seat}") for seat in range(len(series.bots))]
+        self._rngs = [
+            random.Random(f"{series.seed} {number} {seat_index}") for seat_index in range(len(series.bots))
+        ]
 
     def steps(self) -> Iterator[Step]:
         for step in super().steps():
@@ -126,18 +129,18 @@ class _BotPlayout(Playout):
             return super()._pick(listing, chance)
         return tuple(map(self._choose, listing.seats, listing.offers))
 
-    def _choose(self, seat: int, offers: list[tuple[Choice, int]]) -> Choice:
-        bot, rng = self._series.bots[seat], self._rngs[seat]
+    def _choose(self, seat_index: int, offers: list[tuple[Choice, int]]) -> Choice:
+        bot, rng = self._series.bots[seat_index], self._rngs[seat_index]
         if len(offers) == 1:
             return offers[0][0]
         if is_random(bot):  # spared the making of a view
             return rng.choice(offers)[0]
         state = self._series.game.state_of(self.state, self._trail)
-        move = bot(state.view(seat + 1), rng)
+        move = bot(state.view(seat_at(seat_index)), rng)
         try:
-            return state.find(seat + 1, move).choice
+            return state.find(seat_at(seat_index), move).choice
         except MoveError as error:
-            who = f"The bot `{self._series.ready[seat].name}` in seat {seat + 1}"
+            who = f"The bot `{self._series.ready[seat_index].name}` in seat {seat_at(seat_index)}"
             message = f"{who} chose `{move}`. {error.diagnostics[0].message}"
             fix = "A bot must return one of `view.moves()`."
             raise IllegalMove(Diagnostic("illegal-move", message, None, fix)) from None

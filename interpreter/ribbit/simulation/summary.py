@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from ribbit.automaton.expr import members
 from ribbit.automaton.machine import Rest
 from ribbit.engines.interface import Sighting, Stop, Tally
 from ribbit.errors import Diagnostic, Place, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.study import Measured, Study
+from ribbit.seats import seats_in
 from ribbit.simulation.estimates import mean_interval, percentiles, share_interval
 from ribbit.simulation.result import PlayedGame, RuleUse, Simulation
 from ribbit.simulation.series import Series
@@ -25,7 +25,7 @@ def summarise(series: Series, tally: Tally) -> Simulation:
     for (ending, _), count in tally.outcomes.items():
         by_ending[ending] += count
     drawn = sum(count for (_, winners), count in tally.outcomes.items() if not winners)
-    wins = tuple(float(tally.wins(seat) / (finished or 1)) for seat in seats)
+    wins = tuple(float(tally.wins(seat_index) / (finished or 1)) for seat_index in seats)
     endings = {name: by_ending[at] / (finished or 1) for at, name in enumerate(automaton.endings)}
     length, squares = (sum(moves**power * n for moves, n in tally.lengths.items()) for power in (1, 2))
     scored = seats if automaton.score and finished > 1 else ()
@@ -49,9 +49,10 @@ def summarise(series: Series, tally: Tally) -> Simulation:
         draw_interval=share_interval(drawn / (finished or 1), finished),
         endings=endings,
         ending_intervals={name: share_interval(share, finished) for name, share in endings.items()},
-        scores=tuple(tally.score_sums[seat] / finished for seat in scored) or None,
+        scores=tuple(tally.score_sums[seat_index] / finished for seat_index in scored) or None,
         score_intervals=tuple(
-            mean_interval(tally.score_sums[seat], tally.score_squares[seat], finished) for seat in scored
+            mean_interval(tally.score_sums[seat_index], tally.score_squares[seat_index], finished)
+            for seat_index in scored
         )
         or None,
         mean_length=length / (finished or 1),
@@ -110,7 +111,7 @@ def _played(study: Study, tally: Tally) -> tuple[PlayedGame, ...]:
     for each in tally.played:
         ending, winners = (
             study.game.automaton.endings[each.ending],
-            tuple(seat + 1 for seat in members(each.winners)),
+            seats_in(each.winners),
         )
         values = tuple(study.value(which, reading) for which, reading in enumerate(each.readings))
         games[each.game] = PlayedGame(

@@ -18,6 +18,7 @@ from ribbit.game.graph import steps_from
 from ribbit.game.move import Move, write_joint
 from ribbit.game.state import State
 from ribbit.game.view import View
+from ribbit.seats import index_of
 from ribbit.solving.allowance import Allowance, CutShort
 from ribbit.solving.arrays import GameGraph
 from ribbit.solving.equilibrium import Equilibrium
@@ -87,7 +88,7 @@ class Solution:
         index, space = self._index(self._known(view)), self.space
         first, last = space.offsets[index : index + 2]
         joint = space.flow[first:last].reshape(max(int(space.counts[index, 0]), 1), -1)
-        return dict(zip(moves, joint.sum(axis=2 - view.seat).tolist(), strict=True))
+        return dict(zip(moves, joint.sum(axis=1 - index_of(view.seat)).tolist(), strict=True))
 
     def value(self, state: State) -> float:
         return self.value_at(self._index(state))

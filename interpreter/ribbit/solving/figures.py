@@ -11,6 +11,7 @@ from ribbit import limits
 from ribbit.engines.evaluator import Evaluator
 from ribbit.engines.jobs import heed
 from ribbit.game.study import MoveValue, Study
+from ribbit.seats import index_of, with_seats
 from ribbit.solving.allowance import Allowance, Bounds, CutShort
 from ribbit.solving.arrays import Flags, Floats, sums
 from ribbit.solving.best import solve
@@ -35,7 +36,7 @@ def under_random_play(study: Study, allowance: Allowance) -> Odds:
     if not (study.start and space.choosing[0]):
         return found
     shares = win_shares(space)
-    worth = {seat: chances_after(space, shares[seat - 1], allowance) for seat in study.start.to_move}
+    worth = {seat: chances_after(space, shares[index_of(seat)], allowance) for seat in study.start.to_move}
     return replace(found, move_values=move_values(space, worth, best=False), seconds=allowance.seconds)
 
 
@@ -66,7 +67,7 @@ def under_best_play(study: Study, allowance: Allowance) -> Odds:
 
 def win_shares(space: StateSpace) -> Floats:
     """By seat, for each state that is over. A shared win is split evenly."""
-    won = np.array([space.winners >> seat & 1 for seat in range(space.game.players)])
+    won = np.array([space.winners >> seat_index & 1 for seat_index in range(space.game.players)])
     shares: Floats = won / np.maximum(won.sum(axis=0), 1)
     return shares
 
@@ -77,7 +78,7 @@ def _sure_chances(space: StateSpace, chain: Chain) -> Bounds:
     open_ = 1 - float(ends.sum())
     return {
         f"seat {seat}'s chance": (max(sure - LEAK, 0.0), min(sure + open_ + LEAK, 1.0))
-        for seat, sure in enumerate((win_shares(space) @ ends).tolist(), 1)
+        for seat, sure in with_seats((win_shares(space) @ ends).tolist())
     }
 
 
@@ -186,9 +187,9 @@ def _stalling_marks(space: StateSpace, chain: Chain, suspects: set[int]) -> set[
         if chain.reached[index]:
             slots = space.graph.state(index)
             seats, rest, choices = evaluator.seats(slots), int(edge - space.offsets[index]), {}
-            for seat in reversed(seats):
-                offers = evaluator.offers(slots, seat)
+            for seat_index in reversed(seats):
+                offers = evaluator.offers(slots, seat_index)
                 rest, pick = divmod(rest, len(offers))
-                choices[seat] = offers[pick][0]
+                choices[seat_index] = offers[pick][0]
             look(space.game.automaton.points[space.points[index]].resume, slots, choices)
     return found

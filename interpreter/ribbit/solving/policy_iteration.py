@@ -107,18 +107,18 @@ def _hasty(game: StageGame, haste: float = HASTE) -> Floats:
     return game.chances * np.where(game.inner, 1 - haste, 1)
 
 
-def _secure(game: StageGame, seat: int, mixes: Mixes, values: Floats, sure: Floats) -> Mixes:
+def _secure(game: StageGame, seat_index: int, mixes: Mixes, values: Floats, sure: Floats) -> Mixes:
     """Set the stage's part of `sure` to what the seat's mix guarantees, after mending the mix if need be.
 
     Haste lets a seat that is behind take a tiny risk each time round. A patient opponent would wait for it,
     so such slivers are dropped (Thuijsman and Vrieze), as far as that makes the guarantee better. A seat that
     is ahead may need its slivers to break a stand-off, but is tried without them first.
     """
-    side, states = game.sides[seat], game.states
+    side, states = game.sides[seat_index], game.states
     if not game.cycle or not game.simultaneous:
-        best_reply(game, sure, 1 - seat, mixes, game.chances)
+        best_reply(game, sure, 1 - seat_index, mixes, game.chances)
         return mixes
-    mix, exits = mixes[seat], game.targets[~game.inner]
+    mix, exits = mixes[seat_index], game.targets[~game.inner]
     inherited = np.abs(values[exits] - sure[exits]).max(initial=0)
     behind = (side.sign * values[states] <= TIE)[side.states]
     likeliest = np.maximum.reduceat(mix, side.first)[side.states]
@@ -126,8 +126,8 @@ def _secure(game: StageGame, seat: int, mixes: Mixes, values: Floats, sure: Floa
     slivers = [SLIVERS[0], *(behind * each for each in SLIVERS)]
     for sliver in slivers[3:1:-1] if _is_wide(game) else slivers:  # there, each try takes seconds
         trimmed = side.normalised(mix * (mix > likeliest * sliver))
-        mixes = (mixes[0], trimmed) if seat else (trimmed, mixes[1])
-        best_reply(game, sure, 1 - seat, mixes, game.chances)
+        mixes = (mixes[0], trimmed) if seat_index else (trimmed, mixes[1])
+        best_reply(game, sure, 1 - seat_index, mixes, game.chances)
         tried.append((sure[states], mixes))
         if (side.sign * (values[states] - sure[states])).max() <= inherited + (
             WIDE_SLACK if _is_wide(game) else SLIVERS[0]

@@ -14,6 +14,7 @@ from ribbit.game.events import asked_in
 from ribbit.game.game import Game
 from ribbit.game.sight import Sight
 from ribbit.game.state import State
+from ribbit.seats import index_of, seat_at
 from ribbit.solving.arrays import Ints
 from ribbit.solving.stakes import unsolvable
 from ribbit.solving.state_space import StateSpace
@@ -41,20 +42,22 @@ def glance_for_secrets(game: Game) -> None:
 
 def _glance(state: State, seat: int, rng: random.Random) -> None:
     game, guesser = state.game, state.view(seat).guesser
-    _require_alike(game, state.slots, _without_hidden_values(game, state.slots, seat - 1), seat - 1)
+    _require_alike(
+        game, state.slots, _without_hidden_values(game, state.slots, index_of(seat)), index_of(seat)
+    )
     for _ in range(GUESSES if guesser and not guesser.certain else 0):
         if guesser and (other := guesser.with_history(rng)):
-            _require_alike(game, state.slots, other.slots, seat - 1)
+            _require_alike(game, state.slots, other.slots, index_of(seat))
 
 
 def require_known(start: State) -> None:
     """A graph that begins here would lack the states that a seat cannot tell from this one."""
     secrets = start.game.secrets
-    for seat in range(start.game.players if secrets.any and start != start.game.initial_state() else 0):
-        view = start.view(seat + 1)
+    for seat_index in range(start.game.players if secrets.any and start != start.game.initial_state() else 0):
+        view = start.view(seat_at(seat_index))
         if view.guesser and not view.guesser.certain:
             piles = [at for at in secrets.piles if view.slots[at] & view.hidden]
-            raise _lasting_secret(start, seat, [*piles, *view.blanks])
+            raise _lasting_secret(start, seat_index, [*piles, *view.blanks])
 
 
 def require_no_secrets(space: StateSpace) -> None:
@@ -67,22 +70,23 @@ def require_no_secrets(space: StateSpace) -> None:
         return left > 0
 
     beliefs = Beliefs(game, spend)
-    for seat in range(game.players if game.secrets.any else 0):
-        choosing = np.flatnonzero(space.choosing & (space.counts[:, seat] > 0))
-        for at in game.secrets.hidden_values(seat):
+    for seat_index in range(game.players if game.secrets.any else 0):
+        choosing = np.flatnonzero(space.choosing & (space.counts[:, seat_index] > 0))
+        for at in game.secrets.hidden_values(seat_index):
             changed = choosing[space.graph.column(at)[choosing] != game.automaton.initial[at]]
             for index in changed[:1].tolist():
                 state = space.graph.state(index)
-                _require_alike(game, state, _without_hidden_values(game, state, seat), seat)
-        if _all_look_different(space, seat, choosing):
+                _require_alike(game, state, _without_hidden_values(game, state, seat_index), seat_index)
+        if _all_look_different(space, seat_index, choosing):
             continue
-        for fork in beliefs.forks(seat, map(space.graph.state, _where_secrets_begin(space).tolist())):
+        for fork in beliefs.forks(seat_index, map(space.graph.state, _where_secrets_begin(space).tolist())):
             for first, *others in fork:
-                for other in others if seat in asked_in(game, first).seats else ():
-                    _require_alike(game, first, other, seat)
+                for other in others if seat_index in asked_in(game, first).seats else ():
+                    _require_alike(game, first, other, seat_index)
         if not beliefs.finished:
             raise unsolvable(
-                f"the game is too large to be sure that seat {seat + 1} always knows where all is.",
+                "the game is too large to be sure that "
+                f"seat {seat_at(seat_index)} always knows where all is.",
                 "To solve the open game, make a variant with `seen_by: all`.",
             )
 
@@ -99,9 +103,9 @@ def _where_secrets_begin(space: StateSpace) -> Ints:
     return np.flatnonzero(np.isin(space.graph.column(POINT), quiet))
 
 
-def _all_look_different(space: StateSpace, seat: int, states: Ints) -> bool:
+def _all_look_different(space: StateSpace, seat_index: int, states: Ints) -> bool:
     """Then the seat knows which it is in without remembering anything."""
-    sight, slots = Sight.of(space.game, seat), space.game.automaton.slots
+    sight, slots = Sight.of(space.game, seat_index), space.game.automaton.slots
     points = space.graph.column(POINT)[states]
     copies = space.game.secrets.has_copies and space.game.secrets.hides_cards
 
@@ -123,13 +127,13 @@ def _all_look_different(space: StateSpace, seat: int, states: Ints) -> bool:
     return not alike.any() and not (copies and sum(pile.any() for pile in piles) > 1)
 
 
-def _without_hidden_values(game: Game, state: Slots, seat: int) -> Slots:
+def _without_hidden_values(game: Game, state: Slots, seat_index: int) -> Slots:
     """What the spec calls hidden counts as a secret until it is reset, even if a seat could work it out."""
-    hidden = game.secrets.hidden_values(seat)
+    hidden = game.secrets.hidden_values(seat_index)
     return tuple(game.automaton.initial[at] if at in hidden else value for at, value in enumerate(state))
 
 
-def _require_alike(game: Game, one: Slots, other: Slots, seat: int) -> None:
+def _require_alike(game: Game, one: Slots, other: Slots, seat_index: int) -> None:
     """The seat, from 0, must choose in the first, and cannot tell it from the second."""
     secrets, slots = game.secrets, game.automaton.slots
 
@@ -141,10 +145,10 @@ def _require_alike(game: Game, one: Slots, other: Slots, seat: int) -> None:
         at for at, (a, b) in enumerate(zip(one, other, strict=True)) if a != b and look(at, a) != look(at, b)
     ]
     if unseen:
-        raise _lasting_secret(game.state_of(one), seat, unseen)
+        raise _lasting_secret(game.state_of(one), seat_index, unseen)
 
 
-def _lasting_secret(state: State, seat: int, unseen: list[int]) -> SpecError:
+def _lasting_secret(state: State, seat_index: int, unseen: list[int]) -> SpecError:
     secrets = state.game.secrets
     components = {secrets.piles[pile]: each for pile, each in secrets.zones.items()} | secrets.variables
     names = dict.fromkeys(components[at][0] for at in unseen if at in components)
@@ -156,5 +160,5 @@ def _lasting_secret(state: State, seat: int, unseen: list[int]) -> SpecError:
         what = "knowing what was chosen in secret, picked or drawn before"
         fix = "To solve the open game, make a variant without the `secret` action, or one that will `say` it."
     return unsolvable(
-        f"the game has a lasting secret. Seat {seat + 1} must choose{where} without {what}.", fix
+        f"the game has a lasting secret. Seat {seat_at(seat_index)} must choose{where} without {what}.", fix
     )

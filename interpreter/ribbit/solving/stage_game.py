@@ -33,8 +33,8 @@ TIE = 1e-12  # values that differ by less are equal; payoffs lie from -1 to 1
 class Side:
     """One seat's options."""
 
-    def __init__(self, seat: int, counts: Ints, sources: Ints, picks: Ints) -> None:
-        self.sign = -1 if seat else 1
+    def __init__(self, seat_index: int, counts: Ints, sources: Ints, picks: Ints) -> None:
+        self.sign = -1 if seat_index else 1
         self.counts = counts  # by state
         self.first = starts_of(counts)
         self.states = np.repeat(np.arange(len(counts)), counts)  # by option
@@ -128,10 +128,10 @@ def _reaching(moves: csr_array, goals: Flags) -> Flags:
     return reachable(links, extra)[:extra]
 
 
-def best_reply(game: StageGame, values: Floats, seat: int, mixes: Mixes, chances: Floats) -> None:
+def best_reply(game: StageGame, values: Floats, seat_index: int, mixes: Mixes, chances: Floats) -> None:
     """Set the stage's values to what `seat` can get against the other's mix. It starts from its own."""
-    side, mine = game.sides[seat], mixes[seat]
-    against = chances * mixes[1 - seat][game.sides[1 - seat].taken]
+    side, mine = game.sides[seat_index], mixes[seat_index]
+    against = chances * mixes[1 - seat_index][game.sides[1 - seat_index].taken]
     if not game.cycle:
         worth = side.worth(against * values[game.targets])
         values[game.states] = side.sign * np.maximum.reduceat(worth, side.first)

@@ -49,7 +49,7 @@ class StateSpace:
         self.over: Ints = np.flatnonzero(self._resting(Rest.OVER))
         self.scores: Ints | None = None  # by seat, for each state in `over`
         if score := game.automaton.score:
-            found = [graph.evaluate(score, seat, self.over) for seat in range(game.players)]
+            found = [graph.evaluate(score, seat_index, self.over) for seat_index in range(game.players)]
             sound = np.all([sites < 0 for _, sites in found], axis=0)
             self.over, self.scores = self.over[sound], np.array([values[sound] for values, _ in found])
         self.winners: Ints = graph.column(WINNERS)[self.over]

@@ -8,6 +8,7 @@ from ribbit.display.story.narrator import who_wins
 from ribbit.game.game import Game
 from ribbit.game.state import Outcome
 from ribbit.phrases import counted, in_a_row
+from ribbit.seats import with_seats
 
 
 def heading(game: Game) -> str:
@@ -17,5 +18,5 @@ def heading(game: Game) -> str:
 
 
 def result(outcome: Outcome) -> str:
-    scores = [f"seat {seat} scores {score}" for seat, score in enumerate(outcome.scores or (), 1)]
+    scores = [f"seat {seat} scores {score}" for seat, score in with_seats(outcome.scores or ())]
     return "; ".join([f"{who_wins(outcome.winners)} ({outcome.ending})", *scores]) + "."

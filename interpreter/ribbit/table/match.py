@@ -12,6 +12,7 @@ from ribbit.display.story import Passage
 from ribbit.errors import Diagnostic, RecordError
 from ribbit.game.move import Move, write_joint
 from ribbit.game.state import Outcome, State
+from ribbit.seats import all_seats
 from ribbit.table.autosave import Autosave, Seating
 from ribbit.table.faults import breakdown
 from ribbit.table.timeline import Timeline
@@ -25,7 +26,7 @@ class Match:
         self.bot_names = read_bots(bots, self.game.players)
         made = {name: make_bot(name, self.game, engine) for name in self.bot_names.values()}
         self.bots = {seat: made[name] for seat, name in self.bot_names.items()}
-        self.people = [seat for seat in range(1, self.game.players + 1) if seat not in self.bots]
+        self.people = [seat for seat in all_seats(self.game.players) if seat not in self.bots]
         self.chosen: dict[int, Move] = {}  # by those who wait for others to choose at the same time
         self.autosave = Autosave.new(self.game)
         self.unsaved = ""  # why the autosave is behind, if it is

@@ -14,6 +14,7 @@ from ribbit.game.observe import knows_more
 from ribbit.game.record import Record, Remark
 from ribbit.game.state import State
 from ribbit.game.view import View
+from ribbit.seats import index_of
 
 
 class Timeline:
@@ -41,7 +42,7 @@ class Timeline:
     def knows_more(self, seat: int) -> bool:
         """Whether a seat sees, or has ever been told, anything that a spectator has not."""
         state = self.state
-        return knows_more(self.game, state.slots, state.trail, seat - 1)
+        return knows_more(self.game, state.slots, state.trail, index_of(seat))
 
     def story(
         self,

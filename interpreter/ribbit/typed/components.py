@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ribbit.errors import Place
+from ribbit.seats import seat_at
 
 
 class Thing(NamedTuple):
@@ -17,6 +18,11 @@ class Thing(NamedTuple):
     kind: str
     order: int  # from 0, among those of its kind
     name: str  # a player's is their seat, from "1"; copies of a card share one
+
+    @property
+    def seat(self) -> int:
+        """Of a player."""
+        return seat_at(self.order)
 
     def __repr__(self) -> str:
         return self.name

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ribbit.phrases import capital
 from ribbit.scene.model import Board, Box, CardPlace, Cell, Look, Piece, Scene
+from ribbit.seats import of_seat
 from ribbit.web import figures
 from ribbit.web.figures import INK, Colours, blend, emblem, ink_on, pointable, rgb_of, text
 from ribbit.web.markup import Child, Node, el
@@ -193,7 +194,7 @@ def _outline(cell: Cell, board: _Style, style: str, fill: str | None) -> Node:
 @lru_cache(maxsize=1024)
 def _cell(cell: Cell, board: _Style, marks: Highlights) -> Node:
     width, height, looks = cell.box.width * _CELL, cell.box.height * _CELL, _looks(cell)
-    owner = board.colours[cell.owner - 1] if cell.owner else None
+    owner = of_seat(board.colours, cell.owner) if cell.owner else None
     colour = next(filter(None, [*(look.colour for look in looks), cell.look.colour]), None)
     if colour:
         fill = blend(colour.rgb, "#ffffff", 0.5 if looks and (looks[0].icon or looks[0].symbol) else 0.3)
@@ -243,7 +244,7 @@ def _markings(cell: Cell, board: _Style, looks: Sequence[Look], ink: str) -> Ite
     if said and not cell.pieces:
         yield text(" ".join(said), width / 2, height - 17 if drawn else height / 2 + 18, 18, ink, width - 30)
     if cell.owner:
-        colour = board.colours[cell.owner - 1].rgb
+        colour = of_seat(board.colours, cell.owner).rgb
         yield el("circle", cx=17, cy=height - 17, r=12, fill=colour, stroke="#ffffff", stroke_width=2)
         yield text(str(cell.owner), 17, height - 17, 16, ink_on(colour))
     for index, marker in enumerate(cell.markers):

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from ribbit.phrases import capital
 from ribbit.scene.model import Card, Colour, Feature, Id, Look, Piece, Scene, Value
+from ribbit.seats import of_seat
 from ribbit.web.markup import Attribute, Child, Node, el
 from ribbit.web.pointing import AT, Highlights
 
@@ -108,7 +109,7 @@ def piece_words(piece: Piece) -> str:
 @lru_cache(maxsize=512)
 def card_figure(card: Card, colours: Colours) -> list[Child]:
     """In a box of CARD_WIDTH by CARD_HEIGHT."""
-    owner = colours[card.owner - 1] if card.owner else None
+    owner = of_seat(colours, card.owner) if card.owner else None
     if not card.look:
         fill = rgb_of((card.back and card.back.colour) or owner, "#38507a")
         lattice = "M50 22 82 70 50 118 18 70ZM50 42 69 70 50 98 31 70Z"

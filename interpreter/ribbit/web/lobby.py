@@ -10,6 +10,7 @@ from ribbit.authoring.notes import player_range
 from ribbit.errors import RibbitError, plain
 from ribbit.game.game import Game, load
 from ribbit.game.titles import as_set_flag
+from ribbit.seats import all_seats
 from ribbit.source.library import Note, bundled_games, bundled_variants
 from ribbit.source.reader import read_text
 from ribbit.syntax import fields
@@ -61,7 +62,7 @@ class Lobby:
         players = self._players(game)
         typed = {name: form.get(f"option:{name}", "")[:_LONGEST_SETTING] for name in game.options}
         options = {name: read_text(text, f"option {name}") for name, text in typed.items() if text.strip()}
-        seats = {seat: form.get(f"seat:{seat}", "") for seat in range(1, players + 1)}
+        seats = {seat: form.get(f"seat:{seat}", "") for seat in all_seats(players)}
         bots = [f"{seat}={bot}" for seat, bot in seats.items() if bot and bot in _PLAYERS]
         setup = replace(
             self.setup, game=game.name, players=players, variants=variants, options=options, bots=bots
@@ -95,7 +96,7 @@ class Lobby:
         counts = {str(count): str(count) for count in game.player_counts}
         seats = (
             self._select(f"Seat {seat}", f"seat:{seat}", _PLAYERS, self.form.get(f"seat:{seat}", ""))
-            for seat in range(1, players + 1)
+            for seat in all_seats(players)
         )
         variants = [
             el(

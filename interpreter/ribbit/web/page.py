@@ -16,6 +16,7 @@ from ribbit.game.record import Remark
 from ribbit.phrases import capital, in_a_row, seats_named
 from ribbit.scene.model import Scene
 from ribbit.scene.staging import whole_scene
+from ribbit.seats import all_seats, with_seats
 from ribbit.table.autosave import file_stem
 from ribbit.table.headlines import heading
 from ribbit.web import tabletop
@@ -97,7 +98,7 @@ def _header(visit: Visit) -> Node:
 def _seat_notes(visit: Visit) -> dict[int, str]:
     room, match, notes = visit.room, visit.room.match, {}
     live = visit.replayed is None and not room.fault and not room.ended
-    for seat in range(1, match.game.players + 1):
+    for seat in all_seats(match.game.players):
         bot = match.bot_names.get(seat)
         doing = ""
         if live and (seat in match.state.to_move or seat in room.asked):
@@ -292,7 +293,7 @@ def _ending(visit: Visit) -> tuple[str, str, list[Node]]:
     )
     ending = match.game.rules.endings[outcome.ending]
     why = " ".join((ending.text or ending.ruling).split()) or f"The ending is {outcome.ending}."
-    scores = "; ".join(f"seat {seat} scores {score}" for seat, score in enumerate(outcome.scores or (), 1))
+    scores = "; ".join(f"seat {seat} scores {score}" for seat, score in with_seats(outcome.scores or ()))
     detail = f"{plain(why)} {capital(scores)}{'.' * bool(scores)} The seed was {match.timeline.seed}."
     return f"{who} wins{'. Well played!' * (visit.seat in winners and not visit.passing)}", detail, buttons
 

@@ -14,6 +14,7 @@ from ribbit.authoring.phrasebook import BUILT_IN, EXPRESSIONS, STEPS
 from ribbit.display.results.sheet import CHANGE, Section
 from ribbit.errors import Diagnostic, plain
 from ribbit.phrases import counted, for_players
+from ribbit.seats import all_seats, index_of
 from ribbit.source.library import Note
 from ribbit.web.markup import Child, Node, button, el
 from ribbit.workshop.bench import LONG_SEARCH, Bench, Result, Task
@@ -451,9 +452,9 @@ def _figures(table: Section, plot: str) -> Node:
 def seating(bench: Bench) -> Node:
     sitting = bench.sitting or Sitting()
     counts, given = bench.settings.player_counts if bench.settings else range(1, 2), dict(sitting.set_up)
-    seats = range(1, (sitting.players if sitting.players and sitting.players in counts else counts[0]) + 1)
+    seats = all_seats(sitting.players if sitting.players and sitting.players in counts else counts[0])
     who = (
-        menu(f"Seat {seat}", f"seat{seat}", {"": "me", **BOTS}, "".join(sitting.bots[seat - 1 : seat]))
+        menu(f"Seat {seat}", f"seat{seat}", {"": "me", **BOTS}, "".join(sitting.bots[index_of(seat) : seat]))
         for seat in seats
     )
     phases = {"": "the start", **{name: name for name in (bench.settings.phases if bench.settings else ())}}

@@ -21,6 +21,7 @@ from ribbit.game.view import View
 from ribbit.phrases import counted, seats_named
 from ribbit.scene.model import Scene
 from ribbit.scene.staging import scene_of, whole_scene
+from ribbit.seats import all_seats, index_of
 from ribbit.table.faults import breakdown, broken_invariants
 from ribbit.table.timeline import Timeline
 from ribbit.web import page, tabletop
@@ -119,7 +120,7 @@ class _Table:
         return next((seat for seat in self.state.to_move if seat not in self.chosen), None)
 
     def bot_at(self, seat: int) -> str:
-        return "".join(self.sitting.bots[seat - 1 : seat])
+        return "".join(self.sitting.bots[index_of(seat) : seat])
 
     def next_unasked(self) -> Callable[[], Move] | None:
         """What gives the next move, if no person is to make it."""
@@ -195,7 +196,7 @@ class _Table:
     def shown(self, thinking: bool = False) -> Shown:
         sitting, seat = self.sitting, self.seat
         asked = seat if self.live and seat and not self.bot_at(seat) else None
-        people = (each for each in range(1, self.game.players + 1) if not self.bot_at(each))
+        people = (each for each in all_seats(self.game.players) if not self.bot_at(each))
         viewer, scene = asked or next(people, None), None
         with contextlib.suppress(RuleFault):
             scene = whole_scene(self.state)

@@ -13,6 +13,7 @@ from ribbit.authoring import patches, scaffold
 from ribbit.authoring.patches import Data
 from ribbit.errors import Diagnostic, RibbitError, plain, spec_error
 from ribbit.game.record import write_whole
+from ribbit.seats import with_seats
 from ribbit.source.files import too_large
 from ribbit.source.library import bundled_games
 from ribbit.web.panes import Drawing
@@ -235,7 +236,7 @@ class _Page(ui.element):
         elif verb == "new-game":
             bench.new_game()
         elif verb == "seats" and (old := bench.sitting):
-            bots = tuple(form.get(f"seat{seat}", bot) for seat, bot in enumerate(old.bots, 1))
+            bots = tuple(form.get(f"seat{seat}", bot) for seat, bot in with_seats(old.bots))
             bench.sitting = replace(old, bots=bots, secrets="secrets" in form, picks_chance="chance" in form)
             fewest = bench.settings.player_counts[0] if bench.settings else None
             bench.new_game(players=players) if players != (old.players or fewest) else bench.play("")

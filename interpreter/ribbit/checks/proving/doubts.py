@@ -8,6 +8,7 @@ from ribbit.checks.results import Finding
 from ribbit.errors import Diagnostic, Place
 from ribbit.phrases import for_players
 from ribbit.proofs.problem import Doubt
+from ribbit.seats import seat_at
 
 _MOST_CONDITIONS = 6
 
@@ -26,7 +27,7 @@ def unproved_note(proof: Proof, doubt: Doubt, invariant: tuple[str, Place] | Non
         point = automaton.points[case.which if case.kind == "dead-end" else max(doubt.point, 0)]
         rule, place = automaton.sites[point.site].rule, automaton.sites[point.site].place
         stuck = "play stops with no ending" if point.rest is Rest.STUCK else "a player has no move"
-        feared = f"seat {case.which + 1} learns a secret here" if case.kind == "leak" else stuck
+        feared = f"seat {seat_at(case.which)} learns a secret here" if case.kind == "leak" else stuck
     message, fix = f"With {for_players([game.players])}, Ribbit could not rule out that {feared}", ""
     conditions = [text for slot, value in doubt.position if (text := _condition(proof, slot, value))]
     if doubt.too_large:

@@ -70,7 +70,7 @@ class Proof:
             cases,
             watches,
             dict(game.invariants),
-            [_outlook(game, seat) for seat in range(game.players)] if secret else (),
+            [_outlook(game, seat_index) for seat_index in range(game.players)] if secret else (),
             start.replay().slots if start and start.moves else None,
             seed,
             f"{game.title}: {purpose}",
@@ -79,8 +79,11 @@ class Proof:
         )
 
 
-def _outlook(game: Game, seat: int) -> Outlook:
-    sight, copies = Sight.of(game, seat), any(len(card.copies) > 1 for card in game.ruleset.components.cards)
+def _outlook(game: Game, seat_index: int) -> Outlook:
+    sight, copies = (
+        Sight.of(game, seat_index),
+        any(len(card.copies) > 1 for card in game.ruleset.components.cards),
+    )
     return Outlook(**vars(sight), foregone=disclosures.intent(game).foregone, copies=copies)
 
 

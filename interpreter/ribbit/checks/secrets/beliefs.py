@@ -36,9 +36,9 @@ Belief = dict[Slots, World]
 Fork = list[Belief]  # where play can be after steps that look alike: one for each answer to who is asked
 
 
-def looks(step: Transition, seat: int, intent: Intent) -> list[object]:
+def looks(step: Transition, seat_index: int, intent: Intent) -> list[object]:
     """Steps look alike if they share one of these. A foregone ending and its showdown do not count."""
-    facts = step.seen_by(seat)
+    facts = step.seen_by(seat_index)
     picked = tuple(step.step) if step.before and step.before[POINT] in intent.open_picks else None
     if not (facts and isinstance(facts[-1], Ended) and facts[-1].ending in intent.foregone):
         return [(facts, picked)]
@@ -64,13 +64,13 @@ class Beliefs:
         self._looks: dict[object, int] = {}
         self.finished = True
 
-    def forks(self, seat: int, states: Iterable[Slots]) -> Iterator[Fork]:
+    def forks(self, seat_index: int, states: Iterable[Slots]) -> Iterator[Fork]:
         """Only those with several states. If the work is cut short, `finished` is false afterwards."""
         met: set[frozenset[Slots]] = set()
         for state in states:
             waiting = deque([{state: World(state)}])
             while waiting:
-                if (forks := self._onward(seat, waiting.popleft())) is None:
+                if (forks := self._onward(seat_index, waiting.popleft())) is None:
                     self.finished = False
                     return
                 for fork in forks:
@@ -80,13 +80,13 @@ class Beliefs:
                     if fresh or len(fork) > 1:
                         yield fork
 
-    def _onward(self, seat: int, belief: Belief) -> list[Fork] | None:
+    def _onward(self, seat_index: int, belief: Belief) -> list[Fork] | None:
         found: dict[int, dict[Asked, Belief]] = {}
         for world in belief.values():
             if (walks := self._edges_from(world.slots)) is None or not self._spend(0):
                 return None
             for step, after, asked, seen in walks:
-                alike = found.setdefault(seen[seat], {}).setdefault(asked, {})
+                alike = found.setdefault(seen[seat_index], {}).setdefault(asked, {})
                 if after not in alike:
                     alike[after] = World(after, world, step)
         if len(belief) > 1 and not self._spend(len(belief) // 8):
@@ -102,7 +102,9 @@ class Beliefs:
                 transition = Transition(self._game, state, step)
                 if transition.after and transition.asked:
                     seats = range(self._game.players)
-                    for each in zip(*(looks(transition, seat, self._intent) for seat in seats), strict=True):
+                    for each in zip(
+                        *(looks(transition, seat_index, self._intent) for seat_index in seats), strict=True
+                    ):
                         seen = tuple(self._looks.setdefault(look, len(self._looks)) for look in each)
                         walks.append(_SeenStep(step, transition.after, transition.asked, seen))
             self._edges[state] = walks

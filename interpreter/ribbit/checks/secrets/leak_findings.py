@@ -17,6 +17,7 @@ from ribbit.game.record import Record
 from ribbit.game.refusals import Refusal, refuse
 from ribbit.game.state import State
 from ribbit.phrases import in_a_row, seats_named
+from ribbit.seats import seat_at
 from ribbit.typed import expressions as e
 from ribbit.typed.rules import Action
 
@@ -30,19 +31,19 @@ def finding(game: Game, blame: Blame, one: Sequence[Step], other: Sequence[Step]
     return Finding(*blame, fault, players=(game.players,), record=record, twin=twin)
 
 
-def in_moves(one: State, other: State, seat: int) -> Blame | None:
+def in_moves(one: State, other: State, seat_index: int) -> Blame | None:
     """The seat, from 0, is to move in both and cannot tell them apart."""
     for legal, illegal, games in ((one, other, ("first", "second")), (other, one, ("second", "first"))):
-        allowed = set(map(str, illegal.moves(seat + 1)))
-        for move in map(str, legal.moves(seat + 1)):
+        allowed = set(map(str, illegal.moves(seat_at(seat_index))))
+        for move in map(str, legal.moves(seat_at(seat_index))):
             if move not in allowed:
-                secret = _secret(one.game, one.slots, other.slots, seat)
+                secret = _secret(one.game, one.slots, other.slots, seat_index)
                 message = (
-                    f"Seat {seat + 1}'s legal moves depend on {secret}, which it may not see: "
+                    f"Seat {seat_at(seat_index)}'s legal moves depend on {secret}, which it may not see: "
                     f"`{move}` is legal in the {games[0]} game, but not in the {games[1]}."
                 )
                 fix = "Allow the move either way and let its steps decide, or `reveal` the secret first."
-                rule, place = _refusing(one.game, move, refuse(illegal, seat + 1, move))
+                rule, place = _refusing(one.game, move, refuse(illegal, seat_at(seat_index), move))
                 return Diagnostic("secret-in-moves", message, place, fix), rule
     return None
 
@@ -55,7 +56,9 @@ class Refusals:
         actions = game.ruleset.actions
         self._prying = {name for name, each in actions.items() if any(_pries(c.things) for c in each.choices)}
 
-    def leak(self, one: State, other: State, seat: int, marks: list[int], others: list[int]) -> Blame | None:
+    def leak(
+        self, one: State, other: State, seat_index: int, marks: list[int], others: list[int]
+    ) -> Blame | None:
         """The marks are of the conditions that refused something, as the moves of each state were listed."""
         game, sites = self._game, self._game.automaton.sites
         for verb in one.point.verbs if one.point else ():
@@ -67,23 +70,23 @@ class Refusals:
             if action.name not in self._blamed and (
                 own[0] != own[1] or (own[0] and action.name in self._prying)
             ):
-                legal = set(map(str, one.moves(seat + 1)))
+                legal = set(map(str, one.moves(seat_at(seat_index))))
                 tries = self._tries(
-                    (one, other), seat, action, self._words(one, verb, seat), action.name, legal
+                    (one, other), seat_index, action, self._words(one, verb, seat_index), action.name, legal
                 )
                 for move, refusals in itertools.islice(tries, MOST_TRIES):
                     if str(refusals[0].error) != str(refusals[1].error):
                         self._blamed.add(action.name)
-                        return self._blame(one, other, seat, action, move, refusals)
+                        return self._blame(one, other, seat_index, action, move, refusals)
         return None
 
-    def _words(self, state: State, verb: int, seat: int) -> list[list[str]]:
+    def _words(self, state: State, verb: int, seat_index: int) -> list[list[str]]:
         """All that each choice could ever be."""
         assert state.point
         offers = [each for each in walk(state.point.offers) if isinstance(each, Offer) and each.verb == verb]
         return [
             list({
-                self._game.name_of(kind, value, seat): None
+                self._game.name_of(kind, value, seat_index): None
                 for offer in offers
                 for value in range(max(offer.args[index].low, 0), offer.args[index].high + 1)
             })
@@ -93,7 +96,7 @@ class Refusals:
     def _tries(
         self,
         states: Sequence[State],
-        seat: int,
+        seat_index: int,
         action: Action,
         words: list[list[str]],
         move: str,
@@ -102,17 +105,18 @@ class Refusals:
         """Ways to fill in an action, as far as it is not yet refused."""
         refusals: list[Refusal] = []
         with contextlib.suppress(RibbitError):
-            refusals = [] if move in legal else [refuse(each, seat + 1, move) for each in states]
+            refusals = [] if move in legal else [refuse(each, seat_at(seat_index), move) for each in states]
             yield from [(move, refusals)] if refusals else []
         for word in words[0] if words and not (refusals and all(each.cause for each in refusals)) else ():
-            yield from self._tries(states, seat, action, words[1:], f"{move} {word}", legal)
+            yield from self._tries(states, seat_index, action, words[1:], f"{move} {word}", legal)
 
     def _blame(
-        self, one: State, other: State, seat: int, action: Action, move: str, refusals: list[Refusal]
+        self, one: State, other: State, seat_index: int, action: Action, move: str, refusals: list[Refusal]
     ) -> Blame:
         message = (
-            f"Why `{move}` is refused depends on {_secret(one.game, one.slots, other.slots, seat)}, "
-            f"which seat {seat + 1} may not see: `{refusals[0].cause}` refuses it in the first game, "
+            f"Why `{move}` is refused depends on {_secret(one.game, one.slots, other.slots, seat_index)}, "
+            f"which seat {seat_at(seat_index)} may not see: "
+            f"`{refusals[0].cause}` refuses it in the first game, "
             f"and `{refusals[1].cause}` in the second."
         )
         order = [each.local.name for each in action.choices] + [each.name for each in action.conditions]
@@ -144,7 +148,7 @@ def _refusing(game: Game, move: str, refusal: Refusal) -> tuple[str, Place]:
     return action.path, refusal.error.diagnostics[0].place or action.place
 
 
-def in_asking(one: Transition, other: Transition, seat: int) -> Blame:
+def in_asking(one: Transition, other: Transition, seat_index: int) -> Blame:
     game = one.game
     sites = game.automaton.sites
     assert one.before and one.after and other.before and other.after
@@ -157,15 +161,15 @@ def in_asking(one: Transition, other: Transition, seat: int) -> Blame:
     site = sites[min(parting, key=lambda each: (sites[each].kind != "branch", each))]
     holding = (one.before, other.before) if one.before != other.before else (one.after, other.after)
     message = (
-        f"Who is asked to move depends on {_secret(game, *holding, seat)}, "
-        f"which seat {seat + 1} may not see: next, {_asking(one)} in the first game, "
+        f"Who is asked to move depends on {_secret(game, *holding, seat_index)}, "
+        f"which seat {seat_at(seat_index)} may not see: next, {_asking(one)} in the first game, "
         f"but {_asking(other)} in the second."
     )
     fix = "Ask either way, with a way to decline; or show the secret first, with `reveal` or `say`."
     return Diagnostic("secret-in-asking", message, site.place, fix), site.rule
 
 
-def in_hearing(one: Transition, other: Transition, seat: int, heard_of: Fact) -> Blame:
+def in_hearing(one: Transition, other: Transition, seat_index: int, heard_of: Fact) -> Blame:
     game = one.game
     assert one.before and one.after and other.after
     rule = game.automaton.sites[game.automaton.points[one.before[POINT]].site]
@@ -176,7 +180,7 @@ def in_hearing(one: Transition, other: Transition, seat: int, heard_of: Fact) ->
         path, place, heard = action.path, action.place, "the move"
         fix = "To keep it from the others, give the action `secret: true` or `secret: wholly`."
     message = (
-        f"Seat {seat + 1} may not see {_secret(game, one.after, other.after, seat)}, "
+        f"Seat {seat_at(seat_index)} may not see {_secret(game, one.after, other.after, seat_index)}, "
         f"but hears {heard} that decides it. {fix}"  # a note is shown without its help line
     )
     return Diagnostic("secret-overheard", message, place), path
@@ -191,15 +195,18 @@ def _asking(transition: Transition) -> str:
         return "the game ends"
     if not seats:
         return f"chance falls{where}"
-    who = f"{seats_named([seat + 1 for seat in seats])} {'is' if len(seats) == 1 else 'are'}"
+    who = f"{seats_named([*map(seat_at, seats)])} {'is' if len(seats) == 1 else 'are'}"
     return f"{who} asked to {in_a_row((f'`{automaton.verbs[v].name}`' for v in point.verbs), 'or')}{where}"
 
 
-def _secret(game: Game, one: Slots, other: Slots, seat: int) -> str:
+def _secret(game: Game, one: Slots, other: Slots, seat_index: int) -> str:
     """What the two states differ in."""
     secrets, names = game.secrets, []
-    hidden = [(secrets.piles[pile], secrets.zones[pile]) for pile in secrets.hidden_piles(seat)]
-    for slot, (name, key) in [*hidden, *((at, secrets.variables[at]) for at in secrets.hidden_values(seat))]:
+    hidden = [(secrets.piles[pile], secrets.zones[pile]) for pile in secrets.hidden_piles(seat_index)]
+    for slot, (name, key) in [
+        *hidden,
+        *((at, secrets.variables[at]) for at in secrets.hidden_values(seat_index)),
+    ]:
         if one[slot] != other[slot]:
             components = game.ruleset.components
             owner = (components.zones.get(name) or components.variables[name]).owner(key)

@@ -1,6 +1,6 @@
 """Looks for two games that a seat cannot tell apart, until its moves or who is asked tell it a secret.
 
-Both are always games that can really be played. Seats count from 0.
+Both are always games that can really be played.
 """
 
 from __future__ import annotations
@@ -66,7 +66,7 @@ class LeakSearch:
         self.rng = random.Random(explorer.means.seed)
         self.pairs = 0
         self._intent = intent(self.game)
-        self._sights = [Sight.of(self.game, seat) for seat in range(self.game.players)]
+        self._sights = [Sight.of(self.game, seat_index) for seat_index in range(self.game.players)]
         self._found: dict[tuple[str, str], Finding] = {}  # by where it shows, and by rule
         self._refusals = leak_findings.Refusals(self.game)
 
@@ -89,15 +89,15 @@ class LeakSearch:
             ]
 
         beliefs, states = Beliefs(self.game, spend, self._intent), list(map(graph.state, range(graph.states)))
-        for seat in range(self.game.players):
-            for fork in beliefs.forks(seat, states):
+        for seat_index in range(self.game.players):
+            for fork in beliefs.forks(seat_index, states):
                 going_on = [each for each in fork if self._goes_on(next(iter(each)))]
                 ended = [each for each in fork if self._is_foregone(next(iter(each)))][:1]
                 for one, other in itertools.pairwise(next(iter(b.values())) for b in [*going_on, *ended]):
                     walks = partial(steps_to, one), partial(steps_to, other)
-                    self._asking(self._last_step(one), self._last_step(other), seat, *walks)
+                    self._asking(self._last_step(one), self._last_step(other), seat_index, *walks)
                 for belief in going_on:
-                    self._within(belief, seat, steps_to)
+                    self._within(belief, seat_index, steps_to)
         return beliefs.finished and all(
             spend(self._overheard(state, partial(steps_to, World(state))))
             for state in (states if self.game.secrets.value_seen_by else ())
@@ -115,15 +115,17 @@ class LeakSearch:
 
         first, listing = dict[object, Transition](), self.walker.listing(state)
         for this in (Transition(self.game, state, step) for step in listing.steps()):
-            for seat in self._kept_from(this):
-                other = first.setdefault(self._but_for_moves(this, seat), this)
-                self._hearing(other, this, seat, partial(ending_in, other), partial(ending_in, this))
+            for seat_index in self._kept_from(this):
+                other = first.setdefault(self._but_for_moves(this, seat_index), this)
+                self._hearing(other, this, seat_index, partial(ending_in, other), partial(ending_in, this))
         return listing.size
 
-    def _within(self, belief: Belief, seat: int, steps_to: Callable[[World], list[Step]]) -> None:
+    def _within(self, belief: Belief, seat_index: int, steps_to: Callable[[World], list[Step]]) -> None:
         first, *others = belief.values()
-        for other in others if seat in asked_in(self.game, first.slots).seats else ():
-            self._moves(first.slots, other.slots, seat, partial(steps_to, first), partial(steps_to, other))
+        for other in others if seat_index in asked_in(self.game, first.slots).seats else ():
+            self._moves(
+                first.slots, other.slots, seat_index, partial(steps_to, first), partial(steps_to, other)
+            )
 
     def _goes_on(self, state: Slots) -> bool:
         point = self.game.evaluator.point(state)
@@ -176,9 +178,9 @@ class LeakSearch:
     def _makes_a_secret(self, step: Transition) -> bool:
         assert step.before
         unseen = any(
-            not among(seat, event.seen_by) and (event.instead or isinstance(event.fact, ValueSet))
+            not among(seat_index, event.seen_by) and (event.instead or isinstance(event.fact, ValueSet))
             for event in step.events
-            for seat in range(self.game.players)
+            for seat_index in range(self.game.players)
         )
         silent = step.by_chance and not any(
             event.handling or isinstance(event.fact, Rolled) for event in step.events
@@ -211,15 +213,18 @@ class LeakSearch:
             meter.spend(1)
             made, state = [*made, step], other.after
             games: tuple[Steps, Steps] = partial(list, steps[: at + 1]), partial(list, made)
-            for seat in self._kept_from(one) if at == changed else ():
-                if seat in self._kept_from(other) and self._but_for_moves(one, seat) == self._but_for_moves(
-                    other, seat
-                ):
-                    self._hearing(one, other, seat, *games)
+            for seat_index in self._kept_from(one) if at == changed else ():
+                if seat_index in self._kept_from(other) and self._but_for_moves(
+                    one, seat_index
+                ) == self._but_for_moves(other, seat_index):
+                    self._hearing(one, other, seat_index, *games)
             fooled = [
-                seat
-                for seat in fooled
-                if any(look in looks(other, seat, self._intent) for look in looks(one, seat, self._intent))
+                seat_index
+                for seat_index in fooled
+                if any(
+                    look in looks(other, seat_index, self._intent)
+                    for look in looks(one, seat_index, self._intent)
+                )
             ]
             going_on = [self._goes_on(each) for each in (one.after, state)]
             stopped = [
@@ -230,8 +235,8 @@ class LeakSearch:
             if one.asked != other.asked:
                 self._asking(one, other, fooled[0], *games)
                 return
-            for seat in set(fooled).intersection(asked_in(game, state).seats):
-                self._moves(one.after, state, seat, *games)
+            for seat_index in set(fooled).intersection(asked_in(game, state).seats):
+                self._moves(one.after, state, seat_index, *games)
 
     def _again(self, state: Slots, step: Step, was: Choice, now: Choice) -> Step | None:
         """The same step in the lookalike. For a card that is gone, chance deals the one that stayed."""
@@ -244,18 +249,21 @@ class LeakSearch:
             found.append(again)
         return tuple(found) if len(found) == len(step) else None
 
-    def _moves(self, one: Slots, other: Slots, seat: int, steps: Steps, other_steps: Steps) -> None:
+    def _moves(self, one: Slots, other: Slots, seat_index: int, steps: Steps, other_steps: Steps) -> None:
         game, marks = self.game, (list[int](), list[int]())
         try:
             offers = [
-                [game.secrets.as_heard(choice) for choice, _ in game.evaluator.offers(state, seat, refusing)]
+                [
+                    game.secrets.as_heard(choice)
+                    for choice, _ in game.evaluator.offers(state, seat_index, refusing)
+                ]
                 for state, refusing in zip((one, other), marks, strict=True)
             ]
         except Failure:  # another check reports it
             return
         states = game.state_of(one), game.state_of(other)
-        blame = leak_findings.in_moves(*states, seat) if offers[0] != offers[1] else None
-        if blame := blame or self._refusals.leak(*states, seat, *marks):
+        blame = leak_findings.in_moves(*states, seat_index) if offers[0] != offers[1] else None
+        if blame := blame or self._refusals.leak(*states, seat_index, *marks):
             known = self._found.get(("moves", blame[1]))
             worse = known and (known.diagnostic.code, blame[0].code) == (
                 "secret-in-refusal",
@@ -265,34 +273,42 @@ class LeakSearch:
                 self._found["moves", blame[1]] = leak_findings.finding(game, blame, steps(), other_steps())
 
     def _asking(
-        self, one: Transition, other: Transition, seat: int, steps: Steps, other_steps: Steps
+        self, one: Transition, other: Transition, seat_index: int, steps: Steps, other_steps: Steps
     ) -> None:
-        self._keep_first("asking", leak_findings.in_asking(one, other, seat), steps, other_steps)
+        self._keep_first("asking", leak_findings.in_asking(one, other, seat_index), steps, other_steps)
 
     def _kept_from(self, step: Transition) -> Iterator[int]:
         """The seats from which a counter or a marker that it sets is hidden, if play goes on."""
         keepers = [self.game.secrets.value_seen_by.get(slot, EVERYONE) for slot in step.written]
         if step.after and self._goes_on(step.after):
-            yield from (seat for seat in range(self.game.players) if not all(among(seat, s) for s in keepers))
+            yield from (
+                seat_index
+                for seat_index in range(self.game.players)
+                if not all(among(seat_index, s) for s in keepers)
+            )
 
-    def _but_for_moves(self, step: Transition, seat: int) -> object:
+    def _but_for_moves(self, step: Transition, seat_index: int) -> object:
         """All that a seat sees of a step and after it, but for the dice and the moves of others."""
-        sight, after = self._sights[seat], step.after or ()
-        facts = step.seen_by(seat)
+        sight, after = self._sights[seat_index], step.after or ()
+        facts = step.seen_by(seat_index)
         rest = (
-            f for f in facts if not isinstance(f, Rolled) and not (isinstance(f, Moved) and f.seat != seat)
+            f
+            for f in facts
+            if not isinstance(f, Rolled) and not (isinstance(f, Moved) and f.seat_index != seat_index)
         )
-        return seat, step.asked, *rest, *(after[at] for at in sight.temporaries[after[POINT]] if after)
+        return seat_index, step.asked, *rest, *(after[at] for at in sight.temporaries[after[POINT]] if after)
 
     def _hearing(
-        self, one: Transition, other: Transition, seat: int, steps: Steps, other_steps: Steps
+        self, one: Transition, other: Transition, seat_index: int, steps: Steps, other_steps: Steps
     ) -> None:
         """Two steps from one state, which look alike but for the moves or the roll."""
         assert one.after and other.after
-        differ = any(one.after[at] != other.after[at] for at in self.game.secrets.hidden_values(seat))
-        heard = zip(one.seen_by(seat), other.seen_by(seat), strict=False)
+        differ = any(one.after[at] != other.after[at] for at in self.game.secrets.hidden_values(seat_index))
+        heard = zip(one.seen_by(seat_index), other.seen_by(seat_index), strict=False)
         if differ and (fact := next((a for a, b in heard if a != b), None)):
-            self._keep_first("hearing", leak_findings.in_hearing(one, other, seat, fact), steps, other_steps)
+            self._keep_first(
+                "hearing", leak_findings.in_hearing(one, other, seat_index, fact), steps, other_steps
+            )
 
     def _keep_first(self, where: str, blame: leak_findings.Blame, steps: Steps, other_steps: Steps) -> None:
         if (where, blame[1]) not in self._found:

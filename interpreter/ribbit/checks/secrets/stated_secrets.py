@@ -50,7 +50,9 @@ class _Node(NamedTuple):
 
 def _node(state: State) -> _Node:
     seats = range(state.game.players)
-    return _Node(state.slots, tuple(recall(state.game, state.slots, state.trail, seat) for seat in seats))
+    return _Node(
+        state.slots, tuple(recall(state.game, state.slots, state.trail, seat_index) for seat_index in seats)
+    )
 
 
 def broken_secrets(state: State, with_values: bool) -> dict[str, Diagnostic]:

@@ -13,6 +13,7 @@ from ribbit.display.board.canvas import flow, labelled
 from ribbit.display.board.marks import Marks, style_of
 from ribbit.phrases import capital
 from ribbit.scene.model import Card, Counter, Look, Seat, Zone
+from ribbit.seats import of_seat
 
 Held = TypeVar("Held", Zone, Counter)
 Entry = list[list[Text]]  # lines of items, each of which may flow on
@@ -119,7 +120,7 @@ class Holdings:
                 if piece.owner and self.marks.sizes[piece.look.name, piece.owner] == 1:
                     name = cell.look.name + f"@{cell.owner}" * (cell.owner not in (None, piece.owner))
                     behind = f", {piece.behind} behind" * bool(piece.behind)
-                    columns[piece.look][piece.owner - 1].append([Text(f"on {name}{behind}")])
+                    of_seat(columns[piece.look], piece.owner).append([Text(f"on {name}{behind}")])
         for look in sorted(columns, key=lambda look: look.name):
             yield Text(capital(look.title)), columns[look]
 

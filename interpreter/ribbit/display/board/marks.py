@@ -11,6 +11,7 @@ from rich.text import Text
 
 from ribbit.phrases import capital
 from ribbit.scene.model import Card, Feature, Look, Piece, Scene, Value
+from ribbit.seats import of_seat
 
 _SPARE_SYMBOLS = "*+^~!$%"
 _BOLD = Style(bold=True)
@@ -68,7 +69,7 @@ class Marks:
         return Text((f"{self.symbol(look)} " if look.symbol else "") + capital(look.title), style_of(look))
 
     def seat_style(self, seat: int) -> Style:
-        return Style(color=self.scene.seats[seat - 1].colour.name, bold=True)
+        return Style(color=of_seat(self.scene.seats, seat).colour.name, bold=True)
 
     def value(self, value: Value) -> Text:
         if value.kind == "player" and value.number:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ribbit.display.results import words
 from ribbit.display.results.sheet import Bar, Bars, Datum, Lengths, Section
 from ribbit.game.study import Measured, MeasuredValue, MoveValue, Range
+from ribbit.seats import seat_at
 from ribbit.simulation import Interval
 
 MOST_ROWS = 24  # of a measure's values in a terminal; a number's are then put in bands
@@ -41,7 +42,13 @@ def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled:
         seats = range(max(len(each.seats or ()) for each in found.values))
         names = [_name(found.kind, each.value) for each in found.values]
         by_value = [
-            (label, [*share(each.share, each.interval), *(_wins(each, seat, share_places) for seat in seats)])
+            (
+                label,
+                [
+                    *share(each.share, each.interval),
+                    *(_wins(each, seat_index, share_places) for seat_index in seats),
+                ],
+            )
             for label, each in zip(names, found.values, strict=True)
         ]
         plot: Bars | Lengths = Bars(
@@ -50,7 +57,7 @@ def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled:
             {"": [Bar(each.share, each.interval and Interval(*each.interval)) for each in found.values]},
             True,
         )
-        headers = ("share", *extra, *(f"seat {seat + 1} wins" for seat in seats))
+        headers = ("share", *extra, *(f"seat {seat_at(seat_index)} wins" for seat_index in seats))
         many = len(by_value) > MOST_ROWS
         numbers = {each.value: each.share for each in found.values if isinstance(each.value, int)}
         if many and found.kind == "number":
@@ -65,13 +72,13 @@ def _name(kind: str, value: object) -> str:
     return f"seat {value}" if kind == "player" else str(value)
 
 
-def _wins(found: MeasuredValue, seat: int, places: int) -> Datum:
+def _wins(found: MeasuredValue, seat_index: int, places: int) -> Datum:
     if not found.seats:
         return Datum("-", "faint")
     if not found.seat_intervals:
-        return Datum(words.share(found.seats[seat], places))
-    span = words.share_range(Interval(*found.seat_intervals[seat]), 1)
-    return Datum(f"{words.share(found.seats[seat], 1)} ({span})")
+        return Datum(words.share(found.seats[seat_index], places))
+    span = words.share_range(Interval(*found.seat_intervals[seat_index]), 1)
+    return Datum(f"{words.share(found.seats[seat_index], 1)} ({span})")
 
 
 def _bands(shares: Mapping[int, float], places: int) -> list[tuple[str, list[Datum]]]:

@@ -10,6 +10,7 @@ from ribbit.display.results.measures import measure_tables, move_table
 from ribbit.display.results.sheet import Bar, Bars, Datum, Presentation, Section
 from ribbit.game import titles
 from ribbit.phrases import counted
+from ribbit.seats import with_seats
 from ribbit.solving import BestPlay, Odds
 
 SHARE_PLACES, PLACES = 2, 4
@@ -44,7 +45,7 @@ def _above(error: float) -> str:
 
 
 def _tables(odds: Odds) -> Iterator[Section]:
-    seats = {f"seat {seat}": chance for seat, chance in enumerate(odds.seats, 1)}
+    seats = {f"seat {seat}": chance for seat, chance in with_seats(odds.seats)}
     rest = {"nobody": odds.draws, "never ends": odds.never_ends, "dead end or fault": odds.broken}
     even = sum(odds.seats) / len(seats) if len(seats) > 1 else None
     yield _chances("Winner", seats | {name: chance for name, chance in rest.items() if chance}, even)
@@ -95,7 +96,7 @@ def _means(title: str, what: str, means: Mapping[str, float], note: str = "") ->
 
 def _best_play(best: BestPlay) -> Iterator[Section]:
     rows = [("value", [Datum(words.number(best.value, PLACES, True))])]
-    for seat, gap in enumerate(best.gaps, 1):
+    for seat, gap in with_seats(best.gaps):
         cell = Datum(f"<{CLOSE:f}") if gap < CLOSE else Datum(f"{gap:f}", "strong")
         rows.append((f"gap for seat {seat}", [cell]))
     alone = "The value is the chance of winning." if best.stake == "win" else "The value is the mean score."

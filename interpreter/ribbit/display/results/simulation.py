@@ -12,6 +12,7 @@ from ribbit.display.results.sheet import Bar, Bars, Datum, Lengths, Presentation
 from ribbit.display.results.words import INTERVAL
 from ribbit.game import titles
 from ribbit.phrases import counted
+from ribbit.seats import all_seats
 from ribbit.simulation import Interval, Simulation
 
 _PERCENTILES = {0: "shortest", 50: "median", 100: "longest"}
@@ -42,7 +43,7 @@ def simulation_sheet(found: Simulation) -> Presentation:
 
 def _outcomes(found: Simulation) -> Iterator[Section]:
     places = words.share_places(found.finished)
-    seats = [f"seat {seat}" for seat in range(1, found.game.players + 1)]
+    seats = [f"seat {seat}" for seat in all_seats(found.game.players)]
     wins = dict(zip(seats, zip(found.seats, found.seat_intervals, strict=True), strict=True))
     even = sum(found.seats) / len(seats) if len(seats) > 1 else None
     yield _shares(

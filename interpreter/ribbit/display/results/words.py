@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from ribbit.phrases import counted
+from ribbit.seats import with_seats
 from ribbit.simulation import Interval
 
 SPECK = 1e-10  # a chance that is nearer than this to 1 differs only by rounding
@@ -55,4 +56,4 @@ def after_record(moves: int | None) -> list[str]:
 def played_by(bots: Sequence[str]) -> str:
     if len(set(bots)) == 1:
         return f"the {bots[0]} bot{' in every seat' if len(bots) > 1 else ''}"
-    return ", ".join(f"{bot} in seat {seat}" for seat, bot in enumerate(bots, 1))
+    return ", ".join(f"{bot} in seat {seat}" for seat, bot in with_seats(bots))

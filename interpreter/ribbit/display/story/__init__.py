@@ -9,6 +9,7 @@ from ribbit.display.story.passage import Passage
 from ribbit.game.move import Move
 from ribbit.game.secrets import SPECTATOR
 from ribbit.game.state import State
+from ribbit.seats import index_of
 
 __all__ = ["Line", "Passage", "narrate", "tell"]
 
@@ -38,7 +39,7 @@ def narrate(
 
     `notes` adds the text of each phase when it first begins, and `trace` each rule that fires.
     """
-    viewer = None if secrets else seat - 1 if seat else SPECTATOR
+    viewer = None if secrets else index_of(seat) if seat else SPECTATOR
     narrator = Narrator(passages[0].after.game, viewer, notes, trace)
     for index in range(start, len(passages) if stop is None else stop):
         narrator.hear(passages[index], passages[index - 1] if index else None)

@@ -15,6 +15,7 @@ from ribbit.game.game import Game
 from ribbit.game.secrets import EVERYONE
 from ribbit.phrases import capital, in_a_row, seats_named
 from ribbit.scene.looks import looks_of
+from ribbit.seats import seat_at, seats_in
 from ribbit.syntax import fields
 from ribbit.typed.components import Key, Thing
 from ribbit.typed.expressions import ValueOf
@@ -46,11 +47,11 @@ def _way(cards: CardsMoved) -> object:
 
 
 def _whose(owner: int) -> str:
-    return "the" if owner == NOTHING else f"seat {owner + 1}'s"
+    return "the" if owner == NOTHING else f"seat {seat_at(owner)}'s"
 
 
 class Narrator:
-    """`viewer` is a seat from 0, a spectator, or None to be told every secret."""
+    """`viewer` is a seat's index, a spectator, or None to be told every secret."""
 
     def __init__(self, game: Game, viewer: int | None, notes: bool, trace: bool) -> None:
         self.game, self.viewer, self.looks = game, viewer, looks_of(game.spec.root)
@@ -121,13 +122,13 @@ class Narrator:
                 )
             case events.Rolled():
                 self._roll(fact)
-            case events.Eliminated(seat):
-                self._add(f"Seat {seat + 1} is out.")
+            case events.Eliminated(seat_index):
+                self._add(f"Seat {seat_at(seat_index)} is out.")
             case events.Said():
                 self._say(fact)
             case events.Ended(index, winners):
                 ending = self.game.rules.endings[self.game.automaton.endings[index]]
-                result = capital(who_wins([seat + 1 for seat in members(winners)]))
+                result = capital(who_wins(seats_in(winners)))
                 self._add(
                     " ".join(f"{result}, by the ending `{ending.name}`. {ending.text}".split()), "ending"
                 )
@@ -152,16 +153,16 @@ class Narrator:
 
     def _move(self, move: Moved, at_once: bool) -> None:
         if move.verb is None:
-            self._add(f"Seat {move.seat + 1}: a secret move", "move")
+            self._add(f"Seat {seat_at(move.seat_index)}: a secret move", "move")
             return
         verb = self.game.automaton.verbs[move.verb]
         if move.arguments is None:
-            self._add(f"Seat {move.seat + 1}: {verb.name} (in secret)", "move")
+            self._add(f"Seat {seat_at(move.seat_index)}: {verb.name} (in secret)", "move")
             return
         choice = move.verb, *(0 if value is None else value for value in move.arguments)
-        name, *choices = self.game.move_of(move.seat, choice).text.split(" ")
+        name, *choices = self.game.move_of(move.seat_index, choice).text.split(" ")
         said = ["?" if value is None else word for word, value in zip(choices, move.arguments, strict=False)]
-        self._add(" ".join([f"Seat {move.seat + 1}:", name, *said]), "move")
+        self._add(" ".join([f"Seat {seat_at(move.seat_index)}:", name, *said]), "move")
         if at_once:
             self._bid |= {
                 value for kind, value in zip(verb.kinds, move.arguments, strict=True) if kind == "card"
@@ -228,7 +229,7 @@ class Narrator:
 
     def _shown_sentence(self, shown: list[CardsShown]) -> str:
         to = shown[0].to
-        audience = "" if to == EVERYONE else f" to {seats_named([seat + 1 for seat in members(to)])}"
+        audience = "" if to == EVERYONE else f" to {seats_named(seats_in(to))}"
         parts = [
             in_a_row(self._card_names(each.faces, each.source) + _hidden_cards(len(each.backs)))
             + ("" if each.source == NOTHING else f" in {self._place(each.source)}")

@@ -12,6 +12,7 @@ from ribbit.game.move import Move
 from ribbit.game.observe import at_the_start, observe, recall
 from ribbit.game.secrets import SPECTATOR
 from ribbit.game.state import State
+from ribbit.seats import seat_at
 from ribbit.typed.rules import Flow, Phase
 
 
@@ -47,7 +48,7 @@ class Passage:
         return Passage(before, tuple(moves), after, fault, *progress)
 
     def told(self, viewer: int | None) -> list[Fact]:
-        """To a seat from 0 or the spectator; with None, all that happened.
+        """To a seat's index or the spectator; with None, all that happened.
 
         It is worked out again when it is wanted: a long game's facts would fill the memory.
         """
@@ -67,8 +68,8 @@ def _progress(
     game = transition.game
     for event in transition.events:
         match event.for_viewer(SPECTATOR):
-            case TurnOf(seat):
-                turn = seat + 1
+            case TurnOf(seat_index):
+                turn = seat_at(seat_index)
             case Began(phase):
                 phases = phases if phase in phases else phases | {phase}
                 if _lists(game.ruleset.flow, game.automaton.phases[phase]):
