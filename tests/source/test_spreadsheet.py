@@ -116,3 +116,8 @@ def test_a_variant_changes_a_row_or_brings_a_sheet_from_its_own_folder(load, wri
     game = load(CLEAN, write(f"ribbit: 1\nvariant: v\nof: ../game.yaml\n{changes}", "variants/v.yaml"))
     assert game.initial_state().evaluate("anvil.weight + sum(s.mana_cost for s in spell)") == 9 + 14 - 5
     assert {path.name for path in game.spec.files} == {"game.yaml", "v.yaml", "spells.csv", "items.csv"}
+
+
+def test_check_never_reads_a_spreadsheet_as_yaml(write):
+    write("Name,Cost,Text\nWard,1,Once: block a spell: any one.\nBolt,2,[Hit: hard\n", "spells.csv")
+    assert ribbit.check(ribbit.load(write(GAME % "spells.csv")), static=True)["names-used"]

@@ -61,6 +61,9 @@ class Meter:
     def at_most(self, seconds: float) -> Meter:
         return Meter(min(self.seconds, seconds), self.steps, self)
 
+    def at_least(self, seconds: float) -> Meter:
+        return Meter(max(self.seconds, seconds), self.steps, self)
+
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self._whole:

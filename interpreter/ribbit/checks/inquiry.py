@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import time
 from collections.abc import Callable, Iterable
@@ -20,7 +21,8 @@ from ribbit.checks.searching.sampling import Sampler
 from ribbit.checks.searching.shrinking import find_early_loop, shrink
 from ribbit.checks.searching.walks import Walk
 from ribbit.checks.secrets.leak_search import LeakSearch, holding_a_secret
-from ribbit.engines.interface import Engine, SearchedGraph, Watch
+from ribbit.engines.interface import Engine, SearchedGraph, Step, Watch
+from ribbit.errors import MoveError, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.proofs.problem import LOOP, TRAP, Case
@@ -30,6 +32,7 @@ _MOST_POINTS = 32  # that are each watched for, to look for secrets round them
 ALL_PAIRS = 20_000  # transitions, up to which every two states are compared
 _PAIRS_SHARE = 0.15
 _PAIRED_GAMES = 60
+_SURE_SAMPLING = 0.2  # of the time, even if the search has overrun, as it does on a busy machine
 
 
 class Inquiry:
@@ -123,7 +126,7 @@ class Inquiry:
 
         Sampling stops after `sampling` seconds. `look` is called when what is found is fit to be shown.
         """
-        began = time.monotonic()
+        began, sure = time.monotonic(), meter.seconds * _SURE_SAMPLING
         explorer = Explorer(self.game, engine, list(self.watches.values()), start, means)
         explorer.found, explorer.marked = self.found, self.marked
         graph = search_breadth_first(explorer, meter, cycles=True)
@@ -147,9 +150,12 @@ class Inquiry:
             return False
 
         if not graph.complete:
-            meter = meter.at_most(sampling - (time.monotonic() - began))
+            meter = meter.at_most(sampling - (time.monotonic() - began)).at_least(sure)
             share = meter.share(1 if self.secrets_kept else 1 - _PAIRS_SHARE)
             Sampler(explorer, self.aims, pockets=True).run(share, between_games)
+            for example in () if start else self.game.rules.examples.values():
+                if not (example.given or example.at):
+                    self._take_example(explorer, [move.text for move in example.moves])
         self.effort = explorer.effort
         if not self.secrets_kept:
             self._look_for_leaks(explorer, graph, meter)
@@ -160,6 +166,23 @@ class Inquiry:
         show_faults()
         self.found = {case: walk.settled() for case, walk in explorer.found.items()}
         self.effort = replace(self.effort, seconds=time.monotonic() - began)
+
+    def _take_example(self, explorer: Explorer, moves: list[str]) -> None:
+        """As far as its moves are legal here, it is a game like any other, and may reach what no sample did."""
+        game, walker, steps, marks = self.game, explorer.walker, list[Step](), list[int]()
+        wanted = [Case("ending", index) for index in range(len(game.automaton.endings))]
+        wanted += [self.case(goal.path) for goal in game.ruleset.goals.values()]
+        with contextlib.suppress(MoveError, RuleFault):
+            state = game.start()
+            for move in moves:
+                steps.append(tuple(each.choice for each in state.read(move)))
+                walker.listing(state.slots, marks)
+                walker.follow(state.slots, steps[-1], marks)
+                state = state.step(steps[-1])
+                for case in wanted:
+                    if case not in self.found and explorer.shows(case, state.slots):
+                        self.found[case] = Walk.of(steps[:], state.slots)
+        self.marked.update(marks)
 
     def take_solved_games(self) -> None:
         for case, walk in self.proof.take_found():

@@ -197,10 +197,7 @@ class Assessor:
             notes = tuple(cut_short(rule, record)) if isinstance(rule, Ending) else ()
             return Check(rule.path, "proved", summary, notes, record, "game")
         if len(never) < len(pairs):
-            message = f"The {noun} `{rule.name}` was not seen to be reached."
-            found = Diagnostic(
-                "not-seen", message, rule.place, "It may still be: `ribbit reach` can look further."
-            )
+            found = self._not_seen(rule, noun)
             finding = Finding(found, rule.path, False, tuple(each.game.players for each in self.inquiries))
             return Check(rule.path, "unknown", "not seen", (finding,), method="sampling")
         where = "" if self.usual else " with these players and options, from this start"
@@ -211,6 +208,18 @@ class Assessor:
         )
         method = _weakest(_never(each, case) for each, case in pairs)
         return Check(rule.path, "refuted", "cannot be reached", (finding,), method=method)
+
+    def _not_seen(self, rule: Rule, noun: str) -> Diagnostic:
+        message = f"The {noun} `{rule.name}` was not seen to be reached."
+        fix = "It may still be: `ribbit reach` can look further."
+        if not any(each.effort.games or each.effort.complete for each in self.inquiries):
+            message += " The time ran out before any game was sampled."
+            fix = "Give it a longer `--timeout`."
+        for example in self.rules.examples.values() if isinstance(rule, Ending) else ():
+            if example.ending and example.ending.text == rule.name and (example.given or example.at):
+                message += f" The example `{example.name}` names it, but does not play from the start."
+                break
+        return Diagnostic("not-seen", message, rule.place, fix)
 
     def _invariant(self, rule: Sentence) -> Check:
         def find(each: Inquiry) -> Iterator[Finding]:

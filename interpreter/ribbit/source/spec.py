@@ -20,10 +20,11 @@ class Spec:
     root: Mapping  # one game document, with its parts and variants merged in
     game: str  # what to pass to read_spec again: a bundled name, or an absolute path
     variants: tuple[str, ...]  # likewise, in the order in which they apply
-    files: tuple[Path, ...]  # all that were read
+    files: tuple[Path, ...]  # all that were read, spreadsheets too
     notes: tuple[Note, ...]  # of each variant in use, then each part
     changes: tuple[Amendment, ...] = ()  # that the variants made
     text: str | None = None  # if it is in no file
+    part_files: frozenset[str] = frozenset()  # as places name them
 
 
 def read_spec(
@@ -58,6 +59,7 @@ def _merged(files: SpecFiles, path: Path, variants: Sequence[str | Path]) -> Spe
         files=files.files,
         notes=tuple(Note.of(each.kind, each.body) for each in (*ordered, *parts)),
         changes=tuple(merger.made),
+        part_files=frozenset(part.place.file for part in parts),
     )
 
 

@@ -16,7 +16,6 @@ from ribbit.errors import Diagnostic, Place
 from ribbit.game.game import Game
 from ribbit.phrases import counted
 from ribbit.source.nodes import Scalar
-from ribbit.source.reader import read_file
 from ribbit.source.schema import bare
 from ribbit.syntax.fields import entries, field
 from ribbit.syntax.rules import Repeat
@@ -39,7 +38,7 @@ _SET_UP_STEPS = 2_000
 
 
 def names_used(game: Game) -> Check:
-    parts = {file.place.file for file in map(read_file, game.spec.files[1:]) if field(file, "part")}
+    parts = set(game.spec.part_files)
     unused = [
         (rule, Diagnostic("unused", message, place, "Use it, or take it out."))
         for rule, place, message in _unused(game, parts)
