@@ -46,6 +46,7 @@ nav:
       - workshop.md
       - language.md
       - more-language.md
+      - recipes.md
       - meaning.md
       - secrets.md
       - variants.md

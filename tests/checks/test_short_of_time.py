@@ -21,7 +21,7 @@ LOCK = """
     goals: {nearly: n == 5}
     examples: {opens: {%s, ending: open}}
 """
-WHOLE = f"moves: [{', '.join(f'turn-to {3 * n + 2}' for n in range(6))}]"
+WHOLE = f"moves: [turn-to 1, {', '.join(f'turn-to {3 * n + 2}' for n in range(6))}]"
 
 
 @pytest.fixture

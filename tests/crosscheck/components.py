@@ -3,7 +3,7 @@
 HUES = ["red", "green", "blue"]
 # The names that a spec may lack. A sentence that has one of them is used only if the spec does.
 OPTIONAL = {
-    *["limit", "hard", "wild", "bag", "skies", "bonus", "likes"],
+    *["limit", "hard", "wild", "bag", "skies", "bonus", "likes", "tastes"],
     *["purse", "lit", "ready", "boss", "prize", "spot", "mood", "wager", "die", "spinner"],
     *["gem", "ruby", "opal", "jet", "coin", "deck", "pile", "hand", "box", "worth", "hue", "marks", "pips"],
     *["road", "yard", "start", "home", "free", "toll", "wear", "mud", "ground", "pawn", "man", "fox"],
@@ -62,7 +62,12 @@ class _Table:
         self.rules["options"] = self.some({name: {"default": value} for name, value in values().items()})
         self.options = {k: v for k, v in values().items() if k in self.features and self.pick([True, False])}
         self.rules["seats"] = self.some(
-            {"bonus": self.several(range(3), 3), "likes": self.several(HUES, 3)}, 0.3
+            {
+                "bonus": self.several(range(3), 3),
+                "likes": self.several(HUES, 3),
+                "tastes": [self.several(HUES, 1) for _ in range(3)],
+            },
+            0.3,
         )
 
     def memory(self):

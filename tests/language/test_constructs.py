@@ -23,11 +23,13 @@ THINGS = """
     tracks:
       road: {spaces: 9}
       loop: {shape: ring, spaces: 6, holds: 1, laps: 3}
-      board: {shape: grid, columns: 4, rows: 3, holds: 1}
+      board:
+        {shape: grid, columns: 4, rows: 3, holds: 1,
+         with: {dark: (column + row) mod 2 == 0, far: 10 * column + row}}
     routes:
       way: {each: player, through: [road from my.start to my.stop]}
       orbit: {shape: ring, through: [road except road(2)]}
-    seats: {start: [1, 9], stop: [5, 5]}
+    seats: {start: [1, 9], stop: [5, 5], ways: [[north, east], [south]]}
     pieces:
       camel: {each: colours, track: road, stacks: true, start: 1}
       rider: {each: player, track: road, stacks: true}
@@ -37,7 +39,7 @@ THINGS = """
       n: {range: -99..999}
       level: {each: colours, range: 0..9, start: 2 if colour is red else 0}
       owes: {each: [player, player], range: 0..9}
-    define: {plus(k): my.number + k}
+    define: {plus(k): my.number + k, prizes: "[5, 3, 3]", mine: "[0, my.number]"}
 """
 
 
@@ -107,6 +109,17 @@ HEIGHTS = "100 * camel(red).height + 10 * camel(green).height + camel(blue).heig
         ),
         ("let k be 1\nlet was be k\nrepeat 3 times: add k to k\nset n to 10 * k + was", [], "n == 81"),
         ("let seen be []\nfor g in gem: add g.worth / 2 to seen\nset n to count(seen)", [], "n == 3"),
+        ("set n to 3\nset all level to n + level(red)", [], "sum(level(c) for c in colours) == 15"),
+        ("set all my.owes to 2", [], "owes(me, me) + owes(me, my.next) == 4 and owes(my.next, me) == 0"),
+        ("set all owes to 1", [], "sum(p.owes(me) + p.owes(my.next) for p in players) == 4"),
+        ("set all level([red, blue]) to 7", [], "level(red) == 7 and level(green) == 0 and level(blue) == 7"),
+        ("place my.rider on 1\nremove pieces on my.rider.space", [], "count(pieces) == 2 and no camels"),
+        (
+            "place my.man on a1\nplace my.next.man on b1\nremove my.pieces",
+            [],
+            "spaces of pieces == [road(1), loop(2), b1] and (pieces on b1).owner is my.next",
+        ),
+        ("remove pieces on [loop(1), a1]", [], "count(cars) == 1 and (pieces on road(1)).owner is empty"),
         ("let k be 5\ndeal 1 from bank to my.hand\nsubtract 9 from k\nset n to k", ["deal King"], "n == -4"),
     ],
 )
@@ -121,6 +134,17 @@ def test_steps_do_what_they_say(write, steps, chance, holds):
         "b2.neighbours == [b1, a2, c2, b3] and d3.corners is c2 and d2.east is nothing",
         "(first d3.beyond(southwest)) is c2 and (last d3.beyond(southwest)) is b1",
         "a1.beyond(south) is empty",
+        "a1.between(c3) is b2 and d1.between(a1) == [b1, c1] and b3.between(d1) is c2",
+        "b3.between(b1) is b2",
+        "a1.between(b2) is empty and a1.between(c2) is empty and a1.between(a1) is empty",
+        "(s in board where s.dark and s.row < 3) == [a1, c1, b2, d2] and c2.far == 32",
+        "my.ways == [north, east] and my.next.ways is south and my.ways(2) is east",
+        "prizes(1) == 5 and prizes(3) == 3 and my.next.mine(2) == 2",
+        "(g in gem with highest g.worth mod 2 then g.worth) is 3",
+        "(g in gem with lowest g.worth mod 2 then g.worth) is 2",
+        "(g in gem with highest 0 * g.worth then lowest g.worth / 3 then highest g.worth) is 2",
+        "count(pieces) == 5 and count(my.pieces on loop) == 1",
+        "(some pieces on road(1)) and pieces on a1 is empty",
         "2 spaces after road(2) along my.way is road(4)",
         "2 spaces after road(8) along my.next.way is road(6)",
         "4 spaces after road(2) along my.way is nothing",
@@ -214,6 +238,12 @@ def test_looking_ahead_changes_nothing(write):
         ("move deck to pile", "wrong-type", "deck", "`deal count(deck)"),
         ("move bank to my.run", "wrong-type", "my.run", "`my.run(red)`"),
         ("add 1 to level", "no-key", "level", "`level(red)`"),
+        ("set level to 0", "no-key", "level", "`set all level to"),
+        ("set all n to 0", "not-settable", "n", "Leave out `all`"),
+        ("move pieces on a1 to b1", "wrong-type", "pieces", "`remove`"),
+        ("let x be my.pieces", "wrong-type", "my.pieces", "`camel`"),
+        ("remove pieces from a1", "wrong-type", "a1", "`remove pieces on a1`"),
+        ("let x be g in gem with highest g.worth, g.worth", "syntax", ",", "then lowest"),
         ("add 1 to level(J)", "out-of-range", "J", "red"),
         ("advance camel by 1", "no-key", "camel", "`camel(red)`"),
         ("set camel(red).height to 0", "not-settable", "camel", "`move`"),
@@ -232,9 +262,8 @@ def test_a_slip_leads_to_the_right_spelling(write, steps, code, at, advice):
     assert advice in error.fix
 
 
-NEW_WORDS = (
-    "top bottom grid rank line some along shuffle swap afterwards after before possible any until row north"
-)
+NEW_WORDS = "top bottom grid rank line some along shuffle swap afterwards after before possible any"
+NEW_WORDS += " until row north then pieces between"
 
 
 @pytest.mark.parametrize("name", NEW_WORDS.split())

@@ -9,7 +9,7 @@ from ribbit.authoring.notes import in_line, names, written
 from ribbit.game.game import Game
 from ribbit.phrases import counted
 from ribbit.source.nodes import Mapping, Node
-from ribbit.syntax.fields import entries, field, scalars, text
+from ribbit.syntax.fields import entries, field, items, scalars, text
 
 _SEEN_BY = {"all": "seen by all", "owner": "seen only by its owner", "nobody": "seen by nobody"}
 _HELD = {"flag": "true or false"}
@@ -130,7 +130,7 @@ def _variable(game: Game, name: str, node: Node) -> list[str]:
 
 
 def _listed(game: Game, name: str, node: Node) -> list[str]:
-    return [code(each.text) + _called(game.spec.root, each.text, words) for each in scalars(node)]
+    return [code(written(each)) + _called(game.spec.root, written(each), words) for each in items(node)]
 
 
 def _called(root: Node, name: str, escape: Callable[[str], str] = str) -> str:

@@ -168,7 +168,7 @@ class Inquiry:
         self.effort = replace(self.effort, seconds=time.monotonic() - began)
 
     def _take_example(self, explorer: Explorer, moves: list[str]) -> None:
-        """As far as its moves are legal here, it is a game like any other, and may reach what no sample did."""
+        """As far as its moves are legal here, it is a real game, which may reach what no sample did."""
         game, walker, steps, marks = self.game, explorer.walker, list[Step](), list[int]()
         wanted = [Case("ending", index) for index in range(len(game.automaton.endings))]
         wanted += [self.case(goal.path) for goal in game.ruleset.goals.values()]

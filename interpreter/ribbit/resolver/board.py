@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ribbit.errors import SpecError, spec_error
 from ribbit.resolver import conversions as to
 from ribbit.resolver.scope import Scope
+from ribbit.source.nodes import Scalar
 from ribbit.syntax.tree import Tree
 from ribbit.typed import expressions as e
 from ribbit.typed.components import Family, One, Piece, Thing, Track
-from ribbit.typed.expressions import MAYBE, NUMBER, ONE, PIECES, SET, TRACK, Expression, Extent, Type
+from ribbit.typed.expressions import FLAG, MAYBE, NUMBER, ONE, PIECES, SET, TRACK, Expression, Extent, Type
+
+ALL = "pieces"  # of every kind, unless the spec has its own use for the name
 
 
 def every_key(family: Family, at: Extent) -> tuple[Expression, ...]:
@@ -118,6 +123,58 @@ def piece_called(scope: Scope, name: str) -> Piece | None:
     return next((pieces[form] for form in forms if form in pieces), next(irregular, None))
 
 
+def each_kind(scope: Scope, tree: Tree) -> list[Expression]:
+    """`pieces`, `my.pieces` or `pieces on X`, read once for each kind of piece. Empty for other sentences."""
+    core = tree
+    while core.is_operation("on"):
+        core = core.parts[0]
+    owners = core.parts[:1] if core.kind == "attribute" else ()
+    resolver, said = scope.resolver, core.parts[1] if owners else core
+    attributes = (name for _, name in scope.components.attributes)
+    taken = (resolver.names, *((attributes,) if owners else (scope.names, resolver.labels)))
+    if said.text != ALL or any(ALL in names for names in taken) or piece_called(scope, ALL):
+        return []
+
+    def of_kind(part: Tree, piece: Piece) -> Tree:
+        if part is not core:
+            return replace(part, parts=(of_kind(part.parts[0], piece), *part.parts[1:]))
+        name = Tree("token", (), Scalar(piece.name, core.place), 0, len(piece.name))
+        return replace(core, kind="kind_of_piece", parts=(name, *owners))
+
+    kinds = [piece for piece in scope.components.pieces.values() if piece.owned or not owners]
+    found = [scope.value(of_kind(tree, piece)) for piece in kinds]
+    if to.broken(*found):
+        raise SpecError
+    return found
+
+
+def of_several_kinds(scope: Scope, tree: Tree) -> SpecError:
+    message = f"`{tree.text}` stands for pieces of every kind, and cannot be used so."
+    fix = (
+        f"Name one kind, such as `{next(iter(scope.components.pieces))}`. `pieces` goes with `remove`, "
+        "`count`, `spaces of`, `is empty`, `in a line` and `.owner`."
+    )
+    return spec_error("wrong-type", message, tree.place, fix)
+
+
+def whereabouts(scope: Scope, tree: Tree) -> Expression:
+    """A sentence's value; but of `pieces`, the spaces that they stand on."""
+    if not (kinds := each_kind(scope, tree)):
+        return scope.value(tree)
+    type_, at = Type("space", SET), Extent(tree)
+    return e.Gather(type_, at, tuple(e.PieceSpaces(type_, at, each) for each in kinds))
+
+
+def owners_of(scope: Scope, kinds: list[Expression], tree: Tree) -> Expression:
+    """The players who have any of these pieces."""
+    type_, at, owners = Type("player", SET), Extent(tree), []
+    for pieces in (each for each in kinds if kind_of(each).owned):
+        none = e.IsEmpty(FLAG, at, e.PieceSpaces(Type("space", SET), at, pieces))
+        owner = to.as_set(scope, owner_of(pieces, at))
+        owners.append(e.Conditional(type_, at, none, e.Constant(type_, at, ()), owner))
+    return e.Gather(type_, at, (*owners,)) if owners else e.Constant(type_, at, ())
+
+
 def _hidden_plural(scope: Scope, tree: Tree) -> str:
     piece, declared = piece_called(scope, tree.text), scope.resolver.names.get(tree.text)
     if not piece or not declared:
@@ -135,7 +192,7 @@ def on(scope: Scope, tree: Tree, pieces: Expression) -> Expression:
 
 
 def spaces_of(scope: Scope, tree: Tree) -> Expression:
-    value, type_ = scope.value(tree.parts[0]), Type("space", SET)
+    value, type_ = whereabouts(scope, tree.parts[0]), Type("space", SET)
     if value.type.shape == PIECES:
         return e.PieceSpaces(type_, Extent(tree), value)
     if value.type.kind not in ("space", "card") and (fix := _hidden_plural(scope, tree.parts[0])):

@@ -90,6 +90,32 @@ def in_direction(scope: Scope, space: Expression, tree: Tree) -> Expression:
     return e.Lookup(_SPACE, Extent(tree), key, rays, None)
 
 
+def between(scope: Scope, space: Expression, tree: Tree) -> Expression:
+    """What lies beyond one space in some direction, and beyond the other in the opposite one."""
+    (_, head, contents), at = tree.parts, Extent(tree)
+    grids = [track for track in scope.components.tracks.values() if track.width]
+    if not grids or contents.kind == "each" or len(contents.parts) != 1:
+        message = "`between` takes one space, from another space of a grid."
+        raise spec_error("wrong-count", message, head.place, "Write `here.between(there)`.")
+    other = to.as_kind(scope, scope.value(contents.parts[0]), "space")
+    ends = to.something(scope, space), to.something(scope, other)
+    given, ways = (Local("", Type("space"), at), Local("", Type("space"), at)), list(DIRECTIONS)
+
+    def beyond(end: Local, direction: str) -> Expression:
+        rays: dict[One, Value] = {
+            each: tuple(sorted(_ray(grid, index, direction)))
+            for grid in grids
+            for index, each in enumerate(grid.spaces)
+        }
+        return e.Lookup(_SPACES, at, e.Read(end.type, at, end), rays, ())
+
+    lines = (
+        e.Sift(_SPACES, at, beyond(given[0], way), beyond(given[1], ways[turn - 4]), True)
+        for turn, way in enumerate(ways)
+    )
+    return e.Use(_SPACES, at, e.Definition("", scope.rule, given, e.Gather(_SPACES, at, (*lines,))), ends)
+
+
 def at_column_and_row(scope: Scope, whole: Expression, grid: Track, tree: Tree) -> Expression:
     column, row = (scope.read(part, to.number) for part in tree.parts[-1].parts)
     size = len(grid.spaces)
@@ -100,7 +126,7 @@ def at_column_and_row(scope: Scope, whole: Expression, grid: Track, tree: Tree) 
 
 def _in_a_line(scope: Scope, tree: Tree) -> Expression:
     length, at = to.fixed_number(scope, tree.parts[0], 2, limits.THINGS), Extent(tree)
-    value, tracks = scope.value(tree.parts[1]), list(scope.components.tracks.values())
+    value, tracks = board.whereabouts(scope, tree.parts[1]), list(scope.components.tracks.values())
     if value.type.shape == PIECES:
         tracks, value = [board.kind_of(value).track], to.to_tell(scope, value)
     value = to.as_set(scope, to.as_kind(scope, value, "space", "some pieces or spaces"))

@@ -8,7 +8,7 @@ from ribbit.errors import SpecError, spec_error
 from ribbit.resolver import board, names
 from ribbit.resolver import conversions as to
 from ribbit.resolver.scope import Doer, Scope
-from ribbit.resolver.steps import in_play, settable, spelt_out
+from ribbit.resolver.steps import in_play, pinned, settable, spelt_out
 from ribbit.syntax.tree import ABSENT, Tree
 from ribbit.typed import expressions as e
 from ribbit.typed import steps as s
@@ -54,6 +54,8 @@ def _end_named(tree: Tree) -> tuple[Tree, bool]:
 def _move(scope: Scope, tree: Tree) -> s.Step:
     """`move`, and `remove`, which has no destination."""
     what, source, destination, face_up = (*tree.parts, ABSENT, ABSENT)[:4]
+    if tree.kind == "remove" and (kinds := board.each_kind(scope, what)):
+        return _remove_every_kind(scope, tree, kinds)
     (destination, under), value, at = _end_named(destination), scope.value(what), Extent(tree)
     if to.broken(value):
         for part in filter(None, (source, destination)):
@@ -155,6 +157,18 @@ def _move_pieces(
         if there
         else _carry(scope, tree, pieces, "")
     )
+
+
+def _remove_every_kind(scope: Scope, tree: Tree, kinds: list[Expression]) -> s.Step:
+    """All are picked out before any leaves, as the spaces may be named by one of them."""
+    what, source = tree.parts
+    if source:
+        fix = f"Write `remove {what.text} on {source.text}`."
+        raise spec_error("wrong-type", "`from` takes one piece, of one kind.", source.place, fix)
+    at, values = Extent(tree), [*map(pinned, kinds)]
+    lets = [s.Let(at, Local("", value.type, value.at), value) for value in values]
+    held = (e.Read(each.local.type, each.local.at, each.local) for each in lets)
+    return s.Block(at, (*lets, *(_move_pieces(scope, tree, each, ABSENT, ABSENT, False) for each in held)))
 
 
 def _place(scope: Scope, tree: Tree) -> s.Step:

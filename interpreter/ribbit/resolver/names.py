@@ -25,6 +25,7 @@ from ribbit.typed.expressions import (
     ONE,
     ORDERED,
     PIECES,
+    RANGE,
     SET,
     TRACK,
     ZONE,
@@ -76,7 +77,7 @@ def zone_of(zone: Zone, keys: tuple[Expression, ...], at: Extent) -> Expression:
     )
 
 
-def value_of(variable: Variable, keys: tuple[Expression, ...], at: Extent) -> Expression:
+def value_of(variable: Variable, keys: tuple[Expression, ...], at: Extent) -> e.ValueOf:
     return e.ValueOf(
         Type(variable.kind, ONE if variable.kind in ("number", "flag") else MAYBE), at, variable, keys
     )
@@ -100,9 +101,8 @@ def _name(scope: Scope, tree: Tree) -> Expression:
             return use(scope, scope.written.define[name], tree, ABSENT)
         scope.use(f"{declared.section}.{name}")
         if declared.value is None:
-            named = [key for key, each in scope.names.items() if each.type.kind == "player"]
             family = scope.components.variables.get(name) or Family(name, tree.place, ())
-            raise board.say_which(family, at, named[-1] if named else "p")
+            raise board.say_which(family, at, player_at_hand(scope))
         return replace(declared.value, at=at)
     if name in resolver.labels:
         if isinstance(label := resolver.labels[name], e.Constant) and label.type.shape == COPIES:
@@ -113,6 +113,11 @@ def _name(scope: Scope, tree: Tree) -> Expression:
         scope.use(f"pieces.{piece.name}")
         return board.pieces_of(piece, board.every_key(piece, at), at)
     raise _unknown_name(scope, tree)
+
+
+def player_at_hand(scope: Scope) -> str:
+    """For advice: the name that was last given to a player."""
+    return next((key for key, each in reversed([*scope.names.items()]) if each.type.kind == "player"), "p")
 
 
 def _unknown_name(scope: Scope, tree: Tree) -> SpecError:
@@ -128,6 +133,8 @@ def _unknown_name(scope: Scope, tree: Tree) -> SpecError:
     elif name == "answer" or name in _named_by_steps(scope):
         step = "`ask`" if name == "answer" else "`let` or `pick`"
         fix = f"It is known only below its {step}, up to the end of that `if`, loop or named group of steps."
+    elif name == board.ALL and scope.components.pieces:
+        return board.of_several_kinds(scope, tree)
     elif name in _MEANT:
         fix = f"Write `{_MEANT[name]}`."
     elif name == "old":
@@ -175,7 +182,10 @@ def _call(scope: Scope, tree: Tree) -> Expression:
     head, contents = tree.parts
     name = head.text
     if name in scope.written.define and name not in scope.names:
-        return use(scope, scope.written.define[name], tree, contents)
+        rule = scope.written.define[name]
+        if rule.parameters:
+            return use(scope, rule, tree, contents)
+        return _defined_item(scope, use(scope, rule, head, ABSENT), rule, tree)
     if name == "count":
         return selections.count(scope, tree)
     if name in ("sum", "highest", "lowest"):
@@ -205,8 +215,30 @@ def _family_called(scope: Scope, name: str) -> Family | None:
     return components.zones.get(name) or components.variables.get(name) or piece_called(scope, name)
 
 
-def _keyed(scope: Scope, family: Family, given: list[Expression], tree: Tree) -> Expression:
-    """Some members of a family. Along an axis that is not given, all are meant."""
+def variables_named(scope: Scope, tree: Tree) -> tuple[Variable, tuple[Expression, ...]]:
+    """`bets`, `p.bets` or `bets(red)`, after `set all`: the family, and the keys that are meant."""
+    parts = tree.parts
+    owners = parts[:1] if tree.kind in ("attribute", "method") else ()
+    name = parts[len(owners)] if parts else tree
+    family = scope.components.variables.get(name.text)
+    if family is None or not family.axes:
+        if scope.resolver.in_doubt(name.text):
+            raise SpecError
+        message = "`set all` is for counters and markers that are declared with `each`."
+        known = [each.name for each in scope.components.variables.values() if each.axes]
+        fix = "Leave out `all`. For attributes of spaces, use a `for`."
+        raise spec_error(
+            "not-settable", message, name.place, fix if family else nearest(name.text, known, fix)
+        )
+    given = [scope.read(owner, to.players) for owner in owners]
+    given += _values(scope, parts[-1]) if tree.kind in ("call", "method") else []
+    return family, _keys(scope, family, given, tree, False)
+
+
+def _keys(
+    scope: Scope, family: Family, given: list[Expression], tree: Tree, just_one: bool
+) -> tuple[Expression, ...]:
+    """Along an axis that is not given, all are meant."""
     at, left = Extent(tree), list(given)
     scope.use(f"{scope.resolver.names[family.name].section}.{family.name}")
     if to.broken(*given):
@@ -217,24 +249,30 @@ def _keyed(scope: Scope, family: Family, given: list[Expression], tree: Tree) ->
         if key is None and left and len(left) >= len(keys) - index:
             key = to.as_kind(scope, left[0], axis.kind)
         if key is None:
-            if isinstance(family, Variable):
+            if just_one:
                 raise board.say_which(family, at)
             continue
         if isinstance(key, e.Constant) and to.is_single(key) and key.value not in axis.values:
             message = f"There is no `{family.name}` for `{key.at.quote}`."
             raise spec_error("out-of-range", message, key.at.start, f"There is one for {axis.values[0]}.")
-        one = to.is_single(key) or isinstance(family, Variable)
+        one = to.is_single(key) or just_one
         keys[index] = to.something(scope, key) if one else to.as_set(scope, key)
         left.pop(0)
     if left:
         message = f"`{family.name}` does not take so many values."
         raise spec_error("wrong-count", message, left[0].at.start, "Leave this one out.")
+    return (*keys,)
+
+
+def _keyed(scope: Scope, family: Family, given: list[Expression], tree: Tree) -> Expression:
+    """Some members of a family."""
+    keys, at = _keys(scope, family, given, tree, isinstance(family, Variable)), Extent(tree)
     if isinstance(family, Variable):
-        return value_of(family, (*keys,), at)
+        return value_of(family, keys, at)
     if isinstance(family, Zone):
-        return zone_of(family, (*keys,), at)
+        return zone_of(family, keys, at)
     assert isinstance(family, Piece)
-    return board.pieces_of(family, (*keys,), at)
+    return board.pieces_of(family, keys, at)
 
 
 def _method(scope: Scope, tree: Tree) -> Expression:
@@ -243,8 +281,13 @@ def _method(scope: Scope, tree: Tree) -> Expression:
     name, owner = head.text, scope.value(base)
     if owner.type.kind == "space" and name in ("toward", "beyond"):
         return geometry.in_direction(scope, owner, tree)
+    if owner.type.kind == "space" and name == "between":
+        return geometry.between(scope, owner, tree)
+    whole = Tree("attribute", (base, head), tree.source, tree.start, head.end)
     if owner.type.kind == "player" and name in scope.written.define:
         rule, at = scope.written.define[name], Extent(tree)
+        if not rule.parameters:
+            return _defined_item(scope, scope.value(whole), rule, tree)
         # The arguments are the caller's, so they are worked out before `me` changes.
         arguments = (to.something(scope, owner), *arguments_for(scope, rule, tree, contents))
         given = tuple(Local("", each.type, each.at) for each in arguments)
@@ -254,9 +297,14 @@ def _method(scope: Scope, tree: Tree) -> Expression:
         return e.Use(body.type, at, e.Definition(name, rule.path, given, body), arguments)
     if owner.type.kind == "player" and (family := _family_called(scope, name)) and family.owned:
         return _keyed(scope, family, [owner, *_values(scope, contents)], tree)
-    return _item(
-        scope, scope.value(Tree("attribute", (base, head), tree.source, tree.start, head.end)), name, tree
-    )
+    return _item(scope, scope.value(whole), name, tree)
+
+
+def _defined_item(scope: Scope, value: Expression, rule: Sentence, tree: Tree) -> Expression:
+    """`prizes(2)`, where the definition takes no values and is a list."""
+    if to.is_single(value) and not to.broken(value):
+        arguments_for(scope, rule, tree, tree.parts[-1])
+    return _item(scope, value, rule.name, tree)
 
 
 def _item(scope: Scope, target: Expression, name: str, tree: Tree) -> Expression:
@@ -266,7 +314,10 @@ def _item(scope: Scope, target: Expression, name: str, tree: Tree) -> Expression
     if target.type.shape == ZONE and target.type.of:
         target = to.plain(scope, target)
     if target.type.shape not in (ORDERED, LIST, TRACK):
-        raise to.wrong_type(target, "a definition, a track or a list", "Leave out the brackets.")
+        fix = "Leave out the brackets."
+        if target.type.shape in (SET, RANGE):
+            fix = "Only a list, such as `[5, 3, 3]`, has numbered items. Try `first` or `last`."
+        raise to.wrong_type(target, "a definition, a track or a list", fix)
     if contents.kind == "each" or len(contents.parts) != 1:
         raise spec_error("wrong-count", f"`{name}` takes one number.", tree.place, f"Write `{name}(1)`.")
     number = scope.read(contents.parts[0], to.number)
@@ -277,6 +328,8 @@ def _item(scope: Scope, target: Expression, name: str, tree: Tree) -> Expression
 
 
 def _attribute(scope: Scope, tree: Tree) -> Expression:
+    if tree.parts[1].text == "owner" and (kinds := board.each_kind(scope, tree.parts[0])):
+        return board.owners_of(scope, kinds, tree)
     value, name, components = scope.value(tree.parts[0]), tree.parts[1].text, scope.components
     pieces = [value.type.of] if isinstance(value.type.of, Piece) else components.pieces.values()
     known = ["space", "distance", "owner", *(axis.name for piece in pieces for axis in piece.axes)]
@@ -316,6 +369,8 @@ def _attribute(scope: Scope, tree: Tree) -> Expression:
         return found
     if scope.resolver.in_doubt(name):
         raise SpecError
+    if name == board.ALL and value.type.kind == "player" and components.pieces:
+        raise board.of_several_kinds(scope, tree)
     listed = (
         f"It has: {', '.join(sorted(known)[:12])}." if known else "Only players, cards, spaces and pieces do."
     )
@@ -371,4 +426,18 @@ def _owned(scope: Scope, owner: Expression, tree: Tree) -> Expression | None:
     return _keyed(scope, found, [owner], tree)
 
 
-READERS: dict[str, Reader] = {"name": _name, "attribute": _attribute, "call": _call, "method": _method}
+def _kind_of_piece(scope: Scope, tree: Tree) -> Expression:
+    """See `board.each_kind`."""
+    piece = scope.components.pieces[tree.parts[0].source.text]
+    return _keyed(
+        scope, piece, [to.as_kind(scope, scope.value(owner), "player") for owner in tree.parts[1:]], tree
+    )
+
+
+READERS: dict[str, Reader] = {
+    "name": _name,
+    "attribute": _attribute,
+    "call": _call,
+    "method": _method,
+    "kind_of_piece": _kind_of_piece,
+}

@@ -75,7 +75,7 @@ def _binary(scope: Scope, tree: Tree) -> Expression:
 
 
 def _empty(scope: Scope, tree: Tree) -> Expression:
-    value, at = scope.value(tree.parts[0]), Extent(tree)
+    value, at = board.whereabouts(scope, tree.parts[0]), Extent(tree)
     if to.is_single(value, "space"):
         fix = f"To ask whether it has room, write `{value.at.quote} in free`."
         raise to.wrong_type(value, "a collection", fix)

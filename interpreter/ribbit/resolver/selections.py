@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ribbit.errors import spec_error
+from ribbit.resolver import board
 from ribbit.resolver import conversions as to
 from ribbit.resolver.scope import Reader, Scope, invalid
 from ribbit.syntax.tree import Tree
@@ -57,11 +58,11 @@ def select(scope: Scope, tree: Tree, narrows: bool = False) -> Expression:
         _not_just_me(name, things, where)
         local = member_of(things, head)
         things = e.Filter(things.type, at, local, things, scope.bind(local).read(where, to.flag))
-    if extreme:
-        _must_mention(name, extreme[1])
-        local = member_of(things, head)
-        key = scope.bind(local).read(extreme[1], to.rank)
-        things = e.Best(things.type, at, local, things, key, extreme[0].text == "highest")
+    highest = True
+    for end, measure in zip(extreme[::2], extreme[1::2], strict=True):  # each breaks the ties of the last
+        _must_mention(name, measure)
+        local, highest = member_of(things, head), end.text == "highest" if end else highest
+        things = e.Best(things.type, at, local, things, scope.bind(local).read(measure, to.rank), highest)
     return things
 
 
@@ -127,7 +128,11 @@ def _pick_one(scope: Scope, tree: Tree) -> Expression:
         message = f"`{article}` takes in the rest of the sentence, `{selection.kind[:-1]}` and all."
         fix = f"Put brackets round its part: `({article} {first.text})`."
         raise spec_error("unclear-name", message, tree.place, fix)
-    value = select(scope, selection, narrows=True) if selection.bound_name() else scope.value(selection)
+    value = (
+        select(scope, selection, narrows=True)
+        if selection.bound_name()
+        else board.whereabouts(scope, selection)
+    )
     if value.type == FLAG:
         none: Expression = e.Not(FLAG, at, value)
     elif value.type == NUMBER:
@@ -174,6 +179,8 @@ def count(scope: Scope, tree: Tree) -> Expression:
         value = gather(scope, contents, at)
     else:
         part = contents.parts[0]
+        if kinds := board.each_kind(scope, part):
+            return e.Combine(NUMBER, at, "sum", tuple(e.PieceCount(NUMBER, at, each) for each in kinds))
         value = select(scope, part, narrows=True) if part.bound_name() else scope.value(part)
     if value.type.shape == PIECES:
         return e.PieceCount(NUMBER, at, value)

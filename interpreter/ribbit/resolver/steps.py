@@ -137,7 +137,7 @@ def named_group(scope: Scope, rule: written.Sentence, types: tuple[Type, ...], p
     return scope.once(rule.path, place, (types, scope.me, scope.playing, scope.turn, scope.supposing), make)
 
 
-def _pinned(value: Expression) -> Expression:
+def pinned(value: Expression) -> Expression:
     if value.type.narrowed and not (isinstance(value, e.Read) and value.type.pinned):
         return e.Pin(value.type._replace(pinned=True), value.at, value)
     return value
@@ -149,13 +149,13 @@ def _do(scope: Scope, tree: Tree) -> s.Step:
     if name.text not in known:
         fix = "Declare them under `steps`. To offer an action, use `ask`."
         raise names.unknown(scope, "No steps are", name.text, name.place, known, fix)
-    arguments = tuple(map(_pinned, names.arguments_for(scope, known[name.text], call, contents)))
+    arguments = tuple(map(pinned, names.arguments_for(scope, known[name.text], call, contents)))
     group = named_group(scope, known[name.text], tuple(each.type for each in arguments), call.place)
     return s.Do(Extent(tree), group, arguments)
 
 
 def _let(scope: Scope, tree: Tree) -> s.Step:
-    value = _pinned(scope.value(tree.parts[1]))
+    value = pinned(scope.value(tree.parts[1]))
     if value.type.shape in (ZONE, ZONES):  # its cards as they are now, so that two hands can be swapped
         value = to.plain(scope, value)
     return s.Let(Extent(tree), Local(tree.parts[0].text, value.type, Extent(tree.parts[0])), value)
@@ -190,8 +190,18 @@ def _for(scope: Scope, tree: Tree) -> s.Step:
 # ---- Counters and chance
 
 
+def _refuse_whole_family(scope: Scope, what: Tree) -> None:
+    """Without `all`, it is as likely that `my.` was forgotten."""
+    if (family := scope.components.variables.get(what.text)) and family.axes:
+        scope.use(f"{scope.resolver.names[family.name].section}.{family.name}")
+        (slip,) = board.say_which(family, Extent(what), names.player_at_hand(scope)).diagnostics
+        raise SpecError(replace(slip, fix=f"{slip.fix} For every one, write `set all {family.name} to ...`."))
+
+
 def _change(scope: Scope, tree: Tree) -> s.Step:
     what, amount = tree.parts if tree.kind == "set" else tree.parts[::-1]
+    if tree.kind == "set" and what.text not in scope.names:
+        _refuse_whole_family(scope, what)
     target, value, at = scope.value(what), scope.value(amount), Extent(tree)
     if to.broken(target):
         raise SpecError
@@ -231,6 +241,20 @@ def _change(scope: Scope, tree: Tree) -> s.Step:
         return s.Change(at, local, value)
     assert isinstance(target, e.ValueOf | e.Rolled | e.AttributeOf)
     return s.Set(at, target, value)
+
+
+def _set_all(scope: Scope, tree: Tree) -> s.Step:
+    """Each of a family that is named, to a value that is worked out once."""
+    what, at = tree.parts[0], Extent(tree)
+    family, keys = names.variables_named(scope, what)
+    value = to.one_of_kind(scope, scope.value(tree.parts[1]), family.kind)
+    held = [Local("", each.type, each.at) for each in (value, *keys)]
+    members = [Local("", Type(key.type.kind), at) for key in keys]
+    target = names.value_of(family, tuple(e.Read(each.type, at, each) for each in members), Extent(what))
+    step: s.Step = s.Set(at, target, e.Read(value.type, value.at, held[0]))
+    for member, key in reversed([*zip(members, held[1:], strict=True)]):
+        step = s.For(at, member, to.things(scope, e.Read(key.type, at, key)), (), s.Block(at, (step,)))
+    return s.Block(at, (*(s.Let(at, *pair) for pair in zip(held, (value, *keys), strict=True)), step))
 
 
 def settable(scope: Scope, target: Expression) -> bool:
@@ -312,6 +336,7 @@ DOERS: dict[str, Doer] = {
     ),
     "do": _do,
     "set": _change,
+    "set_all": _set_all,
     "add": _change,
     "subtract": _change,
     "roll": _roll,

@@ -275,13 +275,19 @@ def _column(scope: Scope, track: Track, node: Node) -> dict[int, Fact]:
     }
     if isinstance(node, Scalar):
         tree = parse_expression(node)
-        local = Local("number", NUMBER, Extent(tree))
-        value = to.to_tell(scope, scope.bind(local).value(tree))
-        if not _is_one_for_each(scope, value, local, len(set(inner.values()))):
-            return {
-                order: as_fact(value, to.work_out(scope, value, None, {local: n}))
-                for order, n in inner.items()
-            }
+        given = {
+            name: Local(name, NUMBER, Extent(tree))
+            for name in _whereabouts(track, 1)
+            if name == "number" or name not in scope.resolver.names  # an option may be called `row`
+        }
+        value = to.to_tell(scope, replace(scope, names=given).value(tree))
+        if not _is_one_for_each(scope, value, [*given.values()], len(set(inner.values()))):
+
+            def fact_at(number: int) -> Fact:
+                here = _whereabouts(track, number)
+                return as_fact(value, to.work_out(scope, value, None, {given[it]: here[it] for it in given}))
+
+            return {order: fact_at(number) for order, number in inner.items()}
         values = values_of(scope, node)
     else:
         values = listed(scope, node)
@@ -294,9 +300,17 @@ def _column(scope: Scope, track: Track, node: Node) -> dict[int, Fact]:
     return {order: by_number[number] for order, number in inner.items() if number in by_number}
 
 
-def _is_one_for_each(scope: Scope, value: e.Expression, number: Local, spaces: int) -> bool:
+def _whereabouts(track: Track, number: int) -> dict[str, int]:
+    """The names that an expression under `with` can use."""
+    if not track.width:
+        return {"number": number}
+    row, column = divmod(number - 1, track.width)
+    return {"number": number, "column": column + 1, "row": row + 1}
+
+
+def _is_one_for_each(scope: Scope, value: e.Expression, own: list[Local], spaces: int) -> bool:
     """An option's list, or any collection of just the track's length. Any other is every space's own."""
-    if to.is_single(value) or any(isinstance(each, e.Read) and each.local is number for each in value.walk()):
+    if to.is_single(value) or any(isinstance(each, e.Read) and each.local in own for each in value.walk()):
         return False
     return (
         _is_a_listed_option(scope, value) or len(cast(tuple[Thing], to.work_out(scope, value))) == spaces > 1

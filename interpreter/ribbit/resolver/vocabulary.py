@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ribbit import limits
 from ribbit.errors import Diagnostic, Place, SpecError, nearest, spec_error
+from ribbit.phrases import counted
 from ribbit.resolver import conversions as to
 from ribbit.resolver.names import RESERVED
 from ribbit.resolver.scope import Scope, extent_of
@@ -151,6 +152,7 @@ def _lists(root: nodes.Mapping) -> Iterator[tuple[Node, ...]]:
                 each := field(node, "sides") or node, Sequence
             ):
                 yield each.items
+                yield from (inner.items for inner in each.items if isinstance(inner, Sequence))
             if section not in ("cards", "tracks"):
                 continue
             columns: dict[str, list[Node]] = {}
@@ -322,11 +324,18 @@ def declare_seats(scope: Scope) -> None:
     )
     for key, node in entries(root, "seats"):
         with scope.resolver.collecting():
-            values = listed(scope, node).values
+            values: list[Fact] = (
+                [fact(scope, item) for item in items(node)]
+                if any(isinstance(item, Sequence) for item in items(node))
+                else [*listed(scope, node).values]
+            )
             if len(values) < players:
                 scope.resolver.doubt(key.text)
-                message = f"`{key.text}` has {len(values)} values, but there are {players} players."
-                raise spec_error("impossible", message, node.place, "Give every seat a value.")
+                message = (
+                    f"`{key.text}` has {counted(len(values), 'value')}, but there are {players} players."
+                )
+                fix = "Give every seat a value, as in `[red, blue]`, or a list, as in `[[1, 2], [3, 4]]`."
+                raise spec_error("impossible", message, node.place, fix)
             add_attribute(scope, "player", key.text, dict(enumerate(values[:players])), key.place)
 
 

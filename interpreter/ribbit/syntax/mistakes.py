@@ -62,7 +62,7 @@ _PHRASES = {
     r"\bis( not)? (on|at) \|(?!least|most)": "Write `PIECE.space is 3`, or `PIECES on 3 is not empty`.",
     r"\|(least|most|than)\b": "Compare numbers with `<`, `<=`, `>` or `>=`.",
     r"(<|>|==)=? *[\w.]+ *\|(<|>|==)": "Compare two at a time, as in `1 < a and a < 3`.",
-    r"\|then (highest|lowest)": "To break a tie: `p in (p in ... with highest A) with highest B`.",
+    r"\bwith (highest|lowest) [^|]*\|(,|and\b|with\b)": "To break a tie: `with highest A then lowest B`.",
     r"\|(starting|beginning) ": "To say who begins a phase, give it `first: PLAYER`.",
     r"\ball [^|]* on [^|]*\|": "To ask whether all are there, count them: `count(my.pawns on home) == 4`.",
     r"\bfor each \|": "Leave out `each`.",

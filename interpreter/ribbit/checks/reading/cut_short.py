@@ -12,7 +12,8 @@ from ribbit.game.record import Record
 from ribbit.syntax.rules import Ending, Rules
 from ribbit.syntax.tree import Tree
 
-_TARGETS = {"set": 0, "add": 1, "subtract": 1, "move": 2, "deal": 2}  # which part of a step it changes
+# Which part of a step it changes.
+_TARGETS = {"set": 0, "set_all": 0, "add": 1, "subtract": 1, "move": 2, "deal": 2}
 
 
 def cut_short(ending: Ending, record: Record) -> Iterator[Finding]:
