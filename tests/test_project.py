@@ -3,64 +3,83 @@
 import ast
 import re
 import tomllib
+from functools import cache
+from itertools import islice
 
-import pytest
+import networkx as nx
 
 from docs.pages import ROOT, blocks
 
 PACKAGE = ROOT / "interpreter" / "ribbit"
 # The pipeline. A module may import from its own package and from those before it.
 ORDER = [
-    *[
-        "errors",
-        "limits",
-        "phrases",
-        "resources",
-        "seats",
-        "source",
-        "syntax",
-        "typed",
-        "reference",
-        "resolver",
-        "automaton",
-        "compiler",
-        "engines",
-        "proofs",
-        "game",
-    ],
-    *["checks", "solving", "bots", "simulation", "comparison"],
-    *[
-        "scene",
-        "display",
-        "exports",
-        "authoring",
-        "reports",
-        "adapters",
-        "table",
-        "repl",
-        "web",
-        "workshop",
-        "cli",
-        "__main__",
-        "__init__",
-    ],
+    *["errors", "limits", "phrases", "resources", "seats"],
+    *["source", "syntax", "typed", "reference", "resolver", "automaton", "compiler", "engines", "proofs"],
+    *["game", "checks", "solving", "bots", "simulation", "comparison"],
+    *["scene", "display", "exports", "authoring", "reports", "adapters"],
+    *["table", "repl", "web", "workshop", "cli", "__main__", "__init__"],
 ]
+# The API's classes name one another in their signatures, as a state has its `game`. At run time, they do not.
+MUTUAL = {"ribbit.game.game", "ribbit.game.graph", "ribbit.game.state", "ribbit.game.view"}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
 
 
-def imported_packages(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module == "ribbit":
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module.startswith("ribbit."):
-            yield node.module.split(".")[1]
+def imported(node, for_types=False):
+    """Each module of the package that is imported at any depth, and whether only for a type checker."""
+    if isinstance(node, ast.Import):
+        yield from ((alias.name, for_types) for alias in node.names if alias.name in MODULES)
+    elif isinstance(node, ast.ImportFrom):
+        assert not node.level, "imports are absolute"
+        for alias in node.names if node.module in MODULES else ():
+            inner = f"{node.module}.{alias.name}"
+            yield inner if inner in MODULES else node.module, for_types
+    checking = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from imported(child, for_types or (checking and child in node.body))
 
 
-@pytest.mark.parametrize(
-    "name", sorted(path.stem for path in PACKAGE.iterdir() if path.name != "__pycache__")
-)
-def test_imports_run_one_way_along_the_pipeline(name):
-    for path in [*PACKAGE.glob(f"{name}.py"), *PACKAGE.glob(f"{name}/**/*.py")]:
-        assert set(imported_packages(path)) <= set(ORDER[: ORDER.index(name) + 1]), path
+@cache
+def imports():
+    return [
+        (name, *each)
+        for name, path in MODULES.items()
+        for each in imported(ast.parse(path.read_text(encoding="utf-8")))
+    ]
+
+
+def package_of(module):
+    return [*module.split("."), "__init__"][1]
+
+
+def test_every_form_of_import_is_seen():
+    text = (
+        "import os, ribbit.errors\n"
+        "if TYPE_CHECKING:\n  from ribbit.game import state\nelse:\n  from ribbit import load\n"
+        "def later():\n  from ribbit.limits import PLAYERS"
+    )
+    assert dict(imported(ast.parse(text))) == {
+        "ribbit.errors": False,
+        "ribbit.game.state": True,
+        "ribbit": False,
+        "ribbit.limits": False,
+    }
+
+
+def test_imports_run_one_way_along_the_pipeline():
+    assert set(map(package_of, MODULES)) == set(ORDER)
+    stage = {module: ORDER.index(package_of(module)) for module in MODULES}
+    assert [(name, other) for name, other, _ in imports() if stage[other] > stage[name]] == []
+
+
+def test_imports_run_one_way_inside_a_package():
+    graph = nx.DiGraph(
+        (name, other) for name, other, for_types in imports() if not (for_types and {name, other} <= MUTUAL)
+    )
+    assert list(islice(nx.simple_cycles(graph), 3)) == []
 
 
 # Each is a way to take a seat for an index, or an index for a seat, without ribbit.seats.
@@ -82,11 +101,9 @@ def miscounts(text):
 
 def test_seats_and_their_indexes_are_converted_in_one_place():
     assert len(miscounts("moves(seat + 1)\nfor seat in range(2):\nwinners >> seat & 1\nindex_of(seat)")) == 3
-    for path in PACKAGE.rglob("*.py"):
-        package = path.relative_to(PACKAGE).parts[0]
-        if package in ONLY_INDEXES:
-            assert "seats" not in imported_packages(path), path
-        elif package != "seats.py":
+    assert not ONLY_INDEXES & {package_of(name) for name, other, _ in imports() if other == "ribbit.seats"}
+    for name, path in MODULES.items():
+        if package_of(name) not in {*ONLY_INDEXES, "seats"}:
             assert miscounts(path.read_text(encoding="utf-8")) == [], path
 
 

@@ -185,7 +185,7 @@ def random_state(game, seed, steps):
 def witnessed(state, seat):
     witness, notes = Witness(state.game.ruleset), []
     for trail in list(state.trail.so_far())[-2::-1]:
-        moves = state.game.moves_of(state.game.state_of(trail.before.slots), trail.step)
+        moves = state.game.moves_at(trail.before.slots, trail.step)
         witness.play(*map(str, moves))
         notes.append(witness.notes[witness.components.seats[seat - 1]])
     return notes
@@ -200,7 +200,7 @@ def test_the_reference_agrees_that_a_guessed_game_looks_like_the_real_one(name, 
     game, different = ribbit.load(TRIALS / f"{name}.yaml"), 0
     for seed in range(3):
         state = random_state(game, seed, steps)
-        guess = state.view(1).guesser.with_history(random.Random(seed))
+        guess = state.view(1).guess_with_history(random.Random(seed))
         assert witnessed(guess, 1) == witnessed(state, 1)
         different += guess != state
     assert different

@@ -5,6 +5,7 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from ribbit.adapters.history import MAX_STEPS
 from ribbit.errors import install, spec_error
 from ribbit.game.game import Game
 
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from ribbit.adapters.pettingzoo import Environment
 
 __all__ = ["openspiel_game", "pettingzoo_env"]
-
-MAX_STEPS = 10_000
 
 
 def pettingzoo_env(game: Game, *, max_steps: int = MAX_STEPS, render_mode: str | None = None) -> Environment:

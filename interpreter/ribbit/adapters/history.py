@@ -13,6 +13,8 @@ from ribbit.game.move import Move, write_joint
 from ribbit.game.record import Record
 from ribbit.game.state import State
 
+MAX_STEPS = 10_000  # after which a game is cut off, by default
+
 
 class Arena:
     """What all plays of one game share."""

@@ -13,8 +13,7 @@ import numpy as np
 import pyspiel  # type: ignore[import-not-found]
 
 from ribbit import limits
-from ribbit.adapters import MAX_STEPS
-from ribbit.adapters.history import Arena, History
+from ribbit.adapters.history import MAX_STEPS, Arena, History
 from ribbit.adapters.payoffs import payoffs, stakes
 from ribbit.automaton.machine import Choice
 from ribbit.display.board import draw_board
@@ -153,10 +152,10 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def resample_from_infostate(self, player: int, probability_sampler: Callable[[], float]) -> SpielState:
         """A game, at random, that looks to the player just as this one does."""
-        guesser = self.played.state.view(seat_at(player)).guesser
-        if guesser is None:
+        view = self.played.state.view(seat_at(player))
+        if view.guesser is None:
             return cast(SpielState, self.clone())
-        found = guesser.with_history(random.Random(probability_sampler()), effort=_EFFORT)
+        found = view.guess_with_history(random.Random(probability_sampler()), effort=_EFFORT)
         if found is None or found.trail is None:
             message = f"No other game was found in time that fits all that player {player} has seen."
             raise Undecided(Diagnostic("no-guess", message, None, "Try again, with other random numbers."))

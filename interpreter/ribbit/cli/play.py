@@ -22,7 +22,7 @@ from ribbit.cli.output import Status, print_json
 from ribbit.errors import as_data
 from ribbit.repl.loop import PlayLoop
 from ribbit.repl.replaying import result_data
-from ribbit.repl.screen import open_screen
+from ribbit.repl.screen import Screen
 from ribbit.repl.session import Session
 from ribbit.table.opening import Setup, open_match
 
@@ -70,7 +70,7 @@ def play(
       ribbit play my-rule.yaml --debug --load counterexample.yaml
     """
     setup = Setup(game, players, variants or (), read_settings(settings), bots or (), seed, engine)
-    screen = open_screen(ascii, stderr=as_json)
+    screen = _open_screen(ascii, stderr=as_json)
     match, notes = open_match(setup, load, resume, lenient=screen.interactive)
     session = Session(screen, match, debug)
     PlayLoop(session).run(notes)
@@ -81,3 +81,12 @@ def play(
         print_json({"ok": not faults, **result_data(match.outcome), "faults": faults, "record": record})
     if match.fault or match.too_long:
         raise typer.Exit(Status.FAULT if match.fault else Status.UNDECIDED)
+
+
+def _open_screen(ascii: bool, stderr: bool) -> Screen:
+    screen = Screen(ascii, stderr)
+    if screen.interactive and not screen.console.is_dumb_terminal:
+        from ribbit.repl.terminal import Terminal
+
+        return Terminal(ascii, stderr)
+    return screen

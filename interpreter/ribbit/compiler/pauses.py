@@ -30,8 +30,8 @@ def new_point(scope: Scope, rest: Rest, place: Place) -> Point:
 
 def rest_at(scope: Scope, point: int) -> None:
     code = scope.code
-    for store in scope.storage.stores.values():
-        store.before_rest(scope)
+    for keeper in scope.acting_keepers:
+        keeper.before_rest(scope)
     code.emit(Pause(point))
     if code.points[point].resume >= 0:
         code.emit(Label(code.points[point].resume))

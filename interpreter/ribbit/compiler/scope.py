@@ -11,7 +11,7 @@ from ribbit.automaton.expr import Expr, Var
 from ribbit.automaton.machine import Site
 from ribbit.automaton.statements import Statement
 from ribbit.compiler.code import Code
-from ribbit.compiler.storage import Storage
+from ribbit.compiler.storage import Keeper, Storage
 from ribbit.compiler.values import Members, Single, Value
 from ribbit.errors import Place, spec_error
 from ribbit.typed.expressions import Expression, Local, Message
@@ -98,6 +98,10 @@ class Scope:
     def storage(self) -> Storage:
         return self.unit.storage
 
+    @property
+    def acting_keepers(self) -> list[ActingKeeper]:
+        return [each for each in self.storage.keepers.values() if isinstance(each, ActingKeeper)]
+
     def value(self, node: Expression) -> Value:
         """Emits what it takes. The value holds until a step changes the state."""
         unit = self.unit
@@ -175,6 +179,16 @@ class Scope:
             message = f"No player is acting here, so `{node.at.quote}` is unclear."
             raise spec_error("no-player", message, node.at.start, "Name a player, as in `for p in players`.")
         return self.me
+
+
+class ActingKeeper(Keeper):
+    """Of a kind that takes steps of its own, which no rule spells out."""
+
+    def before_rest(self, scope: Scope) -> None:
+        """Emit what must be done wherever play rests."""
+
+    def eliminate(self, scope: Scope, player: Expr, step: Step) -> None:
+        """Emit what happens to the things of a player who goes out."""
 
 
 def _deeper_than(expr: Expr, depth: int) -> bool:

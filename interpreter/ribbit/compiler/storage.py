@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ribbit import limits
 from ribbit.automaton import build
@@ -13,10 +13,6 @@ from ribbit.automaton.machine import Slot, Slots
 from ribbit.errors import Place, spec_error
 from ribbit.typed.components import Components, One, Position, Thing
 from ribbit.typed.expressions import Node
-from ribbit.typed.steps import Step
-
-if TYPE_CHECKING:
-    from ribbit.compiler.scope import Scope
 
 Kind = TypeVar("Kind", bound="Keeper")
 Found = TypeVar("Found", bound=Node)
@@ -65,12 +61,6 @@ class Keeper:
         """The set of spaces on which something of this kind stands."""
         return build.EMPTY
 
-    def before_rest(self, scope: Scope) -> None:
-        """Emit what must be done wherever play rests."""
-
-    def eliminate(self, scope: Scope, player: Expr, step: Step) -> None:
-        """Emit what happens to the things of a player who goes out."""
-
 
 class Storage:
     """The state holds only what the `rules` can change."""
@@ -84,14 +74,14 @@ class Storage:
         for rule in rules:
             for node in rule.walk():
                 self._nodes.setdefault(type(node), []).append(node)
-        self.stores: dict[type, Keeper] = {}
+        self.keepers: dict[type, Keeper] = {}
         for kind in kinds:
-            self.stores[kind] = kind(self)
+            self.keepers[kind] = kind(self)
 
     def __getitem__(self, kind: type[Kind]) -> Kind:
-        store = self.stores[kind]
-        assert isinstance(store, kind)
-        return store
+        keeper = self.keepers[kind]
+        assert isinstance(keeper, kind)
+        return keeper
 
     def uses(self, kind: type[Found]) -> Iterator[Found]:
         """The rules' steps or expressions of one kind."""
@@ -127,15 +117,15 @@ class Storage:
     def decode(self, slots: Slots) -> Position:
         """All but the phase, the ending and the winners, which go with the point."""
         position = Position()
-        for store in self.stores.values():
-            store.decode(slots, position)
+        for keeper in self.keepers.values():
+            keeper.decode(slots, position)
         return position
 
     def encode(self, position: Position, base: Sequence[int]) -> Slots:
         """What a position does not tell, such as the point, stays as it is in `base`."""
         slots = list(base)
-        for store in self.stores.values():
-            store.encode(position, slots)
+        for keeper in self.keepers.values():
+            keeper.encode(position, slots)
         return tuple(slots)
 
 

@@ -8,19 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ribbit.automaton.expr import NOTHING, mask_of, members
 from ribbit.automaton.machine import POINT, Choice, Rest, Slots
 from ribbit.automaton.statements import Selection
 from ribbit.compiler.components.attributes import Attributes
 from ribbit.engines.evaluator import Failure, Happening
+from ribbit.game.compiled import CompiledRules
 from ribbit.game.secrets import EVERYONE, among
 from ribbit.typed.components import Thing, Value
-
-if TYPE_CHECKING:
-    from ribbit.game.game import Game
-
 
 MOST_BEFORE_A_FAULT = 2000  # things that are told of a step that breaks down, as a runaway loop does
 
@@ -176,7 +173,7 @@ class Asked(NamedTuple):
     seats: tuple[int, ...]
 
 
-def asked_in(game: Game, slots: Slots) -> Asked:
+def asked_in(game: CompiledRules, slots: Slots) -> Asked:
     point = game.evaluator.point(slots)
     if point is None:
         return Asked(slots[POINT], ())
@@ -188,7 +185,7 @@ class Transition:
     """One step; with no state `before`, the opening. If the rules break down, it goes as far as they got."""
 
     def __init__(
-        self, game: Game, before: Slots | None, step: Sequence[Choice] = (), traced: bool = False
+        self, game: CompiledRules, before: Slots | None, step: Sequence[Choice] = (), traced: bool = False
     ) -> None:
         """If it is `traced`, each rule that fires is among its events."""
         self.game, self.before, self.step = game, before, step

@@ -9,18 +9,16 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from ribbit.automaton.expr import NOTHING, members
-from ribbit.automaton.machine import Choice, Routine, Site, Slots
+from ribbit.automaton.machine import Routine, Slots
 from ribbit.compiler.passes import PASSES
 from ribbit.compiler.program import compile_rules
-from ribbit.engines.evaluator import Evaluator, Failure, Happening
-from ribbit.engines.interface import Engine, Step
-from ribbit.errors import Diagnostic, Place, RuleFault, SpecError, nearest, spec_error
-from ribbit.game import arguments, words
+from ribbit.engines.evaluator import Happening
+from ribbit.engines.interface import Engine
+from ribbit.errors import Place, SpecError, nearest, spec_error
+from ribbit.game import arguments
+from ribbit.game.compiled import CompiledRules
 from ribbit.game.graph import Graph
-from ribbit.game.move import Move, write_move
 from ribbit.game.observe import Trail
-from ribbit.game.secrets import Secrets
 from ribbit.game.state import State
 from ribbit.phrases import counted
 from ribbit.resolver import questions
@@ -32,8 +30,7 @@ from ribbit.source.writer import fingerprint
 from ribbit.syntax.fields import text
 from ribbit.syntax.reading import read_in_part
 from ribbit.syntax.rules import Rules
-from ribbit.syntax.tree import Tree
-from ribbit.typed.components import One, Position, Setting, Value
+from ribbit.typed.components import Setting
 from ribbit.typed.expressions import Expression
 from ribbit.typed.rules import Ruleset
 from ribbit.typed.steps import Block
@@ -77,7 +74,7 @@ def resolved(
     return ruleset
 
 
-class Game:
+class Game(CompiledRules):
     """Never changes once it is made, so threads can share it. All that it keeps besides are caches."""
 
     def __init__(
@@ -89,27 +86,19 @@ class Game:
         setups: Sequence[Block] | None = None,
     ) -> None:
         """With `setups`, the `given` of some examples, play can begin at any phase."""
-        self.spec, self.ruleset, self.rules = spec, ruleset, ruleset.written
-        self.asked, self.passes = tuple(asked), frozenset(passes)
+        self.spec, self.asked, passes = spec, tuple(asked), frozenset(passes)
         try:
-            self.program = compile_rules(ruleset, self.asked, self.passes, setups)
+            super().__init__(ruleset, passes, compile_rules(ruleset, self.asked, passes, setups))
         except SpecError as error:
             raise SpecError(*blamed(spec.changes, error.diagnostics, ())) from None
-        self.automaton = self.program.automaton
-        self.evaluator = Evaluator(self.automaton)
         self.name: str = spec.game  # a bundled name, or a path
         self.title: str = text(spec.root, "game")
         self.variants: tuple[str, ...] = spec.variants
-        self.players: int = self.automaton.players
         self.player_counts: range = ruleset.player_counts
         routines = self.automaton.routines
-        self.invariants = MappingProxyType(
-            {name: routines[each.path] for name, each in ruleset.invariants.items()}
-        )
         self.goals = MappingProxyType({name: routines[each.path] for name, each in ruleset.goals.items()})
         self.questions: tuple[Routine, ...] = tuple(routines[f"questions.{at}"] for at in range(len(asked)))
         self.progress = self.automaton.progress
-        self._moves: list[dict[Choice, Move]] = [{} for _ in range(self.players)]
         self._engines: dict[str | None, Engine] = {}
 
     @property
@@ -134,9 +123,6 @@ class Game:
                 raise spec_error("bad-argument", f"No pass is called `{name}`.", None, fix)
         return Game(self.spec, self.ruleset, self.asked, names)
 
-    def position_of(self, slots: Slots) -> Position:
-        return self.program.position(slots)
-
     def initial_state(self) -> State:
         """Where play first rests: at a choice, or at chance if set-up deals or rolls."""
         return self.start()
@@ -160,46 +146,12 @@ class Game:
         return nx.DiGraph(sorted(use for use in self.ruleset.uses if use[0]))
 
     def start(self, events: list[Happening] | None = None) -> State:
-        try:
-            slots = self.evaluator.start(None, events)
-        except Failure as failure:
-            raise RuleFault(self.fault(failure)) from None
+        slots = self.first_slots(events)
         return State(self, slots, Trail(None, (), slots) if self.keeps_trails else None)
 
     def state_of(self, slots: Slots, trail: Trail | None = None) -> State:
         """Without a trail, its seats remember nothing of how play got there."""
         return State(self, slots, trail)
-
-    @cached_property
-    def secrets(self) -> Secrets:
-        return Secrets(self.program)
-
-    @cached_property
-    def keeps_trails(self) -> bool:
-        """Whether the way to a state can tell more than its slots: what seats saw, a die, or laps."""
-        components = self.ruleset.components
-        return bool(self.secrets.any or components.dice or components.start.entry_laps)
-
-    def move_of(self, seat_index: int, choice: Choice) -> Move:
-        """The index is 0 for chance."""
-        move = self._moves[seat_index].get(choice)
-        if move is None:
-            verb = self.automaton.verbs[choice[0]]
-            move = self._moves[seat_index][choice] = write_move(self.name_of, verb, choice, seat_index)
-        return move
-
-    def arguments_of(self, move: Move) -> list[One]:
-        """What a move names; None for a choice that is left out."""
-        kinds, one = self.automaton.verbs[move.choice[0]].kinds, self.program.storage.one
-        named = zip(kinds, move.choice[1:], strict=False)
-        return [None if number < 0 and move.seat else one(kind, number) for kind, number in named]
-
-    def moves_of(self, state: State, step: Step) -> list[Move]:
-        """An engine's step, as moves."""
-        return [
-            self.move_of(seat_index, choice)
-            for seat_index, choice in zip(self.evaluator.seats(state.slots), step, strict=True)
-        ]
 
     def with_settings(self, players: int | None = None, options: Mapping[str, object] | None = None) -> Game:
         """The same rules, for another number of players or with some options changed."""
@@ -213,39 +165,6 @@ class Game:
         if name not in self._engines:
             self._engines[name] = choose_engine(self.automaton, name)
         return self._engines[name]
-
-    def parse(self, expression: str, origin: str = "expression") -> Tree:
-        """An expression that was typed rather than read from a file."""
-        arguments.require(origin, expression, str)
-        return questions.parse(expression, origin)
-
-    def fault(self, failure: Failure) -> Diagnostic:
-        site = self.automaton.sites[failure.site]
-        values = [
-            self.value_of(kind, number)
-            for kind, number in zip(site.value_types, failure.values, strict=False)
-        ]
-        return words.fault(self.ruleset.components, site, values)
-
-    def fault_at(self, site: Site) -> Diagnostic:
-        """With a ? for each value."""
-        return words.fault(self.ruleset.components, site)
-
-    def value_of(self, kind: str, number: int) -> Value:
-        """What a number of the automaton stands for. A kind with an s is a set of them."""
-        one = self.program.storage.one
-        return (
-            tuple(one(kind[:-1], each) for each in members(number))
-            if kind.endswith("s")
-            else one(kind, number)
-        )
-
-    def name_of(self, kind: str, number: int, seat_index: int = NOTHING) -> str:
-        """As moves write it. A seat need not say whose its own cards and spaces are."""
-        components = self.ruleset.components
-        return components.notation(
-            self.program.storage.one(kind, number), components.seats[seat_index] if seat_index >= 0 else None
-        )
 
     @cached_property
     def changed_options(self) -> dict[str, Setting]:

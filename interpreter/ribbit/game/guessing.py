@@ -6,20 +6,16 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ribbit.automaton.expr import NOTHING, mask_of, members
 from ribbit.automaton.machine import POINT, Slots
 from ribbit.engines.evaluator import Failure
+from ribbit.game.compiled import CompiledRules
 from ribbit.game.events import Asked, Fact, asked_in
 from ribbit.game.move import Move
 from ribbit.game.observe import Memory, Picture, Trail
 from ribbit.game.retracing import Retracer
 from ribbit.game.secrets import among
-
-if TYPE_CHECKING:
-    from ribbit.game.game import Game
-    from ribbit.game.state import State
 
 _DRAWS = 3000  # of values at random, for a state whose history is not known
 _KEPT = 8
@@ -31,7 +27,7 @@ _STEPS, _STEPS_FOR_EACH = (
 
 
 class Guesser:
-    def __init__(self, game: Game, picture: Picture, memory: Memory, moves: Sequence[Move]) -> None:
+    def __init__(self, game: CompiledRules, picture: Picture, memory: Memory, moves: Sequence[Move]) -> None:
         self._game, self._picture, self._viewer = game, picture, memory.viewer
         self._memory = replace(memory, known=picture.known, pools=picture.pools, placed=picture.placed)
         self._moves = [move.text for move in moves]
@@ -98,19 +94,17 @@ class Guesser:
     def _needs_no_history(self) -> bool:
         return self.only_cards_unknown and self._any_shuffle_fits and self._names_no_copy
 
-    def state(self, rng: random.Random) -> State:
+    def one(self, rng: random.Random) -> Trail:
         """If no history is found in time, it fits only what the seat sees now."""
         assert self._memory.glimpse
         if not (self._needs_no_history or self._memory.glimpse.origin) and (found := self.with_history(rng)):
             return found
         slots = self._drawn(self._picture, rng, self._moves)
-        public = self._picture.public
-        return self._game.state_of(slots, Trail(None, (), slots, public, {self._viewer: self._memory}))
+        return Trail(None, (), slots, self._picture.public, {self._viewer: self._memory})
 
-    def with_history(self, rng: random.Random, effort: int = 1) -> State | None:
+    def with_history(self, rng: random.Random, effort: int = 1) -> Trail | None:
         """A state that is reached by steps which all look to the seat like the real ones."""
-        trail = self._retracer(rng).trail(effort * self._patience)
-        return self._game.state_of(trail.slots, trail) if trail else None
+        return self._retracer(rng).trail(effort * self._patience)
 
     def many(self, rng: random.Random, wanted: int, steps: int) -> list[Slots]:
         """Up to `wanted` guesses. Once there is one, it tries only `steps` more steps to find histories."""

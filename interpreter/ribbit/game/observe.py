@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ribbit.automaton.expr import NOTHING, mask_of, members
 from ribbit.automaton.machine import POINT, Choice, Slots
 from ribbit.automaton.statements import Selection
+from ribbit.game.compiled import CompiledRules
 from ribbit.game.events import (
     Asked,
     CardsMoved,
@@ -26,9 +27,6 @@ from ribbit.game.events import (
 )
 from ribbit.game.secret_flow import CHOSEN, Secrecy
 from ribbit.game.secrets import SPECTATOR, Secrets, among
-
-if TYPE_CHECKING:
-    from ribbit.game.game import Game
 
 
 class Picture(NamedTuple):
@@ -204,7 +202,7 @@ def _merge(memory: Memory, pools: list[int], place: int) -> None:
         memory.pools = (*(pool for pool in memory.pools if pool not in pools), sum(pools))
 
 
-def picture(game: Game, slots: Slots, memory: Memory, public: int = 0) -> Picture:
+def picture(game: CompiledRules, slots: Slots, memory: Memory, public: int = 0) -> Picture:
     """`public` is what the spectator knows."""
     secrets, automaton, viewer = game.secrets, game.automaton, memory.viewer
     here, asked, seen = _secrecy(secrets, slots), asked_in(game, slots), list(slots)
@@ -293,7 +291,7 @@ class Trail:
     def __deepcopy__(self, memo: object) -> Trail:
         return self
 
-    def recall(self, game: Game, viewer: int) -> Memory:
+    def recall(self, game: CompiledRules, viewer: int) -> Memory:
         fresh: list[Trail] = []
         for trail in self.so_far():
             if viewer in trail.memories:
@@ -303,7 +301,7 @@ class Trail:
             trail.memories[viewer] = trail._observed(game, viewer)
         return self.memories[viewer]
 
-    def _observed(self, game: Game, viewer: int) -> Memory:
+    def _observed(self, game: CompiledRules, viewer: int) -> Memory:
         before = self.before
         if before is None and self.public is not None:
             return on_arrival(game, self.slots, viewer, self.public)
@@ -319,7 +317,7 @@ def _linked(parts: list[tuple[Sequence[Choice], Slots, int | None]]) -> Trail | 
     return trail
 
 
-def at_the_start(game: Game, viewer: int) -> Memory:
+def at_the_start(game: CompiledRules, viewer: int) -> Memory:
     """The rules say what each pile begins with."""
     secrets = game.secrets
     piles = [game.automaton.initial[secrets.piles[pile]] for pile in secrets.hidden_piles(viewer)]
@@ -327,7 +325,7 @@ def at_the_start(game: Game, viewer: int) -> Memory:
     return Memory(viewer, 0, tuple(filter(None, pools)))
 
 
-def on_arrival(game: Game, slots: Slots, viewer: int, public: int = 0) -> Memory:
+def on_arrival(game: CompiledRules, slots: Slots, viewer: int, public: int = 0) -> Memory:
     """Of a viewer who has seen nothing of how play got here."""
     secrets = game.secrets
     if not secrets.any:
@@ -342,11 +340,11 @@ def on_arrival(game: Game, slots: Slots, viewer: int, public: int = 0) -> Memory
     return memory
 
 
-def recall(game: Game, slots: Slots, trail: Trail | None, viewer: int = SPECTATOR) -> Memory:
+def recall(game: CompiledRules, slots: Slots, trail: Trail | None, viewer: int = SPECTATOR) -> Memory:
     return trail.recall(game, viewer) if trail else on_arrival(game, slots, viewer)
 
 
-def knows_more(game: Game, slots: Slots, trail: Trail | None, seat_index: int) -> bool:
+def knows_more(game: CompiledRules, slots: Slots, trail: Trail | None, seat_index: int) -> bool:
     """Than the spectator."""
     secrets = game.secrets
     if not secrets.any:

@@ -11,11 +11,14 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from ribbit.automaton.machine import Slots
 from ribbit.compiler.passes import FORGETFUL
 from ribbit.errors import Place, RuleFault
 from ribbit.game import words
+from ribbit.game.compiled import CompiledRules
+from ribbit.game.observe import Trail
 from ribbit.reference.expressions import Context, Fault, evaluate, moves
 from ribbit.reference.play import CHANCE, Play
 from ribbit.seats import of_seat
@@ -23,9 +26,6 @@ from ribbit.typed import expressions as typed
 from ribbit.typed.components import Position, Thing, Variable, Zone
 from ribbit.typed.expressions import Expression, Local, Message, Node
 from ribbit.typed.rules import Action, Condition
-
-if TYPE_CHECKING:
-    from ribbit.game.state import State
 
 _TESTS = (
     *(typed.And, typed.Or, typed.Not, typed.Compare, typed.Equal),
@@ -48,11 +48,21 @@ class Reason:
         return f"`{self.clause}` is false{f': {values}' if values else ''}"
 
 
+class Situation(Protocol):
+    """As much of a `State` as it takes to explain one."""
+
+    slots: Slots
+    trail: Trail | None
+
+    @property
+    def game(self) -> CompiledRules: ...
+
+
 class _Recall:
     """A state's position, with what the passes made it forget, if the moves that led to it are known."""
 
-    def __init__(self, state: State) -> None:
-        self.state, self.kept = state, state.position
+    def __init__(self, state: Situation) -> None:
+        self.state, self.kept = state, state.game.position_of(state.slots)
 
     def position(self, node: Node) -> Position:
         if self.state.game.passes.isdisjoint(FORGETFUL):
@@ -78,7 +88,7 @@ class _Recall:
             return self.kept
         play = Play(game.ruleset)
         for before, after in itertools.pairwise(trails):
-            texts = [move.text for move in game.moves_of(game.state_of(before.slots), tuple(after.step))]
+            texts = [move.text for move in game.moves_at(before.slots, after.step)]
             if play.status == CHANCE and texts[0] not in dict(play.chances()):
                 return self.kept  # a bot's guess at the way here need not be a whole game
             if any(text not in play.moves(player) for player, text in zip(play.to_move, texts, strict=False)):
@@ -91,7 +101,7 @@ class _Recall:
 class Inspector:
     """`seat`, from 1, is `me`. If it `keeps_secrets`, nothing that it words tells that seat one."""
 
-    def __init__(self, state: State, seat: int | None = None, keeps_secrets: bool = False) -> None:
+    def __init__(self, state: Situation, seat: int | None = None, keeps_secrets: bool = False) -> None:
         self.ruleset, self.components = state.game.ruleset, state.game.ruleset.components
         self.me = None if seat is None else of_seat(self.components.seats, seat)
         self._viewer, self._keeps_secrets = self.me if keeps_secrets else None, keeps_secrets

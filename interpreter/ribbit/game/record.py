@@ -111,7 +111,7 @@ class Record:
         state = self.replay() if steps else None
         for index, step in enumerate(steps, 1):
             assert state
-            moves.append(write_joint(self.game.moves_of(state, step)))
+            moves.append(write_joint(self.game.moves_at(state.slots, step)))
             state = state.step(step) if index < len(steps) else None
         return replace(self, moves=tuple(moves))
 

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from ribbit.errors import Diagnostic, IllegalMove, InvalidMove, MoveError, nearest
 from ribbit.game.move import LEFT_OUT, in_order
-from ribbit.game.reasons import Inspector
+from ribbit.game.reasons import Inspector, Situation
 from ribbit.typed.components import One
 from ribbit.typed.expressions import Local
 from ribbit.typed.rules import Action, Choice, Condition
-
-if TYPE_CHECKING:
-    from ribbit.game.state import State
 
 _LISTED = 12  # moves or choices in one message
 
@@ -39,17 +35,17 @@ def _illegal(found: Diagnostic, brief: str, worded: bool) -> IllegalMove:
     return error
 
 
-def refuse(state: State, seat: int | None, text: str) -> Refusal:
+def refuse(state: Situation, seat: int | None, text: str) -> Refusal:
     """`seat` is from 1, or None for chance. The move is known not to be legal."""
-    game = state.game
+    game, point = state.game, state.game.evaluator.point(state.slots)
     if seat is None:
-        outcomes = [move.text for move, _ in state.chances()]
+        outcomes = [game.move_of(0, choice).text for choice, _ in game.evaluator.offers(state.slots, 0)]
         message = f"Chance must fall now, and `{text}` is not one of its outcomes."
         return Refusal(
             IllegalMove(Diagnostic("illegal-move", message, None, f"They are: {_some(outcomes)}."))
         )
     verb, *words = text.split() or [""]
-    on_offer = [game.automaton.verbs[index].name for index in state.point.verbs] if state.point else []
+    on_offer = [game.automaton.verbs[index].name for index in point.verbs] if point else []
     offer = f"The actions here are: {_some(on_offer)}."
     actions = {name.casefold(): action for name, action in game.rules.actions.items()}
     action = game.rules.actions.get(verb) or actions.get(verb.casefold())
@@ -64,7 +60,7 @@ def refuse(state: State, seat: int | None, text: str) -> Refusal:
 class _Judge:
     """Goes through an action as listing its moves does, with the choices that were typed."""
 
-    def __init__(self, state: State, seat: int, action: Action, text: str) -> None:
+    def __init__(self, state: Situation, seat: int, action: Action, text: str) -> None:
         self.action, self.written, self.text = action, state.game.rules.actions[action.name], text
         self.components = state.game.ruleset.components
         self.inspector = Inspector(state, seat, keeps_secrets=True)

@@ -12,16 +12,13 @@ import math
 import random
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from ribbit.automaton.expr import NOTHING, members
 from ribbit.automaton.machine import Choice, Slots
 from ribbit.engines.evaluator import Failure
+from ribbit.game.compiled import CompiledRules
 from ribbit.game.events import CardsMoved, CardsShown, Moved, Transition
 from ribbit.game.observe import Glimpse, Picture, Trail, observe
-
-if TYPE_CHECKING:
-    from ribbit.game.game import Game
 
 Swap = tuple[int, int]
 Step = tuple[Choice, ...]
@@ -33,7 +30,7 @@ _HEED = 0.95  # how often a reshuffle heeds what earlier ones found
 class Retracer:
     def __init__(
         self,
-        game: Game,
+        game: CompiledRules,
         viewer: int,
         glimpses: Sequence[Glimpse],
         arrive: Callable[[Picture], Slots],
@@ -90,7 +87,7 @@ class Retracer:
         if self._origin:
             self._start_at(Trail(None, (), self._arrive(self._origin), self._origin.public))
         else:
-            self._start_at(Trail(None, (), self._game.start().slots))
+            self._start_at(Trail(None, (), self._game.first_slots()))
 
     def _start_at(self, first: Trail) -> None:
         first.recall(self._game, self._viewer)

@@ -6,13 +6,10 @@ Each part of it can be worked out from the seat's events. It leaves out what the
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ribbit.automaton.machine import POINT
+from ribbit.game.compiled import CompiledRules
 from ribbit.game.secret_flow import Secrecy
-
-if TYPE_CHECKING:
-    from ribbit.game.game import Game
 
 
 @dataclass(frozen=True)
@@ -26,7 +23,7 @@ class Sight:
     heard: tuple[tuple[int, ...], ...]  # by verb: the fields of a move that all are sure to hear
 
     @staticmethod
-    def of(game: Game, seat_index: int) -> Sight:
+    def of(game: CompiledRules, seat_index: int) -> Sight:
         secrets, automaton = game.secrets, game.automaton
         piles = tuple(secrets.piles[pile] for pile in secrets.hidden_piles(seat_index))
         unseen = {POINT, *piles, *secrets.hidden_values(seat_index), *secrets.temporaries}

@@ -15,6 +15,7 @@ from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.game.state import State
 from ribbit.resolver import questions
+from ribbit.seats import seats_in
 from ribbit.source import nodes
 from ribbit.syntax.reading import read_measure
 from ribbit.syntax.rules import TAKES
@@ -174,8 +175,8 @@ class Study:
             if weight := ends[reading, winners]:
                 row = weights[self.value(which, reading)]
                 row[0] += weight
-                for seat_index in range(self.game.players):
-                    row[1 + seat_index] += weight / winners.bit_count() if winners >> seat_index & 1 else 0
+                for seat in seats_in(winners):
+                    row[seat] += weight / winners.bit_count()
         last = sorted(weights, key=lambda value: value is None)
         return {value: (weights[value][0], weights[value][1:]) for value in last}
 

@@ -119,7 +119,13 @@ class View:
 
     def guess(self, rng: random.Random) -> State:
         """A state that the seat cannot rule out, by what it sees now and by all that it has seen."""
-        return self.guesser.state(rng) if self.guesser else self.game.state_of(self.slots)
+        trail = self.guesser.one(rng) if self.guesser else None
+        return self.game.state_of(trail.slots if trail else self.slots, trail)
+
+    def guess_with_history(self, rng: random.Random, effort: int = 1) -> State | None:
+        """One that a whole game leads to. None if none is found in time, or if the game has no secrets."""
+        trail = self.guesser.with_history(rng, effort) if self.guesser else None
+        return self.game.state_of(trail.slots, trail) if trail else None
 
     def _key(self, family: Family, owner: int | None, of: int | str | None) -> Key:
         """By default, this seat's own. `of` has a comma between the values of two further axes."""

@@ -184,7 +184,7 @@ class Commands:
         match = Match(timeline, bots, old.engine)
         session.leave()
         self._saved.clear()
-        session.seat_at(match)
+        session.sit_down_to(match)
         self.screen.say(f"Loaded {heading(timeline.game)}.", "bold")
         for note in notes:
             self.screen.report(note, "warning")

@@ -99,7 +99,7 @@ def _reload(session: Session, _: str) -> None:
         match.autosave = old.autosave
         changed = "have changed" if game.fingerprint != old.game.fingerprint else "are the same"
         session.screen.say(f"The rules {changed}, and every move so far still fits.")
-    session.seat_at(match)
+    session.sit_down_to(match)
     session.audience.trace = trace
 
 

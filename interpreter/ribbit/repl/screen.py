@@ -103,12 +103,3 @@ class Screen:
             break_on_hyphens=False,
         )
         return Text.assemble((filled, style))
-
-
-def open_screen(ascii: bool, stderr: bool) -> Screen:
-    screen = Screen(ascii, stderr)
-    if screen.interactive and not screen.console.is_dumb_terminal:
-        from ribbit.repl.terminal import Terminal
-
-        return Terminal(ascii, stderr)
-    return screen

@@ -17,9 +17,9 @@ class Session:
         self.screen, self.debug = screen, debug
         self.menu: Menu | None = None
         self.stale = True  # the position has changed since it was last shown
-        self.seat_at(match)
+        self.sit_down_to(match)
 
-    def seat_at(self, match: Match) -> None:
+    def sit_down_to(self, match: Match) -> None:
         """Begin, or go over to another game."""
         self.match, self.stale = match, True
         match.paced = self.screen.interactive and not match.has_choices and bool(match.people)

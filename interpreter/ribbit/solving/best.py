@@ -122,7 +122,7 @@ class Solution:
         rng, graph = random.Random(0), self.space.graph
         state = view.guess(rng)
         if view.guesser and view.game == self.space.game and graph.index(state.slots) is None:
-            return view.guesser.with_history(rng) or state  # which keeps track of each copy of a card
+            return view.guess_with_history(rng) or state  # which keeps track of each copy of a card
         return state
 
     def _index(self, position: State) -> int:

@@ -69,9 +69,9 @@ class Room:
         self.hinting: set[int] = set()  # seats for which a hint is being worked out
         self._tickets = Counter[int]()
         self._task: asyncio.Task[None] | None = None
-        self._seat_at(match)
+        self._sit_down_to(match)
 
-    def _seat_at(self, match: Match) -> None:
+    def _sit_down_to(self, match: Match) -> None:
         self.match = match
         self.notice = ""  # for everyone, until the next move
         self.request: UndoRequest | None = None
@@ -104,7 +104,7 @@ class Room:
         """Go over to another match. The links stay."""
         self.close()
         match.secret = self.match.secret
-        self._seat_at(match)
+        self._sit_down_to(match)
         self.start()
 
     def rematch(self) -> None:

@@ -11,6 +11,7 @@ from ribbit.automaton.statements import Offer, walk
 from ribbit.checks.results import Finding
 from ribbit.engines.interface import Step
 from ribbit.errors import Diagnostic, Place, RibbitError
+from ribbit.game.compiled import CompiledRules
 from ribbit.game.events import Fact, Moved, Transition
 from ribbit.game.game import Game
 from ribbit.game.record import Record
@@ -199,7 +200,7 @@ def _asking(transition: Transition) -> str:
     return f"{who} asked to {in_a_row((f'`{automaton.verbs[v].name}`' for v in point.verbs), 'or')}{where}"
 
 
-def _secret(game: Game, one: Slots, other: Slots, seat_index: int) -> str:
+def _secret(game: CompiledRules, one: Slots, other: Slots, seat_index: int) -> str:
     """What the two states differ in."""
     secrets, names = game.secrets, []
     hidden = [(secrets.piles[pile], secrets.zones[pile]) for pile in secrets.hidden_piles(seat_index)]

@@ -12,8 +12,8 @@ from ribbit.automaton.expr import NOTHING, Expr, Op, members
 from ribbit.automaton.machine import Site, Slot, Slots
 from ribbit.compiler.components.families import key_of, keys_of, part_of
 from ribbit.compiler.components.tracks import bounds, mask, ranked, space_at, spaces_on, step_of
-from ribbit.compiler.scope import Scope, does, reads
-from ribbit.compiler.storage import Cells, Keeper, Storage, set_of
+from ribbit.compiler.scope import ActingKeeper, Scope, does, reads
+from ribbit.compiler.storage import Cells, Storage, set_of
 from ribbit.compiler.values import (
     Held,
     Members,
@@ -75,7 +75,7 @@ class Stored:
         return found
 
 
-class PieceKinds(Keeper):
+class PieceKinds(ActingKeeper):
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
         self.kinds: dict[Piece, Stored] = {}

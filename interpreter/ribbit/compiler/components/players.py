@@ -71,5 +71,5 @@ def _eliminate(scope: Scope, step: Eliminate) -> None:
     code.tell("eliminate", leaving)
     code.store(cells, build.ZERO, build.minus(cells.load(), leaving))
     with code.each(leaving, "player") as player:
-        for store in scope.storage.stores.values():
-            store.eliminate(scope, player, step)
+        for keeper in scope.acting_keepers:
+            keeper.eliminate(scope, player, step)

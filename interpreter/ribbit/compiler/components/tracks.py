@@ -202,7 +202,7 @@ def _change_spaces(scope: Scope, step: ChangeSpaces) -> None:
     astray = build.any_(build.minus(spaces, build.fixed_set(mask(track))))
     scope.fault(astray, "range", step.spaces, f"{{it}} has a space that is not of `{track.name}`.")
     if not step.present:
-        taken = union_of([store.occupied() for store in scope.storage.stores.values()])
+        taken = union_of([keeper.occupied() for keeper in scope.storage.keepers.values()])
         message = "{it} cannot be removed while pieces stand there."
         scope.fault(build.any_(build.inter(spaces, taken)), "full", step.spaces, message)
     changed = (build.minus if step.present else build.inter)(spaces, cells.load())
