@@ -81,6 +81,24 @@ FACE_DOWN = spec(
 """
 )
 
+# A set is chosen of a card that all see and one that they do not.
+HALF_SEEN = spec(
+    CARDS
+    + """
+    actions:
+      take: {choose: 2 cards in my.hand + table, do: move cards to my.down}
+      wait: {}
+    phases:
+      dealing:
+        do: |
+          move pip within [2] to table
+          deal 1 from deck to player(1).hand
+      turn: {by: player(1), actions: [take]}
+      last: {by: player(2), actions: [wait], then: finish with over}
+    flow: [dealing, turn, last]
+"""
+)
+
 # Seat 1 knows one of seat 2's two cards, and seat 3 draws one.
 BLIND_DRAW = spec(
     CARDS

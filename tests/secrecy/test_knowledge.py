@@ -39,6 +39,23 @@ def test_a_hand_that_was_seen_is_followed_through_a_swap():
     assert guessed(view, hand(2)).keys() == {"3", "4"}
 
 
+def test_who_swaps_a_card_for_one_like_it_knows_where_their_own_went():
+    steps = "for p in players: deal 1 from deck to p.hand\nswap my.hand with my.next.hand"
+    game = load_text(doing(steps, games.CARDS.replace("1..4}", "1..3}, copies: 2")))
+    state = play(game, "go", "deal 1", "deal 1")
+    for seat, other in (1, 2), (2, 1):
+        assert state.view(seat).cards("hand", other) == ["1"]
+        assert guessed(state.view(seat), hand(other), 10).keys() == {"1"}
+
+
+@pytest.mark.parametrize(("dealt", "move"), [("deal 1", "take 1 2"), ("deal 3", "take 2 3")])
+def test_the_order_of_a_chosen_set_tells_nothing_of_its_hidden_cards(dealt, move):
+    state = play(load_text(games.HALF_SEEN), dealt)
+    assert tell(state, [move], 2)[0] == "Seat 1: take 2 ?"
+    laid = guessed(state.apply(move).view(2), lambda guess: "".join(guess.view(1).cards("down")), 30)
+    assert laid.keys() == {"12", "23", "24"}
+
+
 @pytest.mark.parametrize("drawn", "12")
 def test_a_blind_draw_hides_a_known_card_but_not_that_it_is_one_of_the_two(drawn):
     view = play(load_text(games.BLIND_DRAW), "deal 1", "deal 2", f"deal {drawn}").view(1)

@@ -120,6 +120,10 @@ def _a_move_names_its_card(patch):
     patch.setattr(events.Transition, "_who_sees", lambda *_: secrets.EVERYONE)
 
 
+def _a_set_is_heard_in_order(patch):
+    patch.setattr(secrets, "chosen_sets", lambda _: [])
+
+
 def _a_known_card_is_seen_to_go(patch):
     patch.setattr(observe, "_mix", lambda *_: None)
 
@@ -161,6 +165,7 @@ def _guesses_begin_from_the_true_state(patch):
         (_all_temporaries_are_public, "pending", "view"),
         (_the_point_is_public, "forked", "information state"),
         (_a_move_names_its_card, "face_down", "story"),
+        (_a_set_is_heard_in_order, "half_seen", "story"),
         (_a_known_card_is_seen_to_go, "blind_draw", "board"),
         (_copies_are_told_apart, "copies", "view"),
         (_only_choices_are_secret, "fog", "story"),

@@ -147,8 +147,8 @@ class Witness(Play):
                 for copy in self.components.cards[value.order].copies
             ):
                 face = "?"
-            said.append(face)
-        return move.action.name, said
+            said.append((choice.set or choice.local.name, str(face)))
+        return move.action.name, sorted(said)  # a set has no order
 
 
 def _from_a_hidden_zone(choice, action):
@@ -157,6 +157,8 @@ def _from_a_hidden_zone(choice, action):
     def hidden(things):
         while isinstance(things, x.Filter | x.Sift):
             things = things.things
+        if isinstance(things, x.Gather):
+            return any(map(hidden, things.items))
         zones = things.zones if isinstance(things, x.CardsIn) else None
         return isinstance(zones, x.ZoneOf) and zones.zone.seen_by != "all"
 

@@ -254,6 +254,9 @@ class Transition:
                 seats = self._who_sees(card, private.by_name, seat_index, happened)
                 seen_by &= seats
                 heard[index] = heard[index] if seats == EVERYONE else None
+        for chosen in secrets.sets[choice[0]]:
+            # A set is written in order, so a hidden card's place in it would tell how high the card is.
+            heard[chosen] = sorted(heard[chosen], key=lambda card: (card == NOTHING, card is None))
         return Event(fact, seen_by | 1 << seat_index, Moved(seat_index, choice[0], tuple(heard)))
 
     def _who_sees(self, card: int, by_name: bool, mover: int, happened: list[Event]) -> int:

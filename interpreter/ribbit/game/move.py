@@ -48,11 +48,15 @@ def split_joint(text: str) -> list[str]:
     return [" ".join(part.split()) for part in text.split(JOINT.strip())]
 
 
+def chosen_sets(action: Action) -> list[slice]:
+    """Where the members of each set lie among the action's choices."""
+    runs = itertools.groupby(range(len(action.choices)), lambda at: action.choices[at].set)
+    return [slice(first, first + len(rest) + 1) for name, (first, *rest) in runs if name]
+
+
 def in_order(action: Action, words: Sequence[str], rank: Callable[[str], Any]) -> list[str]:
     """The words after a verb, with the members of each chosen set sorted."""
     found = list(words)
-    for name, run in itertools.groupby(range(len(action.choices)), lambda at: action.choices[at].set):
-        if name:
-            first, *rest = run
-            found[first : first + len(rest) + 1] = sorted(found[first : first + len(rest) + 1], key=rank)
+    for members in chosen_sets(action):
+        found[members] = sorted(found[members], key=rank)
     return found

@@ -135,7 +135,8 @@ def _follow(secrets: Secrets, memory: Memory, fact: CardsMoved | CardsShown, han
     unique = all(secrets.copies[card] == 1 << card for card in members(cards))
     if not (by_place or (fact.faces and unique and not cards & ~memory.placed)):
         memory.placed &= ~handling.pile  # it cannot tell where the gap was
-    bag = handling.pile & ~memory.placed
+    # Cards that go as a whole are not mixed up with those that have just joined them, as in a swap.
+    bag = (cards if selection is Selection.WHOLE else handling.pile) & ~memory.placed
     if fact.faces or (selection is Selection.NAMED and _all_known(secrets, memory, cards, bag)):
         if from_hidden:
             _learn(secrets, memory, cards, bag)

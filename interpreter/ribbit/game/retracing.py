@@ -206,10 +206,14 @@ class Retracer:
             return True
         if heard.verb != choice[0]:
             return heard.verb is None and self._game.automaton.verbs[choice[0]].nameless
-        return heard.arguments is None or all(
-            said in (None, value)
-            for said, value in zip(heard.arguments, self._secrets.as_heard(choice)[1:], strict=False)
-        )
+        if heard.arguments is None:
+            return True
+        values = list(self._secrets.as_heard(choice)[1:])
+        for chosen in self._secrets.sets[choice[0]]:
+            for at, card in enumerate(heard.arguments[chosen], chosen.start):  # the named ones come first
+                if card is not None and card != NOTHING and card in values[at : chosen.stop]:
+                    values.insert(at, values.pop(values.index(card, at)))
+        return all(said in (None, value) for said, value in zip(heard.arguments, values, strict=False))
 
     def _supplied(self, at: int, slots: Slots) -> list[Swap]:
         """Exchanges that put the cards which this step shows where it shows them."""

@@ -11,6 +11,7 @@ from ribbit.compiler.components.dice import Dice
 from ribbit.compiler.components.tracks import Tracks
 from ribbit.compiler.components.variables import Variables
 from ribbit.compiler.program import Program
+from ribbit.game.move import chosen_sets
 from ribbit.game.secret_flow import Hiding, SecretFlow
 from ribbit.game.secret_reads import Private, SecretReads
 from ribbit.typed.components import Key
@@ -132,6 +133,12 @@ class Secrets:
     def private(self) -> list[dict[int, Private]]:
         """By verb, and by the place of the choice in it."""
         return [{} if verb.chance else self.reads.private[verb.name] for verb in self.automaton.verbs]
+
+    @cached_property
+    def sets(self) -> list[list[slice]]:
+        """By verb: where the members of each set lie among its choices."""
+        actions = self.reads.ruleset.actions
+        return [[] if verb.chance else chosen_sets(actions[verb.name]) for verb in self.automaton.verbs]
 
     def heard(self, verb: int, field: int) -> bool:
         """Whether all are sure to hear this part of a move. Field 0 is its verb."""
