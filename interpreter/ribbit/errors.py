@@ -13,7 +13,22 @@ def plain(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(
-        ascii(char)[1:-1] if char != "\n" and unicodedata.category(char) in _UNSAFE else char for char in text
+        ascii(char)[1:-1] if _is_unsafe(char) and char != "\n" and not _joins(text, at) else char
+        for at, char in enumerate(text)
+    )
+
+
+def _is_unsafe(char: str) -> bool:
+    return unicodedata.category(char) in _UNSAFE
+
+
+def _joins(text: str, at: int) -> bool:
+    """A joiner helps to spell an emoji, or a Persian or Indian word. Elsewhere it only hides."""
+    sides = text[at - 1 : at] + text[at + 1 : at + 2]
+    return (
+        text[at] in "\u200c\u200d"
+        and len(sides) == 2
+        and all(side >= "\u0600" and not _is_unsafe(side) for side in sides)
     )
 
 

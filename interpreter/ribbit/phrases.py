@@ -1,6 +1,8 @@
 """Numbers and lists, as a sentence has them."""
 
+import re
 from collections.abc import Collection, Iterable
+from itertools import groupby
 
 
 def counted(number: int, noun: str) -> str:
@@ -11,6 +13,21 @@ def in_a_row(words: Iterable[object], last: str = "and") -> str:
     """2, 3 and 4."""
     *others, final = map(str, words)
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def with_copies(names: Iterable[str]) -> list[str]:
+    """A run of one name is counted: Guard (x3)."""
+    runs = ((name, len(list(run))) for name, run in groupby(names))
+    return [name + f" (x{length})" * (length > 1) for name, length in runs]
+
+
+def plural(noun: str) -> str:
+    return re.sub("(?<=[^aeiou])y$", "ie", noun) + "e" * noun.endswith(("s", "x", "ch", "sh")) + "s"
+
+
+def spelt_alike(name: str, title: str) -> bool:
+    """`Maki_2` and `Maki (2)`: one says no more than the other."""
+    return [*filter(str.isalnum, name.casefold())] == [*filter(str.isalnum, title.casefold())]
 
 
 def for_players(counts: Iterable[int], last: str = "and") -> str:

@@ -4,7 +4,7 @@ import ribbit
 from repl.sitting import LADDER, SPIES, passages_of, random_passages
 from ribbit.display.story import narrate, tell
 from ribbit.source.library import bundled_games
-from tiny import doing
+from tiny import doing, spec
 
 DEAL = ["deal A", "deal B", "deal C"]
 
@@ -20,7 +20,7 @@ def test_a_round_tells_who_hopped_where_and_which_card_was_lost():
         "Seat 2: play 5",
         "Seat 1's frog moves from 1 to 3 (lily: blue).",
         "Seat 2's frog moves from 15 to 6 (lily: wild).",
-        "Seat 2 takes the crown.",
+        "Crown: now seat 2.",
         "Seat 1's card 2 goes from chosen to the lost pile.",
         "Seat 2's card 5 goes from chosen to hand.",
     ]
@@ -119,3 +119,34 @@ def test_every_game_is_told_to_its_end(name):
     assert lines[-1].kind == "ending" and passages[-1].after.outcome.ending in lines[-1].text
     moves = sum(move.seat is not None for passage in passages for move in passage.moves)
     assert sum(line.kind == "move" for line in lines) == moves
+
+
+DRAFT = """
+    cards: {dish: {each: player, table: {Maki: {copies: 3}, Egg: {}}, start: hand}}
+    zones:
+      hand: {each: player, seen_by: owner}
+      passed: {each: player, seen_by: owner}
+      plate: {each: player, seen_by: %s}
+    actions: {keep: {choose: card in my.hand, do: move card to my.plate}}
+    phases:
+      turn:
+        together: players
+        actions: [keep]
+        then: |
+          for p in players: move p.hand to p.passed
+          reveal passed
+"""
+
+
+@pytest.mark.parametrize("seen_by", ["all", "owner"])
+def test_copies_of_a_card_that_was_just_chosen_are_still_told(write, seen_by):
+    told = story(ribbit.load(write(spec(DRAFT % seen_by))), "keep Maki & keep Maki", seat=1)
+    assert "Seat 1's cards Maki (x2) and Egg go from hand to passed." in told
+    assert told[-1] == "Shown: Maki (x2) and Egg in seat 1's passed; Maki (x2) and Egg in seat 2's passed."
+
+
+def test_pieces_that_come_on_together_share_a_sentence():
+    assert story(ribbit.load("backgammon")) == [
+        "Seat 1's checkers are put on 24 (x2), 13 (x5), 8 (x3) and 6 (x5).",
+        "Seat 2's checkers are put on 1 (x2), 12 (x5), 17 (x3) and 19 (x5).",
+    ]

@@ -81,7 +81,7 @@ def test_rules_by_name(play):
         play(["rules claim", "rules 8yk", "rules actions.end", "rules bounse", "help draw"], "frogger")
     )
     assert "actions.back.require.claim A claimed card must have the suit" in said
-    assert "8YK: numeral; suits Y (Wyrms) K (Knots)" in said and "Ruling: Three actions means" in said
+    assert "8YK (numeral) Suits: Y (Wyrms) and K (Knots)" in said and "Ruling: Three actions means" in said
     assert "Did you mean 'bounce'?" in said and "actions.draw With no cards" in said
 
 

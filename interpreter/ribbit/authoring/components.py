@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from ribbit.authoring.cards_in_use import cards_in_use
 from ribbit.authoring.markdown import bullets, code, table, words
 from ribbit.authoring.notes import in_line, names, written
 from ribbit.game.game import Game
-from ribbit.phrases import counted
+from ribbit.phrases import counted, spelt_alike
 from ribbit.source.nodes import Mapping, Node
 from ribbit.syntax.fields import entries, field, items, scalars, text
 
@@ -25,7 +26,7 @@ def components(game: Game) -> Iterator[str]:
                 + in_line(text(node, "text"), text(node, "ruling"))
                 for name, node in found
             )
-        if section == "cards" and (listed := _card_table(root)):
+        if section == "cards" and (listed := _card_table(game)):
             yield listed
 
 
@@ -81,27 +82,37 @@ def _piece(game: Game, name: str, node: Node) -> list[str]:
 
 def _cards(game: Game, name: str, node: Node) -> list[str]:
     components = game.ruleset.components
-    count = sum(card.kind == name and card.owner in (None, components.seats[0]) for card in components.cards)
+    cards = {
+        card.thing
+        for card in components.cards
+        if card.kind == name and card.owner in (None, components.seats[0])
+    }
+    used = len(cards & cards_in_use(game.ruleset))
     return [
-        f"{counted(count, 'card')}{' for each player' * bool(field(node, 'each'))}",
+        f"{counted(len(cards), 'card')}{' for each player' * bool(field(node, 'each'))}",
+        f"of which this game uses {used or 'none'}" * (used < len(cards)),
         *_attributes(node),
         _given(node, "copies", "{} of each"),
         _given(node, "start", "starting in {}"),
     ]
 
 
-def _card_table(root: Node) -> str:
+def _card_table(game: Game) -> str:
+    root, used = game.spec.root, cards_in_use(game.ruleset)
+    rows_in_use = {(card.kind, card.row) for card in game.ruleset.components.cards if card.thing in used}
     cards = [
         (name.text, kind.text, card)
         for kind, node in entries(root, "cards")
         for name, card in entries(node, "table")
+        if (kind.text, name.text) in rows_in_use
     ]
     keys = list(dict.fromkeys(key for *_, card in cards if isinstance(card, Mapping) for key in card.entries))
+    texts = [text(field(field(root, "display"), name), "text") for name, *_ in cards]
     rows = []
-    for name, kind, card in cards:
+    for (name, kind, card), printed in zip(cards, texts, strict=True):
         values = (written(value) if (value := field(card, key)) else "" for key in keys)
-        rows.append([name + _called(root, name), kind, *values])
-    return table(["card", "kind", *keys], rows) if rows else ""
+        rows.append([name + _called(root, name), kind, *values, *[printed] * any(texts)])
+    return table(["card", "kind", *keys, *["text"] * any(texts)], rows) if rows else ""
 
 
 def _zone(game: Game, name: str, node: Node) -> list[str]:
@@ -135,7 +146,7 @@ def _listed(game: Game, name: str, node: Node) -> list[str]:
 
 def _called(root: Node, name: str, escape: Callable[[str], str] = str) -> str:
     longer = text(field(field(root, "display"), name), "name")
-    return f" ({escape(longer)})" if longer else ""
+    return f" ({escape(longer)})" if longer and not spelt_alike(name, longer) else ""
 
 
 _DESCRIBERS: dict[str, Callable[[Game, str, Node], list[str]]] = {

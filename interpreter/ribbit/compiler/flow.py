@@ -74,7 +74,7 @@ class FlowLowerer:
         self._catch_up.pop()
 
     def _rounds(self, scope: Scope, rounds: Rounds) -> None:
-        code, left = scope.code, None
+        code, left, fewest, most = scope.code, None, 0, 0
 
         def catch_up() -> None:
             if left and rounds.times:
@@ -82,10 +82,12 @@ class FlowLowerer:
 
         if rounds.times:
             times = scope.one(rounds.times)
-            left = code.variable(build.greatest(times, build.ZERO), 0, max(times.high, 0))
+            fewest, most = times.low, times.high
+            left = code.variable(build.greatest(times, build.ZERO), 0, max(most, 0))
         with code.loop(), self._inside(catch_up):
             if left:
-                code.leave_if(build.equal(build.read(left), build.ZERO))
+                if fewest < 1:
+                    code.leave_if(build.equal(build.read(left), build.ZERO))
                 code.assign(left, build.sub(build.read(left), build.ONE))
             self._flow(scope, rounds.flow)
             if rounds.until:
@@ -94,6 +96,10 @@ class FlowLowerer:
                 with code.when(build.is_empty(still_in(scope))):
                     get_stuck(scope, rounds.place, "Every player is out, and no ending holds.")
             code.tick(scope.rule, rounds.place)
+            if (
+                left and fewest >= 1
+            ):  # tested last, so that the phase diagram shows no way past the first pass
+                code.leave_if(build.TRUE if most == 1 else build.equal(build.read(left), build.ZERO))
 
     def _entrance(self, scope: Scope, phase: Phase, to_turn: bool = False) -> None:
         code = scope.code

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ribbit.automaton.machine import Site
 from ribbit.errors import Diagnostic
-from ribbit.phrases import in_a_row, seats_named
+from ribbit.phrases import in_a_row, seats_named, with_copies
 from ribbit.reference.faults import Fault
 from ribbit.typed.components import Components, Thing, Value
 
@@ -46,7 +46,8 @@ def in_words(components: Components, kind: str, value: Value, me: Thing | None =
         return spoken(components, value, me)
     if kind == "player":
         return seats_named([each.seat for each in value if isinstance(each, Thing)])
-    return in_a_row([in_words(components, kind, each, me) for each in value])
+    said = [in_words(components, kind, each, me) for each in value]
+    return in_a_row(with_copies(said) if kind == "card" else said)
 
 
 def plain(components: Components, value: Value, me: Thing | None = None) -> Data:

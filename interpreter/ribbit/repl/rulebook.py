@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ribbit.display.console import safe
 from ribbit.errors import nearest, spec_error
 from ribbit.game.game import Game
+from ribbit.phrases import capital, in_a_row, spelt_alike
 from ribbit.repl.screen import Screen
 from ribbit.scene.furniture import furniture_of
 from ribbit.scene.model import Card
@@ -57,12 +58,11 @@ def rule_names(game: Game) -> list[str]:
 def show_rule(screen: Screen, game: Game, name: str) -> None:
     """Every rule or card of that name, or the rule at a path such as `actions.bid`."""
     wanted, found = name.casefold(), False
-    for called, card in {
-        each.look.name: each for each in furniture_of(game.ruleset).faces if each.look
-    }.items():
-        if called.casefold() == wanted:
+    faces = furniture_of(game.ruleset).faces
+    for look, card in {each.look: each for each in faces if each.look}.items():
+        if wanted in (look.name.casefold(), look.title.casefold()):
             found = True
-            screen.say(_card(card), hanging=2)
+            _show_card(screen, card, sum((each.look, each.owner) == (look, card.owner) for each in faces))
     for keys, node in _rules(game):
         path = ".".join(bare(key.text) for key in keys)
         if wanted in (path.casefold(), bare(keys[-1].text).casefold()):
@@ -100,14 +100,17 @@ def _rules(game: Game) -> Iterator[tuple[list[Scalar], Node]]:
                     yield [section, key, Scalar(part, key.place), inner], rule
 
 
-def _card(card: Card) -> str:
+def _show_card(screen: Screen, card: Card, copies: int) -> None:
     assert card.look and card.kind
-    facts = [card.look.title if card.look.titled else card.kind.title]
+    look, kind = card.look, card.kind.title
+    called = look.name if spelt_alike(look.name, look.title) else f"{look.name}, {look.title}"
+    screen.say(f"{called} ({kind}{f', {copies} copies' * (copies > 1)})", "bold", hanging=4)
+    if card.text:
+        screen.say(card.text, indent=2)
     for feature in card.features:
         looks = (value.look for value in feature.values)
         values = [f"{each.name} ({each.title})" if each.titled else each.name for each in looks]
-        facts.append(" ".join([feature.look.name, *values]))
-    return f"{card.look.name}: {'; '.join(filter(None, [*facts, card.text]))}"
+        screen.define(capital(feature.look.title), in_a_row(values or ["yes"]))
 
 
 def _section(screen: Screen, title: str, entries: list[tuple[str, str]]) -> None:

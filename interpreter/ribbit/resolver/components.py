@@ -37,7 +37,7 @@ from ribbit.typed.expressions import KIND, MAYBE, ONE, Type
 
 _MOST_WAYS = 2**31 - 1  # for dice to fall
 
-Face = tuple[str, dict[str, Fact]]  # a card's name and its attributes
+Face = tuple[str, dict[str, Fact], str]  # a card's name, its attributes, and its row of the table
 
 
 def is_each(node: Node) -> bool:
@@ -115,18 +115,22 @@ def _faces(scope: Scope, key: Scalar, node: Node) -> list[Face]:
             fix = "Use letters, digits and _, with hyphens in place of spaces."
             raise spec_error("bad-name", f"`{name.text}` cannot be a card's name.", name.place, fix)
         columns = row.entries if isinstance(row, Mapping) else {}
-        faces.append((name.text, {column: fact(scope, cell) for column, cell in columns.items()}))
+        faces.append((name.text, {column: fact(scope, cell) for column, cell in columns.items()}, name.text))
     ranges = {name.text: values_of(scope, values).values for name, values in entries(node, "with")}
     if not ranges:
-        return faces or [(key.text, {})]
+        return faces or [(key.text, {}, "")]
     at_most_things(max(len(faces), 1) * math.prod(map(len, ranges.values())), "cards", key.place)
     combined = []
-    for (so_far, facts), values in itertools.product(
-        faces or [("", {})], itertools.product(*ranges.values())
+    for (so_far, facts, _), values in itertools.product(
+        faces or [("", {}, "")], itertools.product(*ranges.values())
     ):
         parts = [scope.components.notation(value) for value in values]
         combined.append(
-            (_join([so_far, *parts] if so_far else parts), facts | dict(zip(ranges, values, strict=True)))
+            (
+                _join([so_far, *parts] if so_far else parts),
+                facts | dict(zip(ranges, values, strict=True)),
+                so_far,
+            )
         )
     return combined
 
@@ -151,10 +155,11 @@ def declare_cards(scope: Scope) -> None:
     for key, node in entries(root, "cards"):
         with declaring(scope, "cards", key, node) as inner:
             faces, first = _faces(inner, key, node), len(things)
-            if {name for name, _ in faces} & {card.name for card in things}:  # so that moves stay clear
-                faces = [(_join([key.text, name]), facts) for name, facts in faces]
+            if {name for name, *_ in faces} & {card.name for card in things}:  # so that moves stay clear
+                faces = [(_join([key.text, name]), facts, row) for name, facts, row in faces]
+            rows = {name: row for name, _, row in faces}
             owners: list[Thing | None] = [*components.seats] if is_each(node) else [None]
-            counted = [(name, facts, _copies(inner, key, node, facts)) for name, facts in faces]
+            counted = [(name, facts, _copies(inner, key, node, facts)) for name, facts, _ in faces]
             at_most_things(first + len(owners) * sum(count for _, _, count in counted), "cards", key.place)
             alike: dict[tuple[str, Thing | None], list[Thing]] = {}
             for owner, (name, facts, count) in itertools.product(owners, counted):
@@ -164,7 +169,7 @@ def declare_cards(scope: Scope) -> None:
                     things.append(Thing("card", len(things), name))
                     alike.setdefault((name, owner), []).append(things[-1])
             made = (
-                Card(thing, key.text, owner, text(node, "back"), tuple(copies))
+                Card(thing, key.text, owner, text(node, "back"), tuple(copies), rows[thing.name])
                 for (_, owner), copies in alike.items()
                 for thing in copies
             )

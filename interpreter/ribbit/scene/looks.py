@@ -31,7 +31,9 @@ _EVERYDAY = {
     "black": Colour("grey42", "#26282b"),
 }
 SEAT_COLOURS = tuple(_EVERYDAY[name] for name in ("cyan", "magenta", "yellow", "green", "red", "blue"))
-_LONGEST_SYMBOL = 4
+_SYMBOL = re.compile(
+    "(?:.(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.){0,6}){0,4}"
+)  # four signs, with whole emoji
 _PATH = re.compile(r"[Mm][MLHVCSQTAZmlhvcsqtaz0-9 ,.+-]{1,4000}")
 
 
@@ -48,7 +50,7 @@ class Looks:
             self._looks[name] = Look(
                 plain(name),
                 title or plain(name.replace("_", " ")),
-                self.hint(name, "symbol")[:_LONGEST_SYMBOL],
+                _SYMBOL.findall(self.hint(name, "symbol"))[0],
                 colour_called(self.hint(name, "colour") or name),  # a word that names a colour needs no hint
                 bool(title),
                 icon if _PATH.fullmatch(icon := self.hint(name, "icon")) else "",

@@ -71,6 +71,7 @@ class Card:
     owner: Thing | None
     back: str  # what shows while it is hidden; if it is empty, only the owner does
     copies: tuple[Thing, ...]  # all the cards that are alike, this one among them
+    row: str = ""  # of its kind's table, if there is one
 
 
 @dataclass(frozen=True, eq=False)

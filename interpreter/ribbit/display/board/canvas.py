@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
@@ -54,11 +55,22 @@ class Canvas:
         return line.append(wall, "dim")
 
 
+def words_of(item: Text) -> list[Text]:
+    """What is in brackets stays whole, and with the word before it."""
+    spans = re.finditer(r"(?:[^ (]|\((?:[^()]|\([^()]*\))*\)|\(| (?=\())+", item.plain)
+    return [item[found.start() : found.end()] for found in spans] or [item]
+
+
+def _fitting(item: Text, width: int) -> Iterator[Text]:
+    for word in words_of(item) if item.cell_len > width else [item]:
+        yield from word.split(" ") if word.cell_len > width else [word]
+
+
 def flow(items: Iterable[Text], width: int, gap: str = " ", indent: int = 0) -> list[Text]:
     """As many items to a line as fit. Lines after the first are indented. No word is split."""
     lines: list[Text] = []
     for item in items:
-        for index, part in enumerate(item.split(" ") if item.cell_len > width - indent else [item]):
+        for index, part in enumerate(_fitting(item, width - indent)):
             before = " " if index else gap
             if lines and lines[-1].cell_len + len(before) + part.cell_len <= width:
                 lines[-1].append(before).append_text(part)

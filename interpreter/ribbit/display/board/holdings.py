@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from rich.text import Text
 
-from ribbit.display.board.canvas import flow, labelled
+from ribbit.display.board.canvas import flow, labelled, words_of
 from ribbit.display.board.marks import Marks, style_of
 from ribbit.phrases import capital
 from ribbit.scene.model import Card, Counter, Look, Seat, Zone
@@ -156,9 +156,13 @@ class Holdings:
 
     def _bag(self, zone: Zone) -> list[Text]:
         by_owner: dict[int, list[Text]] = collections.defaultdict(list)
+        copies: dict[object, list[Card]] = collections.defaultdict(list)
         for card in filter(_seen, zone.cards):
+            copies[card.look, card.owner].append(card)
+        for card, *others in copies.values():
             whose = card.owner if card.owner and card.owner != zone.owner else 0
-            by_owner[whose].append(self.marks.card(card, [card.owner], in_full=True))
+            count = f" (x{len(others) + 1})" * bool(others)
+            by_owner[whose].append(self.marks.card(card, [card.owner], in_full=True) + count)
         items: list[Text] = []
         for whose, faces in sorted(by_owner.items()):
             if whose:
@@ -202,13 +206,16 @@ def _whole(column: Column) -> int:
 
 
 def _least(column: Column) -> int:
-    longest = max(word.cell_len for items in _lines(column) for item in items for word in item.split(" "))
+    longest = max(word.cell_len for items in _lines(column) for item in items for word in words_of(item))
     return max(longest, min(_whole(column), _NARROW))
 
 
 def _widths(table: Sequence[Column], room: int) -> list[int]:
     """The widest columns give way first."""
-    widths, least = [min(_whole(column), room) for column in table], list(map(_least, table))
+    widths, least = (
+        [min(_whole(column), room) for column in table],
+        [min(_least(each), room) for each in table],
+    )
     while sum(widths) > room and (loose := [i for i, width in enumerate(widths) if width > least[i]]):
         widths[max(loose, key=widths.__getitem__)] -= 1
     return widths

@@ -9,7 +9,7 @@ from itertools import chain, repeat
 from rich.style import Style
 from rich.text import Text
 
-from ribbit.phrases import capital
+from ribbit.phrases import capital, spelt_alike
 from ribbit.scene.model import Card, Feature, Look, Piece, Scene, Value
 from ribbit.seats import of_seat
 
@@ -125,6 +125,6 @@ class Marks:
         for value in (value for each in card.features for value in each.values if value.kind == "word"):
             text.highlight_words([value.look.name], style_of(value.look))
         looks = [look for look in (card.look, card.kind) if look]
-        named = (look.title for look in looks if look.titled and look.title != card.look.name)
+        named = (look.title for look in looks if look.titled and not spelt_alike(card.look.name, look.title))
         longer = next(chain(named, (self.symbol(look) for look in looks if look.symbol)), "")
         return text.append(f"({longer})", "dim") if in_full and longer else text

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from ribbit.display.board.canvas import Canvas, flow, labelled
 from ribbit.display.board.marks import Marks, style_of
-from ribbit.scene.model import Board, Cell
+from ribbit.scene.model import Board, Cell, Feature
 
 Item = TypeVar("Item")
 _LONGEST_RING = 40  # spaces; a longer one would be taller than a screen, so it is drawn in rows
@@ -27,8 +27,16 @@ class BoardPicture:
         self.placed = board.shape in ("grid", "layout")
         self.inner = [cell for cell in board.cells if (self.placed or not cell.end) and not cell.removed]
         widest = min(_WIDEST, int((width - 1) // board.width) - 1) if self.placed else _WIDEST
+        self.chequer, self.shade = _chequer(board), ":" if marks.ascii else "░"
+        if self.chequer:
+            marks.key[self.chequer.look.name] = Text.assemble(
+                (self.shade, "dim"), f" {self.chequer.look.title}"
+            )
         self.features = {
-            cell.id: [*(marks.feature(each, widest) for each in cell.features), *self._markers(cell)]
+            cell.id: [
+                *(marks.feature(each, widest) for each in cell.features if each != self.chequer),
+                *self._markers(cell),
+            ]
             for cell in self.inner
         }
         self.tokens = {cell.id: self._tokens(cell) for cell in board.cells}
@@ -157,6 +165,8 @@ class BoardPicture:
             if cell.shape == "point-up":
                 self.canvas.box(left, above, right, below, Text(), [*spare, *lines[::-1], self._label(cell)])
             else:
+                if self.chequer in cell.features:
+                    lines = [self._shaded(line, right - left - 1) for line in (*lines, *spare)]
                 self._box(cell, left, above, right, below, spare[: len(spare) // 2 * (len(rows) > 1)] + lines)
         for label, floor in zip(board.row_labels, floors, strict=False):
             self.canvas.write(min(walls.values()) - 1 - len(label), floor + 1, Text(label, "bold"))
@@ -164,6 +174,12 @@ class BoardPicture:
             if x in walls and x + 1 in walls:
                 self.canvas.centre(walls[x], walls[x + 1], floors[-1] + 1, Text(label, "bold"))
         return floors[-1] + bool(board.column_labels)
+
+    def _shaded(self, line: Text, width: int) -> Text:
+        room = width - line.cell_len
+        return Text.assemble(
+            (self.shade * (room // 2), "dim"), line, (self.shade * (room - room // 2), "dim")
+        )
 
     def _ring(self) -> bool:
         """Clockwise round the edge of a rectangle, if there is room for one."""
@@ -249,6 +265,15 @@ class BoardPicture:
             self.marks.key[f"~{self.board.words.index(word):04}"] = label + f" {word.title}"
         first, *more = [*self.features[cell.id], *self.tokens[cell.id]] or [Text(".", "dim")]
         return [label + " " + first, *(Text(" " * (label.cell_len + 1)) + each for each in more)]
+
+
+def _chequer(board: Board) -> Feature | None:
+    """A flag that every other space of a grid has. It is shaded, as so many signs would hide the pieces."""
+    cells = [cell for cell in board.cells if not cell.removed and board.shape == "grid"]
+    for flag in dict.fromkeys(each for cell in cells for each in cell.features if not each.values):
+        if len({(cell.box.x + cell.box.y + (flag in cell.features)) % 2 for cell in cells}) == 1:
+            return flag
+    return None
 
 
 def _columns(cell: Cell) -> range:

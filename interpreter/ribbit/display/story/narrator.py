@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,7 @@ from ribbit.game import events, words
 from ribbit.game.events import CardsMoved, CardsShown, Fact, Moved
 from ribbit.game.game import Game
 from ribbit.game.secrets import EVERYONE
-from ribbit.phrases import capital, in_a_row, seats_named
+from ribbit.phrases import capital, in_a_row, plural, seats_named, with_copies
 from ribbit.scene.looks import looks_of
 from ribbit.seats import seat_at, seats_in
 from ribbit.syntax import fields
@@ -28,6 +29,15 @@ _A_RUNAWAY = 200  # facts in a step that breaks down
 class Line:
     text: str
     kind: str = "event"  # or move, ending, note
+
+
+@dataclass(frozen=True)
+class _Placed:
+    """Pieces of one key that come on one after another."""
+
+    piece: int
+    key: int
+    spaces: tuple[str, ...]  # one for each
 
 
 def who_wins(seats: Sequence[int]) -> str:
@@ -57,10 +67,11 @@ class Narrator:
         self.game, self.viewer, self.looks = game, viewer, looks_of(game.spec.root)
         self._components, self._notes, self._trace = game.ruleset.components, notes, trace
         # Cards that go the same way one after another share a sentence, and so do those shown together.
-        self._told: list[Line | CardsMoved | list[CardsShown]] = []
+        self._told: list[Line | CardsMoved | list[CardsShown] | _Placed] = []
         self._roller: int | None = None
         self._begun: frozenset[int] = frozenset()
-        self._bid: set[int | None] = set()  # the cards that were just named in moves made at once
+        self._bids: dict[int, Counter[int]] = {}  # by seat: the cards just named in moves made at once
+        self._facts: Sequence[Fact] = ()  # of the passage in hand
         # A counter that only paces a turn is on the board, and would clutter every move.
         self._pacers = {
             node.variable.name
@@ -72,8 +83,8 @@ class Narrator:
 
     def hear(self, passage: Passage, previous: Passage | None) -> None:
         self._roller, self._begun = (previous.turn, previous.phases) if previous else (None, frozenset())
-        self._bid, at_once = set(), len(passage.moves) > 1
-        facts = passage.told(self.viewer)
+        self._bids, at_once = {}, len(passage.moves) > 1
+        facts = self._facts = passage.told(self.viewer)
         endless = passage.fault and (passage.fault.code == "endless" or len(facts) > _A_RUNAWAY)
         enough = len(self._told) + len(passage.moves) + _LINES_OF_A_LOOP if endless else math.inf
         for fact in facts:
@@ -83,14 +94,12 @@ class Narrator:
             self._move(fact, at_once) if isinstance(fact, Moved) else self._tell(fact)
 
     def lines(self) -> list[Line]:
-        return [
-            each
-            if isinstance(each, Line)
-            else Line(
-                plain(self._shown_sentence(each) if isinstance(each, list) else self._cards_sentence(each))
-            )
-            for each in self._told
-        ]
+        return [each if isinstance(each, Line) else Line(plain(self._sentence(each))) for each in self._told]
+
+    def _sentence(self, run: CardsMoved | list[CardsShown] | _Placed) -> str:
+        if isinstance(run, _Placed):
+            return self._placed_sentence(run)
+        return self._shown_sentence(run) if isinstance(run, list) else self._cards_sentence(run)
 
     def _add(self, text: str, kind: str = "event") -> None:
         self._told.append(Line(plain(text), kind))
@@ -164,9 +173,24 @@ class Narrator:
         said = ["?" if value is None else word for word, value in zip(choices, move.arguments, strict=False)]
         self._add(" ".join([f"Seat {seat_at(move.seat_index)}:", name, *said]), "move")
         if at_once:
-            self._bid |= {
-                value for kind, value in zip(verb.kinds, move.arguments, strict=True) if kind == "card"
-            }
+            named = zip(verb.kinds, move.arguments, strict=True)
+            self._bids[move.seat_index] = Counter(
+                card for kind, card in named if kind == "card" and card is not None
+            )
+
+    def _just_the_bid(self, cards: CardsMoved | CardsShown) -> bool:
+        """These can only be the cards that their holder has just named, and no copies of them."""
+        alike = [
+            fact
+            for fact in self._facts
+            if isinstance(fact, CardsMoved | CardsShown)
+            and type(fact) is type(cards)
+            and self._holder(fact.source) == self._holder(cards.source)
+            and not set(fact.faces).isdisjoint(cards.faces)
+        ]
+        bid = self._bids.get(self._holder(cards.source), Counter())
+        same_way = Counter(face for fact in alike if fact.source == cards.source for face in fact.faces)
+        return bool(alike) and not cards.backs and alike[0].source == cards.source and same_way <= bid
 
     def _holder(self, pile: int) -> int:
         return _owner(self.game.secrets.zones.get(pile, ("", ()))[1])
@@ -179,14 +203,17 @@ class Narrator:
 
     def _card_names(self, faces: Sequence[int], *piles: int) -> list[str]:
         owner = max(map(self._holder, piles))
-        return [self.game.name_of("card", card, owner) for card in faces]
+        in_order = any(
+            pile in self.game.secrets.ordered or pile >= len(self.game.secrets.zones) for pile in piles
+        )
+        faces = faces if in_order else list(Counter(faces).elements())
+        return with_copies(self.game.name_of("card", card, owner) for card in faces)
 
     def _cards(self, cards: CardsMoved) -> None:
         source, target, last = cards.source, cards.target, self._told[-1] if self._told else None
         own = self._holder(target) == self._holder(source) != NOTHING
-        if own and self.game.secrets.pile_seen_by[target] != EVERYONE:
-            # Putting it face down is what choosing it means.
-            cards = replace(cards, faces=tuple(face for face in cards.faces if face not in self._bid))
+        if own and self.game.secrets.pile_seen_by[target] != EVERYONE and self._just_the_bid(cards):
+            return  # putting it face down is what choosing it means
         stays = source == target and target not in self.game.secrets.ordered
         if stays or not (cards.faces or cards.backs):
             return
@@ -198,7 +225,7 @@ class Narrator:
     def _cards_sentence(self, cards: CardsMoved) -> str:
         names, unseen = self._card_names(cards.faces, cards.source, cards.target), len(cards.backs)
         zones, owner = self.game.secrets.zones, self._holder(cards.source)
-        what = f"card{'s' * (len(names) > 1)} " * bool(names) + in_a_row(names + _hidden_cards(unseen))
+        what = f"card{'s' * (len(cards.faces) > 1)} " * bool(names) + in_a_row(names + _hidden_cards(unseen))
         source = "" if cards.source == NOTHING else f" from {self._place(cards.source)}"
         target = "out of the game" if cards.target == NOTHING else f"to {self._place(cards.target)}"
         if owner != NOTHING and not unseen:
@@ -212,15 +239,13 @@ class Narrator:
             target = f"to the {'bottom' if cards.under else 'top'} of {self._place(cards.target)}"
             source *= cards.source != cards.target
         source *= cards.target != NOTHING or bool(unseen)
-        return capital(f"{what} {'goes' if len(names) + unseen == 1 else 'go'}{source} {target}.")
+        return capital(f"{what} {'goes' if len(cards.faces) + unseen == 1 else 'go'}{source} {target}.")
 
     def _shown(self, shown: CardsShown) -> None:
         last = self._told[-1] if self._told else None
         if len(shown.places) == len(shown.faces):  # from the top down
             shown = replace(shown, faces=tuple(face for _, face in reversed(shown.places)))
-        if shown.to == EVERYONE:
-            shown = replace(shown, faces=tuple(face for face in shown.faces if face not in self._bid))
-        if not (shown.faces or shown.backs):
+        if not (shown.faces or shown.backs) or (shown.to == EVERYONE and self._just_the_bid(shown)):
             return
         if isinstance(last, list) and last[0].to == shown.to:
             last.append(shown)
@@ -258,17 +283,35 @@ class Narrator:
             f" ({', '.join(features)})" if features else ""
         )
 
+    def _piece(self, index: int, key_index: int, several: bool = False) -> tuple[str, int]:
+        """What it is called, and its owner."""
+        piece = list(self._components.pieces.values())[index]
+        key = piece.keys[key_index]
+        owner, called = _owner(key), self._member(piece.name, key)
+        if several:
+            title = self.looks[piece.name]
+            many = piece.plural if piece.plural and not title.titled else plural(title.title)
+            called = called.removesuffix(title.title) + many
+        whose = "a " * (not several) if owner == NOTHING and piece.count > 1 else f"{_whose(owner)} "
+        return capital(whose + called), owner
+
+    def _placed_sentence(self, placed: _Placed) -> str:
+        several = len(placed.spaces) > 1
+        what, _ = self._piece(placed.piece, placed.key, several)
+        return f"{what} {'are' if several else 'is'} put on {in_a_row(with_copies(placed.spaces))}."
+
     def _pieces(self, moved: events.PiecesMoved) -> None:
-        piece = list(self._components.pieces.values())[moved.piece]
-        key = piece.keys[moved.key]
-        owner = _owner(key)
-        whose = "a" if owner == NOTHING and piece.count > 1 else _whose(owner)
-        what = capital(f"{whose} {self._member(piece.name, key)}") + f" (x{moved.count})" * (moved.count > 1)
+        what, owner = self._piece(moved.piece, moved.key)
+        what += f" (x{moved.count})" * (moved.count > 1)
         origin = self.game.name_of("space", moved.source, owner)
         if moved.target == NOTHING:
             self._add(f"{what} is taken off {origin}.")
         elif moved.source == NOTHING:
-            self._add(f"{what} is put on {self._space(moved, owner)}.")
+            spaces, last = (self._space(moved, owner),) * moved.count, self._told[-1] if self._told else None
+            if isinstance(last, _Placed) and (last.piece, last.key) == (moved.piece, moved.key):
+                self._told[-1] = replace(last, spaces=last.spaces + spaces)
+            else:
+                self._told.append(_Placed(moved.piece, moved.key, spaces))
         else:
             self._add(f"{what} moves from {origin} to {self._space(moved, owner)}.")
 
@@ -277,9 +320,6 @@ class Narrator:
         variable, title = self._components.variables[name], self._member(name, key)
         upkeep = name in self._pacers or (variable.kind == "flag" and not key)
         if upkeep or variable.implied or not self.looks.drawn(name):
-            return
-        if variable.kind == "player" and not key and change.new != NOTHING:
-            self._add(f"Seat {change.new + 1} takes the {title}.")
             return
         what = capital(f"{_whose(_owner(key))} {title}" if variable.owned else title)
         by = f" ({change.new - change.old:+})" if variable.kind == "number" else ""
