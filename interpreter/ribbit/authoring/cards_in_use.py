@@ -8,7 +8,7 @@ from ribbit.reference.expressions import Context, evaluate
 from ribbit.reference.faults import Fault
 from ribbit.typed import expressions as e
 from ribbit.typed import steps as s
-from ribbit.typed.components import Thing, Value
+from ribbit.typed.components import Thing
 from ribbit.typed.rules import Choice, Ruleset
 
 _IN_PLAY = (e.ZoneOf, e.CardsIn, e.EndCards, e.LaidCards, e.CardUnder)
@@ -83,7 +83,7 @@ def _picked(ruleset: Ruleset, value: e.Filter) -> set[Thing] | None:
         return None
 
 
-def _cards(value: Value) -> set[Thing]:
+def _cards(value: object) -> set[Thing]:
     if isinstance(value, Thing):
         return {value}
     return {card for each in value for card in _cards(each)} if isinstance(value, tuple) else set()

@@ -161,8 +161,8 @@ class Holdings:
             copies[card.look, card.owner].append(card)
         for card, *others in copies.values():
             whose = card.owner if card.owner and card.owner != zone.owner else 0
-            count = f" (x{len(others) + 1})" * bool(others)
-            by_owner[whose].append(self.marks.card(card, [card.owner], in_full=True) + count)
+            times = f" (x{len(others) + 1})" * bool(others)
+            by_owner[whose].append(self.marks.card(card, [card.owner], in_full=True) + times)
         items: list[Text] = []
         for whose, faces in sorted(by_owner.items()):
             if whose:
