@@ -14,10 +14,9 @@ from mkdocs.structure.files import File, Files
 
 import ribbit
 from ribbit.authoring import rules_page
-from ribbit.authoring.markdown import block, words
-from ribbit.authoring.notes import player_range
+from ribbit.authoring.markdown import block, player_range, words
 from ribbit.cli.app import COMMANDS, run
-from ribbit.exports.dot import write_svg
+from ribbit.exports.formats import write_svg
 from ribbit.exports.phases import phase_diagram
 from ribbit.source.library import bundled_games, bundled_variants
 

@@ -35,8 +35,11 @@ def for_players(counts: Iterable[int], last: str = "and") -> str:
     return f"{in_a_row(counts, last)} player{'s' * (counts != [1])}"
 
 
+def a_value_of(kind: str) -> str:
+    return "true or false" if kind == "flag" else f"{'an' if kind[0] in 'ae' else 'a'} {kind}"
+
+
 def seats_named(seats: Collection[int]) -> str:
-    """`seats` count from 1."""
     return f"seat{'s' * (len(seats) > 1)} {in_a_row(seats)}"
 
 

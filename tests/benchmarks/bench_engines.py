@@ -19,7 +19,7 @@ import psutil
 from measure import Row, Unavailable, best, output_of, timed
 
 import ribbit
-from ribbit.display.progress import progress_bar
+from ribbit.display.console import progress_bar
 from ribbit.engines.interface import Budget, Plan, Stop
 from ribbit.engines.native.compilers import compilers
 

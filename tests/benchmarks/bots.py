@@ -11,7 +11,7 @@ import time
 import ribbit
 from ribbit.bots import make_bot
 from ribbit.simulation import simulate
-from ribbit.simulation.estimates import share_interval
+from ribbit.simulation.result import share_interval
 
 # The game, the two bots, the move cap, and the share of games that the first must win.
 MATCHES = [

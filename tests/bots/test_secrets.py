@@ -8,7 +8,7 @@ import pytest
 import ribbit
 from bots.puzzles import SHELLS, choices, needs_compiler, views
 from ribbit.bots import make_bot
-from ribbit.bots.outlook import SeenSlots
+from ribbit.bots.tree import SeenSlots
 
 PLAYERS = [
     ("random", None),

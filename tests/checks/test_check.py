@@ -5,8 +5,7 @@ import ribbit
 from checks.toys import DUEL, RACE, checked, faults, pointed_at, reloaded, variant
 from ribbit.checks.budget import done_within
 from ribbit.checks.check import check
-from ribbit.game.as_example import as_example
-from ribbit.game.examples import run_examples
+from ribbit.game.examples import as_example, run_examples
 
 SEARCHED = ("no-dead-end", "can-finish", "always-ends", "no-breakdown", "invariants.tireless")
 

@@ -8,7 +8,7 @@ from checks.toys import faults
 from proofs.test_prover import DRAW, RARE_DEAL, toy
 from ribbit.checks.budget import Means
 from ribbit.checks.check import check_fully
-from ribbit.checks.proving.provers import Proving
+from ribbit.checks.proving import Proving
 from ribbit.proofs.problem import Case
 from ribbit.reference.play import Play
 

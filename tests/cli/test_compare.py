@@ -5,8 +5,8 @@ from pytest import approx
 
 import ribbit
 from ribbit.comparison import compare
-from ribbit.display.results import sheet_of, words
-from ribbit.display.results.terminal import as_lines
+from ribbit.display.results import present, words
+from ribbit.display.results.presentation import as_lines
 from solving.small_games import GAMBLE, PIT
 
 PYTHON = "--engine", "python"
@@ -81,7 +81,7 @@ def test_refusals(cli, arguments, reason):
 def test_columns_that_do_not_fit_go_on_below(write):
     game = ribbit.load(write(GAMBLE))
     found = compare(*(game.with_settings(options={"luck": luck}) for luck in range(7)), engine="python")
-    tables = "\n".join(line.plain for line in as_lines(sheet_of(found), 60)).splitlines()
+    tables = "\n".join(line.plain for line in as_lines(present(found), 60)).splitlines()
     assert max(map(len, tables)) <= 60
     assert ["Winner", "luck=6", "change"] in [line.split()[:1] + line.split()[-2:] for line in tables]
 

@@ -80,13 +80,10 @@ def test_marks_are_counted_over_visits_and_transitions(engine):
         graph.count_marks(sites, flow[:3], visits)
 
 
-def test_each_marked_site_has_a_shortest_trail(engine):
+def test_the_sites_that_fired_are_listed(engine):
     graph = engine(toys.grid(5)).explore()
     assert graph.marked == {toys.SET_UP, toys.TURN, toys.HIGH, toys.REFUSED}
     assert graph.start_marks == {toys.SET_UP: 1}
-    assert graph.trail_to_mark(toys.SET_UP).steps == ()
-    assert graph.trail_to_mark(toys.HIGH).steps == (UP,) * 3
-    assert graph.trail_to_mark(toys.REFUSED).steps == (RIGHT,) * 5
 
 
 def test_every_way_to_break_down_is_told_apart(engine):

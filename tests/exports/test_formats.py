@@ -7,12 +7,11 @@ import pytest
 
 import ribbit
 from exports import hostile
-from ribbit.exports import dot
+from ribbit.exports import formats
 from ribbit.exports.diagram import Diagram, Edge, Kind, Vertex, xml_text
-from ribbit.exports.facts import facts
-from ribbit.exports.graphml import write_graphml
+from ribbit.exports.formats import write_graphml
 from ribbit.exports.phases import phase_diagram, phase_table
-from ribbit.exports.states import state_diagram
+from ribbit.exports.states import facts, state_diagram
 
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
 SVG = "{http://www.w3.org/2000/svg}"
@@ -115,7 +114,7 @@ def test_text_stays_text_in_graphml(text):
 @needs_graphviz
 @pytest.mark.parametrize("text", hostile.TEXTS, ids=range(len(hostile.TEXTS)))
 def test_text_stays_text_in_dot_and_svg(text):
-    picture = ElementTree.fromstring("".join(dot.write_svg(labelled(text))))
+    picture = ElementTree.fromstring("".join(formats.write_svg(labelled(text))))
     assert {each.tag.removeprefix(SVG) for each in picture.iter()} <= {
         *("svg", "g", "title", "text", "path", "polygon")
     }
@@ -129,7 +128,7 @@ def test_text_stays_text_in_dot_and_svg(text):
 @needs_graphviz
 def test_dot_has_a_node_for_each_state_and_an_edge_for_each_transition():
     graph = ribbit.load("kuhn-poker").graph(engine="python")
-    source = "".join(dot.write_dot(state_diagram(graph)))
+    source = "".join(formats.write_dot(state_diagram(graph)))
     plain = subprocess.run(["dot", "-Tplain"], input=source, capture_output=True, text=True, check=True)
     firsts = [line.split()[0] for line in plain.stdout.splitlines()]
     assert (firsts.count("node"), firsts.count("edge"), plain.stderr) == (graph.states, graph.transitions, "")
@@ -137,6 +136,6 @@ def test_dot_has_a_node_for_each_state_and_an_edge_for_each_transition():
 
 @needs_graphviz
 def test_graphviz_is_not_waited_for_without_end(monkeypatch):
-    monkeypatch.setattr(dot, "DRAWING_SECONDS", 0)
+    monkeypatch.setattr(formats, "DRAWING_SECONDS", 0)
     with pytest.raises(ribbit.SpecError, match=r"had not finished(.|\n)*--depth"):
-        list(dot.write_svg(labelled("x")))
+        list(formats.write_svg(labelled("x")))

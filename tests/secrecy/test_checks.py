@@ -9,7 +9,7 @@ import pytest
 import ribbit
 from ribbit.checks.secrets import disclosures
 from ribbit.game.game import load_text
-from ribbit.table.faults import broken_invariants
+from ribbit.table.status import broken_invariants
 from secrecy import games
 from tiny import play, spec
 

@@ -118,10 +118,10 @@ def test_a_late_worker_with_another_version_plays_no_game(write, impatient, monk
 COMMAND = """
 import sys
 from ribbit.cli import main
-from ribbit.simulation import batches, cluster
+from ribbit.simulation import cluster, workers
 cluster.PATIENCE = 8
-add = batches.Tally.add
-batches.Tally.add = lambda *tallies: (add(*tallies), open("playing", "w").close())
+add = workers.Tally.add
+workers.Tally.add = lambda *tallies: (add(*tallies), open("playing", "w").close())
 main()
 """
 SCHEDULER = """

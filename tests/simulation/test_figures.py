@@ -9,7 +9,7 @@ import pytest
 import ribbit
 from bots.puzzles import NIM, PENNIES, RICKETY, needs_compiler
 from ribbit.simulation import simulate
-from ribbit.simulation.estimates import mean_interval, percentiles, share_interval
+from ribbit.simulation.result import mean_interval, percentiles, share_interval
 
 FIGURES = Path(__file__).parents[3] / "shared" / "king-frog" / "figures.json"
 

@@ -15,8 +15,8 @@ import pytest
 import ribbit
 from bots.puzzles import NIM, SHELLS, needs_compiler
 from ribbit.engines.interface import Tally
-from ribbit.simulation import local, simulate
-from ribbit.simulation.batches import Workers, play_in_batches
+from ribbit.simulation import simulate
+from ribbit.simulation.workers import Workers, play_in_batches
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 
@@ -42,7 +42,7 @@ def running(script, spec):
 
 @pytest.mark.parametrize("bots", ["random", {1: "search:10"}])
 def test_a_seed_repeats_on_any_number_of_threads(write, monkeypatch, bots):
-    monkeypatch.setattr(local, "_may_fork", lambda: False)
+    monkeypatch.setattr("ribbit.simulation.workers._may_fork", lambda: False)
     game = ribbit.load(write(SHELLS))
     one, three, other = (
         simulate(game, 100, bots=bots, seed=seed, threads=threads, engine="python")

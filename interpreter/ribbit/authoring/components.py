@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ribbit.authoring.cards_in_use import cards_in_use
-from ribbit.authoring.markdown import bullets, code, table, words
-from ribbit.authoring.notes import in_line, names, written
+from ribbit.authoring.markdown import bullets, code, in_line, names, table, words, written
 from ribbit.game.game import Game
 from ribbit.phrases import counted, spelt_alike
 from ribbit.source.nodes import Mapping, Node

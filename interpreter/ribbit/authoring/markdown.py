@@ -1,4 +1,7 @@
-"""A spec's text inside Markdown, where it stays text under both CommonMark and Python-Markdown."""
+"""The phrases of a rules page, in Markdown.
+
+A spec's text stays text there, under both CommonMark and Python-Markdown.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ribbit.errors import plain
+from ribbit.phrases import counted
+from ribbit.source.nodes import Mapping, Node, Scalar
 
 # The two dialects agree on a backslash only before some characters. The others are written as entities.
 _MARKUP = re.compile(
@@ -13,6 +18,7 @@ _MARKUP = re.compile(
       | [\\`*\[\]{}\#] | (?<![^\W_])_ | _(?![^\W_]) | ^[-+] | ^\d+[.)] | www\.""",
     re.VERBOSE | re.IGNORECASE,
 )
+RULING = "**Ruling:**"
 
 
 def words(text: str) -> str:
@@ -52,3 +58,37 @@ def _one_line(text: str) -> str:
 
 def _fence(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def in_line(text: str, ruling: str) -> str:
+    """A rule's own words, to follow its entry in a list."""
+    return f" {words(text)}" * bool(text) + f" {RULING} {words(ruling)}" * bool(ruling)
+
+
+def in_blocks(text: str, ruling: str) -> list[str]:
+    """The same, to stand below a heading."""
+    return [*paragraphs(text), *[f"> {RULING} {words(ruling)}"] * bool(ruling)]
+
+
+def paragraphs(text: str) -> list[str]:
+    return [words(paragraph) for paragraph in text.split("\n\n") if paragraph.strip()]
+
+
+def names(each: Iterable[str], last: str = "and") -> str:
+    *first, final = map(code, each)
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def written(node: Node) -> str:
+    """A value from the spec, on one line."""
+    if isinstance(node, Scalar):
+        return node.text.strip()
+    if isinstance(node, Mapping):
+        return ", ".join(f"{key}: {written(value)}" for key, value in node.entries.items())
+    return ", ".join(map(written, node.items))
+
+
+def player_range(counts: range) -> str:
+    if len(counts) > 1:
+        return f"{counts[0]} to {counts[-1]} players"
+    return counted(counts[0], "player")

@@ -6,8 +6,17 @@ from collections.abc import Iterable, Iterator
 
 from ribbit.authoring import play
 from ribbit.authoring.components import components
-from ribbit.authoring.markdown import block, bullets, code, words
-from ribbit.authoring.notes import RULING, in_line, names, paragraphs, player_range
+from ribbit.authoring.markdown import (
+    RULING,
+    block,
+    bullets,
+    code,
+    in_line,
+    names,
+    paragraphs,
+    player_range,
+    words,
+)
 from ribbit.exports.phases import phase_table
 from ribbit.game.game import Game
 from ribbit.game.titles import as_set_flag

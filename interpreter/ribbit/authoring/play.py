@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ribbit.authoring.markdown import block, bullets, code
-from ribbit.authoring.notes import in_blocks, in_line, names
+from ribbit.authoring.markdown import block, bullets, code, in_blocks, in_line, names
 from ribbit.source.nodes import Scalar
 from ribbit.syntax.rules import Action, Ending, Flow, Phase, Rules, Sentence
 from ribbit.syntax.tree import Tree

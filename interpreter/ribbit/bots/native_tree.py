@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ribbit.automaton.machine import Slots
-from ribbit.bots.outlook import SeenSlots
-from ribbit.bots.tree import BRANCHES, NODES, Tuning
+from ribbit.bots.tree import BRANCHES, NODES, SeenSlots, Tuning
 from ribbit.engines.native.build import ffi
 from ribbit.engines.native.compiled import CompiledGame, Struct
 

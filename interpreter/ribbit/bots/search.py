@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 
 from ribbit.automaton.machine import Slots
 from ribbit.bots.named import NamedBot, Ready
-from ribbit.bots.outlook import SeenSlots
-from ribbit.bots.tree import PythonTree, Tuning
+from ribbit.bots.tree import PythonTree, SeenSlots, Tuning
 from ribbit.engines.choose import AutomaticEngine
 from ribbit.engines.walker import Walker
 from ribbit.errors import spec_error

@@ -10,7 +10,7 @@ from importlib import import_module
 from ribbit.checks.budget import Means, Meter, seconds_allowed
 from ribbit.checks.dead_rules import dead_rules
 from ribbit.checks.ongoing import Ongoing
-from ribbit.checks.proving.provers import LONGEST, Proving
+from ribbit.checks.proving import LONGEST, Proving
 from ribbit.checks.reading import static
 from ribbit.checks.replaying import without_verdicts
 from ribbit.checks.results import Check, Finding, Report, merged

@@ -12,7 +12,7 @@ from ribbit.automaton import build
 from ribbit.automaton.machine import Rest, Routine
 from ribbit.automaton.statements import ForEach, Return, Statement
 from ribbit.checks.budget import Means, Meter
-from ribbit.checks.proving.provers import Proof
+from ribbit.checks.proving import Proof
 from ribbit.checks.reading import intent
 from ribbit.checks.results import Finding, Searched
 from ribbit.checks.searching import steering

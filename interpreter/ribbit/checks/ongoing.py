@@ -9,7 +9,7 @@ from ribbit.automaton.statements import Mark
 from ribbit.checks.budget import Means
 from ribbit.checks.dead_rules import compiled_steps
 from ribbit.checks.inquiry import Inquiry
-from ribbit.checks.proving.provers import Proving
+from ribbit.checks.proving import Proving
 from ribbit.checks.replaying import ReferenceReplay
 from ribbit.checks.results import Check, Finding
 from ribbit.checks.verdicts import Assessor

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ribbit.checks.budget import Means, Meter
 from ribbit.checks.check import given_means
 from ribbit.checks.phases import START, ahead_of
-from ribbit.checks.proving.provers import LONGEST, Proof, Proving
+from ribbit.checks.proving import LONGEST, Proof, Proving
 from ribbit.checks.replaying import ReferenceReplay
 from ribbit.checks.results import Reach, Searched
 from ribbit.checks.searching import steering

@@ -31,7 +31,7 @@ class ReferenceReplay:
         """Replays the games that show a check's faults. One that is too slow for that is said to be."""
         faults = [finding for finding in check.findings if finding.fault and finding.record]
         games = [
-            replace(record, moves=(*record.moves, finding.breaks_on)) if finding.breaks_on else record
+            finding.played_out(record)
             for finding in faults
             for record in filter(None, (finding.record, finding.twin))
         ]

@@ -48,6 +48,10 @@ class Finding:
     twin: Record | None = None  # for a secret: a second game, which differs only in that secret
     loop_from: int | None = None  # for a loop: the record ends where it stood after this many moves
 
+    def played_out(self, record: Record) -> Record:
+        """One of its games, with the move on which the rules break down."""
+        return replace(record, moves=(*record.moves, self.breaks_on)) if self.breaks_on else record
+
 
 @dataclass(frozen=True)
 class Check:

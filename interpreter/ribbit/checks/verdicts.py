@@ -12,7 +12,7 @@ from ribbit.automaton.statements import Mark
 from ribbit.checks import explaining
 from ribbit.checks.dead_rules import compiled_sites, compiled_steps
 from ribbit.checks.inquiry import ALL_PAIRS, SCORE, Inquiry
-from ribbit.checks.proving.doubts import unproved_note
+from ribbit.checks.proving import unproved_note
 from ribbit.checks.reading.cut_short import cut_short
 from ribbit.checks.results import Check, Finding, Method, merged
 from ribbit.checks.searching.nearness import is_never_true

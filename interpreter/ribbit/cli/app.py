@@ -69,8 +69,7 @@ def make_app(arguments: list[str]) -> typer.Typer:
 
 
 def _report(diagnostics: tuple[Diagnostic, ...], label: str, as_json: bool) -> None:
-    from ribbit.display.console import make_console
-    from ribbit.display.diagnostics import render
+    from ribbit.display.console import make_console, render
 
     console = make_console(stderr=True)
     for diagnostic in diagnostics[:_MOST_SHOWN]:

@@ -24,10 +24,8 @@ from ribbit.cli.output import Status, print_json
 from ribbit.cli.searching import show
 from ribbit.cli.watching import watch
 from ribbit.display import findings
-from ribbit.display.console import safe
-from ribbit.display.diagnostics import render
+from ribbit.display.console import progress_bar, render, safe
 from ribbit.display.findings_data import report_data, sweep_data
-from ribbit.display.progress import progress_bar
 from ribbit.errors import spec_error
 from ribbit.game.record import Record
 from ribbit.phrases import counted

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ribbit.authoring.notes import player_range
+from ribbit.authoring.markdown import player_range
 from ribbit.cli.arguments import Json
 from ribbit.cli.output import print_json
 from ribbit.display.console import make_console, safe

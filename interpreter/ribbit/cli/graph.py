@@ -12,8 +12,7 @@ import typer
 from ribbit.cli import arguments as shared
 from ribbit.cli.output import Status, print_json
 from ribbit.cli.searching import Start, load_start
-from ribbit.display.console import make_console, safe
-from ribbit.display.progress import progress_bar
+from ribbit.display.console import make_console, progress_bar, safe
 from ribbit.engines.interface import Budget, Progress, Stop
 from ribbit.errors import spec_error
 from ribbit.exports.formats import format_of

@@ -10,7 +10,7 @@ from ribbit.cli import arguments as shared
 from ribbit.cli.output import Status
 from ribbit.cli.results import Csv, Measures, Play, Report, hand_over, prepare_files
 from ribbit.cli.searching import Start, load_start
-from ribbit.display.progress import progress_bar
+from ribbit.display.console import progress_bar
 
 
 def odds(

@@ -12,12 +12,11 @@ from ribbit.checks.reach import reach_with
 from ribbit.cli import arguments as shared
 from ribbit.cli import searching
 from ribbit.cli.output import Status, print_json
-from ribbit.display.console import safe
+from ribbit.display.console import progress_bar, safe
 from ribbit.display.findings import heading, show_reach
 from ribbit.display.findings_data import reach_data
-from ribbit.display.progress import progress_bar
 from ribbit.errors import spec_error
-from ribbit.game.as_example import as_example
+from ribbit.game.examples import as_example
 
 _STATUSES = {"reachable": Status.FINE, "unreachable": Status.FAULT, "unknown": Status.UNDECIDED}
 

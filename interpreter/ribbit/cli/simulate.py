@@ -10,9 +10,7 @@ from ribbit.cli import arguments as shared
 from ribbit.cli.output import Status
 from ribbit.cli.results import Csv, Measures, Report, hand_over, prepare_files
 from ribbit.cli.searching import Start, load_start
-from ribbit.display.console import make_console
-from ribbit.display.diagnostics import render
-from ribbit.display.progress import progress_bar
+from ribbit.display.console import make_console, progress_bar, render
 
 
 def simulate(

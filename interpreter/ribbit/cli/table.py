@@ -12,8 +12,8 @@ import typer
 from ribbit.cli.arguments import EngineName, Players, Seed, Settings, Variants, read_settings
 from ribbit.cli.play import AnyGame, Bots, Load, Resume
 from ribbit.errors import install, plain, spec_error
-from ribbit.table.headlines import heading
 from ribbit.table.opening import Setup, open_match
+from ribbit.table.status import heading
 
 Port = Annotated[
     int | None,

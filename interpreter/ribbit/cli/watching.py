@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from ribbit.display.console import make_console
-from ribbit.display.diagnostics import render
+from ribbit.display.console import make_console, render
 from ribbit.errors import RibbitError
 from ribbit.source.library import find_game, find_variant
 from ribbit.source.saves import Saves

@@ -1,7 +1,11 @@
-"""The same figures from exact odds and from sampled games, lined up, with each change judged."""
+"""The same figures from exact odds and from sampled games, lined up, with each change judged.
+
+With several bots, also which conclusions change with the bot that plays.
+"""
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,8 +15,7 @@ from ribbit.comparison.result import Figure, Row
 from ribbit.game.study import Measured, MoveValue, Range
 from ribbit.seats import seat_at, with_seats
 from ribbit.simulation import Interval, Simulation
-from ribbit.simulation.estimates import mean_interval, share_interval
-from ribbit.simulation.result import CONFIDENCE
+from ribbit.simulation.result import CONFIDENCE, mean_interval, share_interval
 from ribbit.solving import Odds
 
 Key = tuple[str, str]  # a row's group and name
@@ -23,6 +26,14 @@ GROUPS = (
     *("skill", "seats", "outcomes", "endings", "scores", "moves", "move_values"),
     *("measures", "measured_shares", "play", "mean_visits", "mean_uses"),
 )
+LADDER = ("random", "action", "greedy", "search:100", "search:1000")
+MARGIN = 0.01  # a share that leads by less is level
+_MATTERS = {
+    "seats": "seat {}'s share of wins",
+    "endings": "the share of games that end in {}",
+    "measures": "{}",
+    "measured_shares": "{}",
+}
 
 
 def exact_figures(odds: Odds) -> Figures:
@@ -170,3 +181,59 @@ def judged(figure: Figure | None, base: Figure | None) -> Figure | None:
         higher.value - higher.interval.low if higher.interval else 0,
     )
     return replace(figure, change=change, within_noise=abs(change) <= reach)
+
+
+def changing_leaders(by_bot: Mapping[str, Figures], label: str = "") -> Iterator[str]:
+    """Within one game: the seat that is favoured, and the commonest ending."""
+    for group, what, name in (
+        ("seats", "The favoured seat", "seat {}"),
+        ("endings", "The commonest ending", "{}"),
+    ):
+        leaders = {bot: _leader(figures, group) for bot, figures in by_bot.items()}
+        if any(
+            leaders[one] != leaders[other] and _direction(by_bot[one].get(key), by_bot[other].get(key))
+            for one, other in itertools.permutations(by_bot, 2)
+            for key in [(group, leaders[one])]
+        ):
+            said = {bot: name.format(leader) if leader else "none clearly" for bot, leader in leaders.items()}
+            yield f"{what}{label and f' in {label}'} depends on the bot: {_by_bot(said)}."
+
+
+def changing_effects(base: Mapping[str, Figures], other: Mapping[str, Figures], label: str) -> Iterator[str]:
+    """Between two games, each by bot: figures that go up with one bot and down with another."""
+    for key in dict.fromkeys(key for figures in base.values() for key in figures):
+        what = "the length of a game" if key == ("play", "mean_length") else _MATTERS.get(key[0])
+        directions = {bot: _direction(other[bot].get(key), base[bot].get(key)) for bot in base}
+        if what and {1, -1} <= set(directions.values()):
+            said = {bot: "up" if sign > 0 else "down" for bot, sign in directions.items() if sign}
+            yield f"What {label} does to {what.format(key[1])} depends on the bot: {_by_bot(said)}."
+
+
+def _direction(figure: Figure | None, base: Figure | None) -> int:
+    found = judged(figure, base)
+    return 0 if not found or not found.change or found.within_noise else 1 if found.change > 0 else -1
+
+
+def _leader(figures: Figures, group: str) -> str:
+    """The name whose share is above all the others', beyond their intervals; or "" for none."""
+    spans = {
+        name: each.interval or (each.value, each.value)
+        for (kind, name), each in figures.items()
+        if kind == group
+    }
+    ahead = (
+        name
+        for name, (low, _) in spans.items()
+        if all(low > high + MARGIN for other, (_, high) in spans.items() if other != name)
+    )
+    return next(ahead, "")
+
+
+def _by_bot(said: Mapping[str, str]) -> str:
+    def listed(bots: Sequence[str]) -> str:
+        return " and ".join(filter(None, [", ".join(bots[:-1]), bots[-1]]))
+
+    return "; ".join(
+        f"{words} with {listed([bot for bot in said if said[bot] == words])}"
+        for words in dict.fromkeys(said.values())
+    )

@@ -9,14 +9,16 @@ from dataclasses import dataclass, replace
 from ribbit.bots import Bots, seat_bots
 from ribbit.comparison.contenders import label_games
 from ribbit.comparison.figures import (
+    LADDER,
     Figures,
     all_lengths,
+    changing_effects,
+    changing_leaders,
     exact_figures,
     line_up,
     own_figures,
     sampled_figures,
 )
-from ribbit.comparison.ladder import LADDER, changing_effects, changing_leaders
 from ribbit.comparison.result import Column, Comparison, Figure
 from ribbit.engines.interface import Budget, Tally
 from ribbit.errors import Undecided, spec_error
@@ -25,7 +27,7 @@ from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.game.study import Study
 from ribbit.seats import seat_at
-from ribbit.simulation.estimates import share_interval
+from ribbit.simulation.result import share_interval
 from ribbit.simulation.run import make_series, move_values, play_all, usual_games
 from ribbit.simulation.series import all_random
 from ribbit.simulation.summary import sampled_measures, summarise

@@ -24,6 +24,7 @@ from ribbit.compiler.values import (
     exactly,
     from_table,
 )
+from ribbit.phrases import a_value_of
 from ribbit.typed import expressions as typed
 from ribbit.typed.expressions import Expression, Local
 
@@ -99,8 +100,7 @@ def something(scope: Scope, value: Single, node: Expression) -> Single:
         return value
     kind = node.type.kind
     value = replace(value, expr=scope.code.keep(value.expr, kind))
-    needed = "true or false" if kind == "flag" else f"{'an' if kind[0] in 'ae' else 'a'} {kind}"
-    scope.fault(value.absent, "nothing", node, f"{{it}} is nothing, where {needed} is needed.")
+    scope.fault(value.absent, "nothing", node, f"{{it}} is nothing, where {a_value_of(kind)} is needed.")
     return replace(value, expr=value.present)
 
 

@@ -12,11 +12,10 @@ from rich.text import Text
 from ribbit.checks.results import Check, Finding, Reach, Report
 from ribbit.checks.sweep import SweepRow
 from ribbit.display.board import draw_board
-from ribbit.display.console import safe
-from ribbit.display.diagnostics import render
+from ribbit.display.console import render, safe
 from ribbit.display.story import tell
 from ribbit.errors import RuleFault, plain
-from ribbit.game.as_example import as_example
+from ribbit.game.examples import as_example
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.game.titles import particulars
@@ -110,7 +109,7 @@ def _fault(finding: Finding, width: int, examples: bool, from_a_record: bool) ->
         return
     others = [count for count in finding.players if count != record.game.players]
     who = f"With {for_players([record.game.players])}" + (f" (and with {in_a_row(others)})" if others else "")
-    played = _with_last_move(finding, record)
+    played = finding.played_out(record)
     if finding.twin:
         for which, game in (("first", record), ("second", finding.twin)):
             yield from (Text(), safe(f"  {who}, the {which} game:"), *story(game, width, _MOST_MOVES))
@@ -123,10 +122,6 @@ def _fault(finding: Finding, width: int, examples: bool, from_a_record: bool) ->
         yield from (Text(), safe(f"  {who}, this is so before any move:"), *story(played, width))
     if examples:
         yield from _example(finding, played)
-
-
-def _with_last_move(finding: Finding, record: Record) -> Record:
-    return replace(record, moves=(*record.moves, finding.breaks_on)) if finding.breaks_on else record
 
 
 def _example(finding: Finding, record: Record) -> Iterator[Text]:

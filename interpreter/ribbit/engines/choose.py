@@ -23,7 +23,7 @@ from ribbit.engines.interface import (
     Tally,
     Watch,
 )
-from ribbit.errors import nearest, plain, spec_error
+from ribbit.errors import SpecError, nearest, plain, spec_error
 
 if TYPE_CHECKING:
     from ribbit.engines.native.engine import NativeEngine
@@ -177,6 +177,10 @@ class AutomaticEngine:
                 return job(self._native)
             except BuildError as error:
                 self._cannot_build = True
-                reason = error.diagnostics[0]
-                self._notify(plain(f"{reason.message} Using the slower Python engine. {reason.fix}"))
+                self._notify(falling_back(error))
         return None
+
+
+def falling_back(error: SpecError) -> str:
+    reason = error.diagnostics[0]
+    return plain(f"{reason.message} Using the slower Python engine. {reason.fix}")

@@ -43,9 +43,6 @@ class StoredGraph(ABC):
     @abstractmethod
     def _edges(self) -> Edges | None: ...
 
-    def _marking_state(self, site: int) -> int:
-        return self._first_marking[site]
-
     @property
     def complete(self) -> bool:
         return self.stop is Stop.COMPLETE
@@ -94,22 +91,6 @@ class StoredGraph(ABC):
             steps.append(next(leading_there))
             state = target
         return StatePath(self._origins[first], tuple(steps), state)
-
-    def trail_to_mark(self, site: int) -> StatePath:
-        if site in self.start_marks:
-            return self.trail(0)
-        walker = self._walker()
-        trail = self.trail(self._marking_state(site))
-        marks: list[int] = []
-        steps = walker.listing(trail.end, marks).steps()
-        if site in marks:
-            return trail
-        for step in steps:
-            marks.clear()
-            end = walker.follow(trail.end, step, marks)
-            if site in marks:
-                return StatePath(trail.origin, (*trail.steps, step), end)
-        raise AssertionError("the search saw a mark that the evaluator does not make")
 
     def _checked(self, index: int) -> int:
         if not 0 <= index < self.states:

@@ -160,9 +160,6 @@ class SearchedGraph(Protocol):
     def trail(self, index: int) -> StatePath:
         """A shortest way to a state."""
 
-    def trail_to_mark(self, site: int) -> StatePath:
-        """A shortest way to fire a site in `marked`: in the last step, or else in listing moves at `end`."""
-
     def column(self, slot: int) -> NDArray[np.int64]:
         """One slot of every state. A set must have no member above 62.
 

@@ -13,14 +13,13 @@ from ribbit.bots import BOTS
 from ribbit.errors import RecordError, spec_error
 from ribbit.game.record import Record
 from ribbit.repl import rulebook
-from ribbit.repl.audience import QUITTING
 from ribbit.repl.menu import Menu
 from ribbit.repl.prompting import show_menu
-from ribbit.repl.session import Session
+from ribbit.repl.session import QUITTING, Session
 from ribbit.table.autosave import file_stem
-from ribbit.table.headlines import heading
 from ribbit.table.match import Match
 from ribbit.table.opening import take_up
+from ribbit.table.status import heading
 
 _ALIASES = {"?": "help", **dict.fromkeys(QUITTING, "quit")}
 _HOW_TO_MOVE = (

@@ -7,7 +7,7 @@ from functools import partial
 
 from ribbit.display.console import safe
 from ribbit.errors import spec_error
-from ribbit.game.as_example import as_example
+from ribbit.game.examples import as_example
 from ribbit.game.game import load
 from ribbit.game.reasons import Inspector
 from ribbit.repl import rulebook

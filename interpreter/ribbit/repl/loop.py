@@ -14,9 +14,8 @@ from ribbit.repl.debug import debug_commands
 from ribbit.repl.menu import Menu
 from ribbit.repl.prompting import show_menu, show_refusal
 from ribbit.repl.session import Session
-from ribbit.table.faults import broken_invariants, without_secrets
-from ribbit.table.headlines import result
 from ribbit.table.match import Match
+from ribbit.table.status import broken_invariants, result, without_secrets
 
 
 class PlayLoop:
@@ -212,7 +211,7 @@ class PlayLoop:
             raise MoveError(
                 Diagnostic("invalid-move", "Type only your own move.", None, "Each seat is asked in turn.")
             )
-        seats = [seat for seat in match.state.to_move if seat in match.people and seat not in match.chosen]
+        seats = match.yet_to_choose
         if len(parts) != len(seats):
             message = f"That is {len(parts)} moves, but they are for {seats_named(seats)}."
             raise MoveError(Diagnostic("invalid-move", message, None, "Give one for each, in seat order."))

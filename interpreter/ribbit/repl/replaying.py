@@ -10,9 +10,8 @@ from ribbit.game.record import Record
 from ribbit.game.state import Outcome
 from ribbit.phrases import counted, seats_named
 from ribbit.repl.screen import Screen
-from ribbit.table.faults import breakdown, broken_invariants, without_secrets
-from ribbit.table.headlines import heading, result
 from ribbit.table.opening import OTHER_RULES
+from ribbit.table.status import breakdown, broken_invariants, heading, result, without_secrets
 from ribbit.table.timeline import Timeline
 
 

@@ -15,7 +15,7 @@ from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.schema import bare
 from ribbit.source.writer import write_spec
 from ribbit.syntax import fields
-from ribbit.table.headlines import heading
+from ribbit.table.status import heading
 
 _NOT_RULES = ("examples", "display")
 

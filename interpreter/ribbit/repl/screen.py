@@ -11,8 +11,7 @@ from contextlib import AbstractContextManager, nullcontext
 from rich.text import Text
 
 from ribbit.display.board import draw_board
-from ribbit.display.console import make_console, safe
-from ribbit.display.diagnostics import render
+from ribbit.display.console import make_console, render, safe
 from ribbit.display.story import Line
 from ribbit.errors import Diagnostic, plain
 from ribbit.game.state import State

@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib.util import find_spec
 from pathlib import Path
 
-from ribbit.display.results import Result, sheet_of
+from ribbit.display.results import Result, present
 from ribbit.errors import install, spec_error
 from ribbit.game.record import write_whole
 
@@ -44,4 +44,4 @@ def write_report(result: Result, path: str | Path) -> None:
     check_report(path)
     from ribbit.reports.page import as_page
 
-    write_whole(Path(path), as_page(sheet_of(result)), overwrite=True)
+    write_whole(Path(path), as_page(present(result)), overwrite=True)

@@ -1,4 +1,4 @@
-"""A sheet as HTML. All its text is escaped, and the page may load and run nothing."""
+"""A presentation as HTML. All its text is escaped, and the page may load and run nothing."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import base64
 import html
 from collections.abc import Iterator, Mapping
 
-from ribbit.display.results.sheet import Presentation, Section
+from ribbit.display.results.presentation import Presentation, Section
 from ribbit.errors import plain
 from ribbit.game.game import Game
 from ribbit.game.titles import as_set_flag, title
@@ -34,20 +34,25 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #fdf0ee; paddi
 """
 
 
-def as_page(sheet: Presentation) -> str:
-    faults = [f"<pre>{_text(str(fault))}</pre>" for fault in sheet.faults]
+def as_page(presentation: Presentation) -> str:
+    faults = [f"<pre>{_text(str(fault))}</pre>" for fault in presentation.faults]
     lines = [
         "<!DOCTYPE html>",
         '<html lang="en"><head><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{_text(sheet.title)}</title><style>{_STYLE}</style></head><body><main>",
-        f"<h1>{_text(sheet.title)}</h1>",
-        *(f"<p>{_text(line)}</p>" for line in sheet.method),
-        *(f'<p class="note">{_text(note)}</p>' for note in sheet.notes),
+        f"<title>{_text(presentation.title)}</title><style>{_STYLE}</style></head><body><main>",
+        f"<h1>{_text(presentation.title)}</h1>",
+        *(f"<p>{_text(line)}</p>" for line in presentation.method),
+        *(f'<p class="note">{_text(note)}</p>' for note in presentation.notes),
         *(["<section><h2>Holes in the rules</h2>", *faults, "</section>"] if faults else []),
-        *(line for table in sheet.tables if table.rows and not table.brief for line in _section(table)),
-        *_rules(sheet.games),
+        *(
+            line
+            for table in presentation.tables
+            if table.rows and not table.brief
+            for line in _section(table)
+        ),
+        *_rules(presentation.games),
         "</main></body></html>",
     ]
     return "\n".join(lines) + "\n"

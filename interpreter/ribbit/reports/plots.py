@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
-from ribbit.display.results.sheet import Bars, Lengths
+from ribbit.display.results.presentation import Bars, Lengths
 from ribbit.errors import plain
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

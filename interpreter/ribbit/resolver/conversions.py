@@ -11,6 +11,7 @@ from typing import cast
 
 from ribbit import limits
 from ribbit.errors import SpecError, spec_error
+from ribbit.phrases import a_value_of
 from ribbit.reference.expressions import Context, Fault, evaluate
 from ribbit.resolver.scope import Scope
 from ribbit.syntax.tree import Tree
@@ -63,7 +64,7 @@ def a_kind(kind: str, many: bool = False) -> str:
         return "an empty collection" if many else "nothing"
     if many:
         return f"a collection of {kind}s"
-    return "true or false" if kind == "flag" else f"{'an' if kind[0] in 'ae' else 'a'} {kind}"
+    return a_value_of(kind)
 
 
 def describe(value: Expression) -> str:

@@ -21,8 +21,8 @@ from ribbit.errors import Diagnostic, install, spec_error
 from ribbit.game.game import Game, resolved
 from ribbit.game.record import Record
 from ribbit.game.study import Study
-from ribbit.simulation.batches import Workers, WorkersLost
 from ribbit.simulation.series import Series
+from ribbit.simulation.workers import Workers, WorkersLost
 from ribbit.source.nodes import Mapping
 from ribbit.source.reader import read_text
 from ribbit.source.spec import Spec

@@ -16,11 +16,10 @@ from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.game.study import MoveValue, Study
 from ribbit.seats import index_of
-from ribbit.simulation.batches import Workers, WorkersLost, play_in_batches
-from ribbit.simulation.estimates import share_interval
-from ribbit.simulation.result import Simulation
+from ribbit.simulation.result import Simulation, share_interval
 from ribbit.simulation.series import Series, all_blind
 from ribbit.simulation.summary import summarise
+from ribbit.simulation.workers import Workers, WorkersLost, play_in_batches
 
 # Random play can wander for many thousands of moves, but they are cheap. A bot's moves are not.
 RANDOM_GAMES, BOT_GAMES = 10_000, 200
@@ -149,6 +148,6 @@ def usual_games(bots: Sequence[Bot]) -> int:
 
 def _workers(series: Series, count: int, cluster: str | None) -> AbstractContextManager[Workers]:
     from ribbit.simulation.cluster import cluster_workers
-    from ribbit.simulation.local import local_workers
+    from ribbit.simulation.workers import local_workers
 
     return local_workers(series, count) if cluster is None else cluster_workers(series, cluster)

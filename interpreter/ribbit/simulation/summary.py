@@ -11,8 +11,14 @@ from ribbit.errors import Diagnostic, Place, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.study import Measured, Study
 from ribbit.seats import seats_in
-from ribbit.simulation.estimates import mean_interval, percentiles, share_interval
-from ribbit.simulation.result import PlayedGame, RuleUse, Simulation
+from ribbit.simulation.result import (
+    PlayedGame,
+    RuleUse,
+    Simulation,
+    mean_interval,
+    percentiles,
+    share_interval,
+)
 from ribbit.simulation.series import Series
 
 _USES = ("action", "branch", "condition")

@@ -14,7 +14,7 @@ from ribbit.game.move import Move, write_joint
 from ribbit.game.state import Outcome, State
 from ribbit.seats import all_seats
 from ribbit.table.autosave import Autosave, Seating
-from ribbit.table.faults import breakdown
+from ribbit.table.status import breakdown
 from ribbit.table.timeline import Timeline
 
 LONGEST_GAME = 150_000  # moves: about as many as a record can hold. Bots could go round for ever.
@@ -67,6 +67,11 @@ class Match:
     @cached_property
     def has_choices(self) -> bool:
         return any(point.rest is Rest.CHOICE for point in self.game.automaton.points)
+
+    @property
+    def yet_to_choose(self) -> list[int]:
+        """The people who are to move and have not."""
+        return [seat for seat in self.state.to_move if seat in self.people and seat not in self.chosen]
 
     @cached_property
     def names(self) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
-from ribbit.authoring.notes import player_range
+from ribbit.authoring.markdown import player_range
 from ribbit.errors import RibbitError, plain
 from ribbit.game.game import Game, load
 from ribbit.game.titles import as_set_flag

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ribbit.authoring import rules_page
-from ribbit.display.diagnostics import render
+from ribbit.display.console import render
 from ribbit.display.story import Line
 from ribbit.errors import Diagnostic, plain
 from ribbit.game.game import Game
@@ -16,9 +16,9 @@ from ribbit.game.record import Remark
 from ribbit.phrases import capital, in_a_row, seats_named
 from ribbit.scene.model import Scene
 from ribbit.scene.staging import whole_scene
-from ribbit.seats import all_seats, with_seats
+from ribbit.seats import all_seats
 from ribbit.table.autosave import file_stem
-from ribbit.table.headlines import heading
+from ribbit.table.status import heading, scores_told
 from ribbit.web import tabletop
 from ribbit.web.markup import Child, Node, button, el, from_markdown, qr_code
 from ribbit.web.pointing import NO_MARKS, Pointer
@@ -293,7 +293,7 @@ def _ending(visit: Visit) -> tuple[str, str, list[Node]]:
     )
     ending = match.game.rules.endings[outcome.ending]
     why = " ".join((ending.text or ending.ruling).split()) or f"The ending is {outcome.ending}."
-    scores = "; ".join(f"seat {seat} scores {score}" for seat, score in with_seats(outcome.scores or ()))
+    scores = "; ".join(scores_told(outcome))
     detail = f"{plain(why)} {capital(scores)}{'.' * bool(scores)} The seed was {match.timeline.seed}."
     return f"{who} wins{'. Well played!' * (visit.seat in winners and not visit.passing)}", detail, buttons
 

@@ -19,8 +19,8 @@ from ribbit.game.move import Move
 from ribbit.game.record import Remark
 from ribbit.scene.model import Scene
 from ribbit.scene.staging import scene_of
-from ribbit.table.faults import broken_invariants, without_secrets
 from ribbit.table.match import Match
+from ribbit.table.status import broken_invariants, without_secrets
 from ribbit.table.timeline import Timeline
 
 Result = TypeVar("Result")
@@ -153,7 +153,7 @@ class Room:
         if self.fault or self.ended:
             return []
         if match.state.to_move:
-            return [seat for seat in match.state.to_move if seat in match.people and seat not in match.chosen]
+            return match.yet_to_choose
         return ([last.turn] if last.turn else match.people) if match.waits(last) else []
 
     def ticket(self, seat: int) -> int:

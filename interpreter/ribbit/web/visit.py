@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from ribbit.errors import Diagnostic, MoveError, RibbitError
 from ribbit.scene.model import Offer
-from ribbit.web.pointing import AT, Pointer
-from ribbit.web.refusals import for_players, why_not
+from ribbit.web.pointing import AT, Pointer, for_players, why_not
 from ribbit.web.room import ROLL, Room, in_background
 
 LONGEST_MOVE = 500  # characters

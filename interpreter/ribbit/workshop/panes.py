@@ -11,7 +11,7 @@ from ribbit.authoring import patches
 from ribbit.authoring.assistance import Hint
 from ribbit.authoring.outline import OptionControl, OutlineEntry
 from ribbit.authoring.phrasebook import BUILT_IN, EXPRESSIONS, STEPS
-from ribbit.display.results.sheet import CHANGE, Section
+from ribbit.display.results.presentation import CHANGE, Section
 from ribbit.errors import Diagnostic, plain
 from ribbit.phrases import counted, for_players
 from ribbit.seats import all_seats, index_of

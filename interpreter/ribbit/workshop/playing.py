@@ -12,8 +12,7 @@ from itertools import groupby
 from ribbit.bots import make_bot
 from ribbit.display.story import Passage
 from ribbit.errors import Diagnostic, MoveError, Place, RibbitError, RuleFault, plain
-from ribbit.game.as_example import as_example
-from ribbit.game.examples import set_up
+from ribbit.game.examples import as_example, set_up
 from ribbit.game.game import Game
 from ribbit.game.move import Move, write_joint
 from ribbit.game.record import Record
@@ -22,12 +21,11 @@ from ribbit.phrases import counted, seats_named
 from ribbit.scene.model import Scene
 from ribbit.scene.staging import scene_of, whole_scene
 from ribbit.seats import all_seats, index_of
-from ribbit.table.faults import breakdown, broken_invariants
+from ribbit.table.status import breakdown, broken_invariants
 from ribbit.table.timeline import Timeline
 from ribbit.web import page, tabletop
 from ribbit.web.markup import Child, Node, button, el
-from ribbit.web.pointing import AT, Pointer
-from ribbit.web.refusals import why_not
+from ribbit.web.pointing import AT, Pointer, why_not
 from ribbit.workshop.parts import box, excerpt, problem, submit
 from ribbit.workshop.studies import SpecText, game_of
 from ribbit.workshop.workers import Give

@@ -17,8 +17,8 @@ from ribbit.checks.reach import reach
 from ribbit.checks.results import Check, Finding, Report
 from ribbit.comparison import Comparison, compare
 from ribbit.comparison.run import FEWEST_GAMES
-from ribbit.display.results import sheet_of
-from ribbit.display.results.sheet import Section
+from ribbit.display.results import present
+from ribbit.display.results.presentation import Section
 from ribbit.errors import Diagnostic, RibbitError, SpecError
 from ribbit.game.game import Game, resolved
 from ribbit.game.record import Record
@@ -227,7 +227,9 @@ def _changes(found: Comparison) -> Changes:
     from ribbit.reports.plots import as_svg
 
     labels = zip(found.columns, ("before", "yours"), strict=True)
-    sheet = sheet_of(replace(found, columns=tuple(replace(column, label=label) for column, label in labels)))
+    presentation = present(
+        replace(found, columns=tuple(replace(column, label=label) for column, label in labels))
+    )
     tables = tuple(
         (
             replace(table, plot=None),
@@ -235,8 +237,8 @@ def _changes(found: Comparison) -> Changes:
             if table.plot
             else "",
         )
-        for table in sheet.tables
+        for table in presentation.tables
         if table.rows and not table.brief
     )
-    notes = (note.replace("--games", "games") for note in sheet.notes)
-    return Changes(sheet.title, (*sheet.method, *notes), tables, tuple(sheet.faults))
+    notes = (note.replace("--games", "games") for note in presentation.notes)
+    return Changes(presentation.title, (*presentation.method, *notes), tables, tuple(presentation.faults))

@@ -9,9 +9,10 @@ from types import TracebackType
 
 from ribbit.automaton.machine import Routine
 from ribbit.checks.budget import Means, Meter
+from ribbit.engines.choose import falling_back
 from ribbit.engines.interface import Budget, Engine, Plan, Stop, Watch
 from ribbit.engines.jobs import REPORT_EVERY, halting_when, thread_count
-from ribbit.errors import SpecError, plain
+from ribbit.errors import SpecError
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 
@@ -57,11 +58,8 @@ class EngineBuilds:
                 if self._name:
                     raise
                 if not self._warned:
-                    reason, self._warned = error.diagnostics[0], True
-                    print(
-                        plain(f"{reason.message} Using the slower Python engine. {reason.fix}"),
-                        file=sys.stderr,
-                    )
+                    self._warned = True
+                    print(falling_back(error), file=sys.stderr)
         return game.engine("python")
 
     def is_large(self, game: Game, start: Record | None) -> bool:

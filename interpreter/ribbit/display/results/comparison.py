@@ -1,4 +1,4 @@
-"""A comparison, as a sheet."""
+"""A comparison, as a presentation."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ribbit.comparison import Column, Comparison, Figure, Row
 from ribbit.display.results import words
 from ribbit.display.results.odds import PLACES, SHARE_PLACES
-from ribbit.display.results.sheet import CHANGE, Bar, Bars, Datum, Lengths, Presentation, Section
+from ribbit.display.results.presentation import CHANGE, Bar, Bars, Datum, Lengths, Presentation, Section
 from ribbit.game.titles import particulars
 from ribbit.phrases import counted
 
@@ -37,7 +37,7 @@ _NAMES = {
 }
 
 
-def comparison_sheet(found: Comparison, ascii: bool = False) -> Presentation:
+def present_comparison(found: Comparison, ascii: bool = False) -> Presentation:
     sign = "+/-" if ascii else "±"
     columns, base = found.columns, found.columns[0].game
     shared = [each for each in particulars(base) if all(each in particulars(c.game) for c in columns)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ribbit.display.results import words
-from ribbit.display.results.sheet import Bar, Bars, Datum, Lengths, Section
+from ribbit.display.results.presentation import Bar, Bars, Datum, Lengths, Section
 from ribbit.game.study import Measured, MeasuredValue, MoveValue, Range
 from ribbit.seats import seat_at
 from ribbit.simulation import Interval

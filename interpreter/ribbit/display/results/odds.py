@@ -1,4 +1,4 @@
-"""Exact odds, as a sheet."""
+"""Exact odds, as a presentation."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from ribbit.display.results import words
 from ribbit.display.results.measures import measure_tables, move_table
-from ribbit.display.results.sheet import Bar, Bars, Datum, Presentation, Section
+from ribbit.display.results.presentation import Bar, Bars, Datum, Presentation, Section
 from ribbit.game import titles
 from ribbit.phrases import counted
 from ribbit.seats import with_seats
@@ -21,7 +21,7 @@ _VALUES = {
 }
 
 
-def odds_sheet(odds: Odds) -> Presentation:
+def present_odds(odds: Odds) -> Presentation:
     best = "best play on both sides" if odds.game.players > 1 else "best play"
     how = best if odds.best else "every choice made at random"
     method = f"Exact odds with {how}, from all {counted(odds.states, 'state')}."

@@ -1,4 +1,4 @@
-"""A simulation, as a sheet."""
+"""A simulation, as a presentation."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import PurePath
 from ribbit.comparison.figures import action_uses
 from ribbit.display.results import words
 from ribbit.display.results.measures import measure_tables, move_table
-from ribbit.display.results.sheet import Bar, Bars, Datum, Lengths, Presentation, Section
+from ribbit.display.results.presentation import Bar, Bars, Datum, Lengths, Presentation, Section
 from ribbit.display.results.words import INTERVAL
 from ribbit.game import titles
 from ribbit.phrases import counted
@@ -19,7 +19,7 @@ _PERCENTILES = {0: "shortest", 50: "median", 100: "longest"}
 _USES = {"branch": "Branch run", "condition": "Move ruled out by"}
 
 
-def simulation_sheet(found: Simulation) -> Presentation:
+def present_simulation(found: Simulation) -> Presentation:
     games = counted(found.games, "game")
     method = [
         f"Sampled: {games} with {words.played_by(found.bots)}, seed {found.seed}.",

@@ -211,13 +211,3 @@ class NativeGraph(StoredGraph):
             totals[known] += found[0]
             most[known] = np.maximum(most[known], found[1])
         return totals, most
-
-    def _marking_state(self, site: int) -> int:
-        desk, total, most = self._compiled.desk(), ffi.new("double *"), ffi.new("double *")
-        for index in range(self._first_marking[site], self.expanded):  # it is in that state's batch
-            self._survey.rb_survey_marks(
-                desk.c, self._keys(index), 1, [site], 1, *[ffi.NULL] * 3, total, most
-            )
-            if total[0]:
-                return index
-        raise AssertionError("the search saw a mark that no state makes")

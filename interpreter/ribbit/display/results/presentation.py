@@ -1,30 +1,83 @@
-"""A sheet as lines of text."""
+"""A result as words, tables and the numbers to plot; and the same as lines for a terminal.
+
+Every string is plain text.
+"""
 
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from ribbit.display.console import safe
-from ribbit.display.diagnostics import render
-from ribbit.display.results.sheet import CHANGE, Datum, Presentation, Section
-from ribbit.errors import plain
+from ribbit.display.console import render, safe
+from ribbit.errors import Diagnostic, plain
+from ribbit.game.game import Game
+from ribbit.simulation import Interval
 
+CHANGE = "change"  # heads a column that belongs to the one before it
 _STYLES = {"plain": "", "strong": "bold", "faint": "dim"}
 _GAP = 3
 _PROSE = 80  # characters in a line of a note
 
+
+class Datum(NamedTuple):
+    text: str
+    weight: Literal["plain", "strong", "faint"] = "plain"
+
+
 Line = Sequence[Datum]
 
 
-def as_lines(sheet: Presentation, width: int | None) -> Iterator[Text]:
+class Bar(NamedTuple):
+    value: float
+    interval: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Bars:
+    axis: str
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[Bar | None]]  # by name; each has a bar or a gap for every label
+    shares: bool = False
+    even: float | None = None  # a line to draw, at an even share
+
+
+@dataclass(frozen=True)
+class Lengths:
+    series: Mapping[str, Mapping[int, float]]  # by name: a number -> its games, or its share of them
+    axis: str = "moves in a game"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str  # also heads the rows' names
+    headers: tuple[str, ...]
+    rows: Sequence[tuple[str, Sequence[Datum]]]
+    plot: Bars | Lengths | None = None
+    note: str = ""
+    detail: bool = False  # too long for a terminal
+    brief: bool = False  # stands in for such a one, so a report leaves it out
+
+
+@dataclass(frozen=True)
+class Presentation:
+    title: str
+    method: Sequence[str]
+    tables: Sequence[Section]
+    games: Mapping[str, Game]  # by label
+    notes: Sequence[str] = ()
+    faults: Sequence[Diagnostic] = ()
+
+
+def as_lines(presentation: Presentation, width: int | None) -> Iterator[Text]:
     """Columns that do not fit the width are continued below."""
-    yield safe(sheet.title, "bold")
-    yield from map(safe, sheet.method)
-    tables = [table for table in sheet.tables if table.rows and not table.detail]
+    yield safe(presentation.title, "bold")
+    yield from map(safe, presentation.method)
+    tables = [table for table in presentation.tables if table.rows and not table.detail]
     names = max((_width(line[0]) for table in tables if table.headers for line in _lines(table)), default=0)
     for table in tables:
         alike = [line for other in tables if other.headers == table.headers for line in _lines(other)]
@@ -35,8 +88,8 @@ def as_lines(sheet: Presentation, width: int | None) -> Iterator[Text]:
                 yield _joined([(line[column], widths[column]) for column in columns])
         if table.note:
             yield _wrapped(table.note, width, "  ")
-    notes = (_wrapped(note, width) for note in sheet.notes)
-    for paragraph in (*notes, *(render(fault, "fault") for fault in sheet.faults)):
+    notes = (_wrapped(note, width) for note in presentation.notes)
+    for paragraph in (*notes, *(render(fault, "fault") for fault in presentation.faults)):
         yield Text()
         yield paragraph
 

@@ -1,4 +1,7 @@
-"""Puts a game's open questions to the prover while the search goes on, and keeps its answers."""
+"""Puts a game's open questions to the prover while the search goes on, and keeps its answers.
+
+What a proof could not rule out is put in the game's words, with the invariant that would help.
+"""
 
 from __future__ import annotations
 
@@ -9,26 +12,31 @@ from dataclasses import replace
 from functools import cached_property
 from types import TracebackType
 
-from ribbit.automaton.machine import Automaton
+from ribbit.automaton.machine import Automaton, Rest
 from ribbit.checks.budget import Means, Meter
+from ribbit.checks.results import Finding
 from ribbit.checks.searching.walks import Walk, states_along, walk_of
 from ribbit.checks.secrets import disclosures
 from ribbit.compiler.guarantees import described
 from ribbit.engines.interface import Budget, Step, Watch
 from ribbit.engines.jobs import memory_limit, thread_count
 from ribbit.engines.walker import Walker
+from ribbit.errors import Diagnostic, Place
 from ribbit.game.game import Game
 from ribbit.game.record import Record
 from ribbit.game.sight import Sight
+from ribbit.phrases import for_players
 from ribbit.proofs.problem import Answer, Case, Doubt, Found, Outlook, Problem, RuledOut
 from ribbit.proofs.processes import Provers
 from ribbit.resources import cache_folder
+from ribbit.seats import seat_at
 
 LONGEST = 60.0  # seconds that a patient check may take while a proof is getting on
 _LEAST_SECONDS = 1.0  # that are worth starting a prover for
 _MOST_MEMORY = 1_600_000_000  # bytes for each two provers, unless a limit is given
 _LOOK_EVERY = 0.05  # seconds
 _WINDING_UP = 2.0  # seconds that are kept for loading the game and reporting
+_MOST_CONDITIONS = 6
 
 
 class Proof:
@@ -144,3 +152,54 @@ class Proving:
                 self._provers.stop_speculating()
             time.sleep(_LOOK_EVERY)
         self._provers.close()
+
+
+def unproved_note(proof: Proof, doubt: Doubt, invariant: tuple[str, Place] | None = None) -> Finding:
+    """`invariant` is the path and place of the one that is in doubt, if one is."""
+    game, automaton, case = proof.game, proof.automaton, doubt.case
+    if invariant:
+        (rule, place), feared = invariant, f"`{invariant[0]}` fails"
+    elif case.kind == "fault":
+        site = automaton.sites[case.which]
+        rule, place = site.rule, site.place
+        why = site.message.replace("{}", "...").rstrip(".") or "there are too many moves"
+        feared = f"this rule breaks down ({why[0].lower()}{why[1:]})"
+    else:
+        point = automaton.points[case.which if case.kind == "dead-end" else max(doubt.point, 0)]
+        rule, place = automaton.sites[point.site].rule, automaton.sites[point.site].place
+        stuck = "play stops with no ending" if point.rest is Rest.STUCK else "a player has no move"
+        feared = f"seat {seat_at(case.which)} learns a secret here" if case.kind == "leak" else stuck
+    message, fix = f"With {for_players([game.players])}, Ribbit could not rule out that {feared}", ""
+    conditions = [text for slot, value in doubt.position if (text := _condition(proof, slot, value))]
+    if doubt.too_large:
+        message += ": the rules are too large or too hard for the solver"
+    elif conditions:
+        phase = automaton.points[doubt.point].phase if doubt.point >= 0 else -1
+        whole = len(conditions) <= _MOST_CONDITIONS
+        stated = [f"phase is {automaton.phases[phase]}"] * (phase >= 0) + conditions[:_MOST_CONDITIONS]
+        message += (
+            f", from a position where `{' and '.join(stated)}`{'' if whole else ', among other things'}"
+        )
+        if doubt.unseen and whole:
+            fix = f"If that cannot be, add an invariant that says why, or try `not ({' and '.join(stated)})`."
+        else:
+            fix = "An invariant that ties these values to the rest of the position would help."
+    found = Diagnostic("unproved", f"{message}. It found no game that does so.", place, fix)
+    return Finding(found, rule, fault=False, players=(game.players,))
+
+
+def _condition(proof: Proof, index: int, value: int) -> str:
+    slot = proof.automaton.slots[index] if index < len(proof.automaton.slots) else None
+    if not (slot and slot.name):
+        return ""
+    if slot.is_set:
+        return f"count({slot.name}) == {value.bit_count()}" if value else f"{slot.name} is empty"
+    if slot.kind == "number":
+        return f"{slot.name} == {value}"
+    if slot.kind == "flag":
+        return slot.name if value else f"not {slot.name}"
+    if slot.kind == "player" and value >= 0:
+        return f"{slot.name} is player({value + 1})"
+    if value < 0 or slot.kind == "word":
+        return f"{slot.name} is {proof.game.name_of(slot.kind, value)}"
+    return f"{slot.name} is not nothing"

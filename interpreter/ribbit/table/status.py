@@ -1,18 +1,37 @@
-"""What has gone wrong with the rules in a game: a fault, a dead end or a broken invariant."""
+"""How a game stands, in words: its heading, its result, and any fault, dead end or broken invariant."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
 from ribbit.automaton.machine import Rest
 from ribbit.checks.secrets.stated_secrets import broken_secrets
 from ribbit.display.story import Passage
+from ribbit.display.story.narrator import who_wins
 from ribbit.engines.evaluator import Failure
 from ribbit.errors import Diagnostic, RuleFault
 from ribbit.game.events import Began, Fired, TurnOf
+from ribbit.game.game import Game
 from ribbit.game.reasons import Inspector
 from ribbit.game.secrets import SPECTATOR
-from ribbit.game.state import State
+from ribbit.game.state import Outcome, State
+from ribbit.phrases import counted, in_a_row
+from ribbit.seats import with_seats
+
+
+def heading(game: Game) -> str:
+    names = [PureWindowsPath(variant).stem for variant in game.variants]
+    variants = f", with {in_a_row(names)}" if names else ""
+    return f"{game.title} for {counted(game.players, 'player')}{variants}"
+
+
+def result(outcome: Outcome) -> str:
+    return "; ".join([f"{who_wins(outcome.winners)} ({outcome.ending})", *scores_told(outcome)]) + "."
+
+
+def scores_told(outcome: Outcome) -> list[str]:
+    return [f"seat {seat} scores {score}" for seat, score in with_seats(outcome.scores or ())]
 
 
 def breakdown(passage: Passage) -> Diagnostic | None:

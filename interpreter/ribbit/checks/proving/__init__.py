@@ -1,1 +1,0 @@
-"""Puts what a search leaves open to the prover."""
