@@ -7,7 +7,7 @@ import pytest
 import ribbit
 from ribbit.source.paths import all_paths
 from ribbit.source.schema import shape_of
-from tiny import play
+from tiny import play, spec
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -36,3 +36,24 @@ def test_the_bundled_games_keep_the_paths_that_variants_name():
         name, *paths = line.split()
         now = {".".join(path) for path in all_paths(ribbit.load(name).spec.root, shape_of("game"))}
         assert set(paths) <= now, name
+
+
+def test_a_variant_may_add_a_hint_that_its_game_has_since_gained(write):
+    text = "ribbit: 1\nvariant: red\nof: king-frog\nadd: {display.ring: {colour: red}}"
+    hints = ribbit.load(write(text)).spec.root.get("display").get("ring")
+    assert hints.get("colour").text == "red" and hints.get("icon")
+
+
+def test_a_name_that_was_bundled_later_still_means_the_file_beside_the_spec(write):
+    write("ribbit: 1\npart: Mine\ncounters: {own: {range: 0..1}}", "standard-deck.yaml")
+    for name in ("hearts", "pig"):
+        write(spec("include: [standard-deck]"), f"{name}.yaml")
+    mine, bundled = (ribbit.load(write(f"ribbit: 1\nvariant: v\nof: {name}")) for name in ("hearts", "pig"))
+    assert (mine.title, mine.initial_state().evaluate("own"), bundled.title) == ("Tiny", 0, "Pig")
+
+
+@pytest.mark.parametrize("beside", ["ribbit: 1\nvariant: mine\nof: kalah", "ribbit-record: 1\ngame: kalah"])
+def test_a_variant_or_a_saved_game_may_be_called_after_its_bundled_game(write, beside):
+    write(beside, "kalah.yaml")
+    game = ribbit.load(write("ribbit: 1\nvariant: v\nof: kalah"))
+    assert (game.name, len(game.variants)) == ("kalah", 1)

@@ -87,7 +87,9 @@ def _filled(template: str, path: Path, **parts: str) -> str:
 def _reference(base: Path, folder: Path) -> str:
     """What finds the base from a file in this folder."""
     if handle(base) != str(base):
-        return f"{base.parents[1].name}/{base.stem}" if base.parent.name == "variants" else handle(base)
+        name = f"{base.parents[1].name}/{base.stem}" if base.parent.name == "variants" else handle(base)
+        if find_game(name, folder) == base:
+            return name
     try:
         return Path(os.path.relpath(base, folder.resolve())).as_posix()
     except ValueError:  # they are on different drives

@@ -37,11 +37,12 @@ def applied(change: Amendment, root: Mapping) -> Mapping:
 
 
 def _further_hints(change: Amendment, root: Mapping) -> Mapping | None:
-    """Display hints add up, so that a game can gain a layout without breaking a variant that colours it."""
+    """Display hints add up and the later holds, so a game can gain some without breaking its variants."""
     if change.verb == "add" and change.path[0] == "display" and len(change.path) == 2:
         old, new = paths.trail(root, change.path)[-1][0], change.value
-        if isinstance(old, Mapping) and isinstance(new, Mapping) and not old.keys.keys() & new.keys.keys():
-            return Mapping.of([*old.pairs(), *new.pairs()], old.place)
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            kept = [(key, value) for key, value in old.pairs() if key.text not in new.entries]
+            return Mapping.of([*kept, *new.pairs()], old.place)
     return None
 
 

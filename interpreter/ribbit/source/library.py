@@ -16,6 +16,7 @@ from ribbit.source.shape import check_file
 
 _SUFFIXES = (".yaml", ".yml")
 _PARTS = resources.GAMES / "parts"
+_RESERVED = resources.GAMES / "reserved-names.txt"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def bundled_variants(game: str | Path) -> dict[str, Note]:
 def find_game(name: str | Path, folder: Path | None = None, place: Place | None = None) -> Path:
     """The file of a game or a variant, given as `game`, `game/variant` or a path from `folder`."""
     games = _games()
-    if isinstance(name, str):
+    if isinstance(name, str) and not (folder and _means_own_file(name, folder)):
         game, _, variant = name.partition("/")
         if name in games:
             return games[name]
@@ -87,7 +88,9 @@ def find_variant(name: str | Path, game: Path) -> Path:
 
 def find_part(name: str, folder: Path, place: Place) -> Path:
     parts = _specs_in(_PARTS)
-    if found := parts.get(name) or _file(name, folder):
+    if name in parts and not _means_own_file(name, folder):
+        return parts[name]
+    if found := _file(name, folder):
         return found
     fix = nearest(name, [*parts, *_neighbours(name, folder)], f"The bundled parts are {', '.join(parts)}.")
     raise spec_error("unknown-part", f"There is no part or file called '{name}'.", place, fix)
@@ -113,6 +116,20 @@ def handle(path: Path) -> str:
         path.stem
         if path.parent.name == "variants" and path.parent.with_name("game.yaml") in games
         else str(path)
+    )
+
+
+def _means_own_file(name: str, folder: Path) -> bool:
+    """So that bundling another game or part does not change what a saved spec in this folder names."""
+    first = name.partition("/")[0]
+    if first in _RESERVED.read_text(encoding="utf-8").splitlines():
+        return False
+    if not (own := _file(name, folder) or _file(Path(name, "game"), folder)):
+        return False
+    # A saved game or a variant may well be called after the bundled game that it is of.
+    body = read_file(own)
+    return not isinstance(body, Mapping) or not (
+        "ribbit-record" in body.entries or text_of(body, "of") == name
     )
 
 
