@@ -3,6 +3,7 @@
 import ast
 import re
 import tomllib
+from collections import Counter
 from functools import cache
 from itertools import islice
 
@@ -105,6 +106,29 @@ def test_seats_and_their_indexes_are_converted_in_one_place():
     for name, path in MODULES.items():
         if package_of(name) not in {*ONLY_INDEXES, "seats"}:
             assert miscounts(path.read_text(encoding="utf-8")) == [], path
+
+
+# Each is one thing at several stages of the pipeline, such as a card in the typed rules and in the scene.
+AT_SEVERAL_STAGES = {
+    *["Action", "Card", "Choice", "Condition", "Die", "Ending", "Event", "If", "Measure", "Offer", "Pause"],
+    *["Phase", "Piece", "Pieces", "Rule", "Scope", "Sentence", "Zone"],
+}
+
+
+def test_no_two_classes_share_a_name_and_mean_different_things():
+    texts = (path.read_text(encoding="utf-8") for path in MODULES.values())
+    classes = Counter(name for text in texts for name in re.findall(r"^class ([A-Z]\w*)", text, re.MULTILINE))
+    assert {name for name, times in classes.items() if times > 1} == AT_SEVERAL_STAGES
+
+
+def test_the_architecture_page_names_what_is_there():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    paths = re.findall(r"`([\w./]+(?:/|\.(?:py|md|txt|lark|json)))`", page)
+    assert len(paths) > 20
+    folders = ROOT, PACKAGE
+    assert [each for each in paths if not any((folder / each).exists() for folder in folders)] == []
+    rows = re.findall(r"^\| (`.*?) \|", page.split("\n## ")[0], re.MULTILINE)
+    assert re.findall(r"\w+", " ".join(rows)) == [name for name in ORDER if not name.startswith("_")]
 
 
 def test_the_interpreter_knows_no_game():

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ribbit.comparison.result import Figure, Row
-from ribbit.game.study import Measured, MoveValue, Range
+from ribbit.game.study import Bounds, Measured, MoveValue
 from ribbit.seats import seat_at, with_seats
 from ribbit.simulation import Interval, Simulation
 from ribbit.simulation.result import CONFIDENCE, mean_interval, share_interval
@@ -61,7 +61,7 @@ def exact_figures(odds: Odds) -> Figures:
 def own_figures(measures: Mapping[str, Measured], moves: Sequence[MoveValue]) -> Figures:
     """Of a designer's measures, and of the moves where a record stands."""
 
-    def figure(value: float, interval: Range | None) -> Figure:
+    def figure(value: float, interval: Bounds | None) -> Figure:
         return Figure(value, interval and Interval(*interval))
 
     figures = {

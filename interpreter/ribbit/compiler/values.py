@@ -12,7 +12,7 @@ from ribbit.compiler.storage import number_of, set_of
 from ribbit.typed import components as plain
 from ribbit.typed.expressions import LIST, MAYBE, NAMES, ONE, RANGE, Type
 
-Change = Callable[[Expr, str], Expr]  # of an expression, given the kind of thing that it is about
+Rewrite = Callable[[Expr, str], Expr]  # of an expression, given the kind of thing that it is about
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Single:
             return self.expr
         return build.cond(self.absent, build.number(floor - 1), self.expr)
 
-    def changed(self, change: Change, kind: str) -> Single:
+    def changed(self, change: Rewrite, kind: str) -> Single:
         return Single(change(self.expr, kind), self.floor, self.pile and change(self.pile, "number"))
 
 
@@ -70,7 +70,7 @@ class Members:
         runs = tuple(Run(build.inter(run.members, self.expr), run.items) for run in self.order)
         return runs or (Run(self.expr),)
 
-    def changed(self, change: Change, kind: str) -> Members:
+    def changed(self, change: Rewrite, kind: str) -> Members:
         order = tuple(
             Run(change(run.members, kind), tuple(change(item, kind) for item in run.items))
             for run in self.order
@@ -88,7 +88,7 @@ class ItemList:
     def at(self, position: Expr) -> Expr:
         return item_at(self.items, position)
 
-    def changed(self, change: Change, kind: str) -> ItemList:
+    def changed(self, change: Rewrite, kind: str) -> ItemList:
         return ItemList(tuple(change(item, kind) for item in self.items), change(self.present, "number"))
 
 
@@ -98,7 +98,7 @@ class Named:
 
     names: tuple[Expr, ...]
 
-    def changed(self, change: Change, kind: str) -> Named:
+    def changed(self, change: Rewrite, kind: str) -> Named:
         return Named(tuple(change(name, kind) for name in self.names))
 
 
@@ -107,7 +107,7 @@ class Span:
     low: Expr
     high: Expr
 
-    def changed(self, change: Change, kind: str) -> Span:
+    def changed(self, change: Rewrite, kind: str) -> Span:
         return Span(change(self.low, kind), change(self.high, kind))
 
 
@@ -117,7 +117,7 @@ class Pile:
 
     index: Expr
 
-    def changed(self, change: Change, kind: str) -> Pile:
+    def changed(self, change: Rewrite, kind: str) -> Pile:
         return Pile(change(self.index, "number"))
 
 
@@ -128,7 +128,7 @@ class Piles:
     zone: plain.Zone
     keys: Expr  # a set, of places among the family's keys
 
-    def changed(self, change: Change, kind: str) -> Piles:
+    def changed(self, change: Rewrite, kind: str) -> Piles:
         return Piles(self.zone, change(self.keys, "number"))
 
 
@@ -139,7 +139,7 @@ class TrackWay:
     track: plain.Track
     owner: Expr | None = None
 
-    def changed(self, change: Change, kind: str) -> TrackWay:
+    def changed(self, change: Rewrite, kind: str) -> TrackWay:
         return TrackWay(self.track, self.owner and change(self.owner, "player"))
 
 
@@ -159,7 +159,7 @@ class Pieces:
     held: tuple[Held, ...] = ()  # of pieces that are alike: which are meant, for the one key or for each
     pinned: tuple[Expr, Expr] | None = None  # the set of keys that had any when they were named, and how many
 
-    def changed(self, change: Change, kind: str) -> Pieces:
+    def changed(self, change: Rewrite, kind: str) -> Pieces:
         held = tuple(
             Held(change(each.spaces, "space"), tuple(change(count, "number") for count in each.counts))
             for each in self.held

@@ -9,7 +9,7 @@ from ribbit import limits
 from ribbit.automaton.expr import members
 from ribbit.automaton.machine import POINT, Automaton, Choice, Point, Rest, Routine, Slots
 from ribbit.automaton.statements import Return
-from ribbit.engines.python_code import Failure, Function, to_function
+from ribbit.engines.python_code import Compiled, Failure, to_function
 
 __all__ = ["Evaluator", "Failure", "Happening"]
 
@@ -23,10 +23,10 @@ class Evaluator:
     def __init__(self, automaton: Automaton) -> None:
         self.automaton = automaton
         # Each function is made when it is first needed, so that play starts at once.
-        self._blocks: list[list[Function | None]] = [[None] * len(automaton.blocks) for _ in range(2)]
-        self._offers: dict[tuple[int, bool], Function] = {}
-        self._seats: dict[int, Function] = {}
-        self._routines: dict[Routine, Function] = {}
+        self._blocks: list[list[Compiled | None]] = [[None] * len(automaton.blocks) for _ in range(2)]
+        self._offers: dict[tuple[int, bool], Compiled] = {}
+        self._seats: dict[int, Compiled] = {}
+        self._routines: dict[Routine, Compiled] = {}
 
     def point(self, state: Slots) -> Point | None:
         """None in a fault state."""

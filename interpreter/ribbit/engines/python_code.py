@@ -29,7 +29,7 @@ from ribbit.engines.jobs import heed
 from ribbit.engines.loops import QUIET_TICKS, is_slow
 
 # state, the seats' choices or one seat, marks, events, steps so far
-Function = Callable[[Any, Any, Any, Any, list[int]], Any]
+Compiled = Callable[[Any, Any, Any, Any, list[int]], Any]
 
 _FORMS = {
     Op.ADD: "({} + {})",
@@ -70,7 +70,7 @@ class Failure(Exception):
 
 def to_function(
     body: list[Statement], watched: bool, seat: Var | None = None, too_many: int = -1
-) -> Function:
+) -> Compiled:
     """A block returns the next block, or -1 on pausing. A listing, which has `too_many`, returns its offers.
 
     Only a `watched` function notes marks and events.
@@ -86,7 +86,7 @@ def to_function(
         **{name: table.values for table, name in writer.tables.items()},
     }
     exec("\n".join(lines), space)
-    function: Function = space["run"]
+    function: Compiled = space["run"]
     return function
 
 

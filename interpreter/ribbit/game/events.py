@@ -38,7 +38,7 @@ class Picked:
 
 
 @dataclass(frozen=True, slots=True)
-class Rolled:
+class DieRolled:
     die: int
     value: int
 
@@ -142,7 +142,7 @@ class Fired:
 Landmark = Began | TurnOf | Fired
 _OfCards = CardsMoved | CardsShown | Shuffled | Arranged
 _OfTheBoard = PiecesMoved | AttributeSet | SpacesChanged
-Fact = Moved | Picked | Rolled | _OfCards | _OfTheBoard | ValueSet | Eliminated | Said | Ended | Landmark
+Fact = Moved | Picked | DieRolled | _OfCards | _OfTheBoard | ValueSet | Eliminated | Said | Ended | Landmark
 
 
 class Handling(NamedTuple):
@@ -299,7 +299,7 @@ class Transition:
             case "spaces" if values[0]:
                 yield Event(SpacesChanged(values[0], bool(values[1])))
             case "roll":
-                yield Event(Rolled(*values))
+                yield Event(DieRolled(*values))
             case "eliminate":
                 yield from (Event(Eliminated(seat_index)) for seat_index in members(values[0]))
             case "say":

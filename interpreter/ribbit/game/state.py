@@ -13,7 +13,7 @@ from ribbit.automaton.machine import POINT, WINNERS, Choice, Point, Rest, Routin
 from ribbit.engines.evaluator import Failure, Happening
 from ribbit.errors import AmbiguousMove, Diagnostic, IllegalMove, RuleFault, spec_error
 from ribbit.game import words
-from ribbit.game.events import Rolled, Transition
+from ribbit.game.events import DieRolled, Transition
 from ribbit.game.move import Move, in_order, split_joint
 from ribbit.game.observe import Trail
 from ribbit.game.reasons import Inspector
@@ -67,7 +67,7 @@ class State:
         for trail in islice(self.trail.so_far(), _LATELY) if self.trail and dice else ():
             if trail.before and len(found) < len(dice) and game.automaton.verbs[trail.step[0][0]].chance:
                 for fact in (event.fact for event in Transition(game, trail.before.slots, trail.step).events):
-                    if isinstance(fact, Rolled):
+                    if isinstance(fact, DieRolled):
                         die = dice[fact.die]
                         found.setdefault(die.name, game.program.storage.one(die.kind, fact.value))
         return found

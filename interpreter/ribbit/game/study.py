@@ -21,7 +21,7 @@ from ribbit.syntax.reading import read_measure
 from ribbit.syntax.rules import TAKES
 from ribbit.typed.rules import Measure
 
-Range = tuple[float, float]
+Bounds = tuple[float, float]
 Ends = Mapping[
     tuple[int | None, int], float
 ]  # finished games, or their chance, by reading and set of winners
@@ -45,8 +45,8 @@ class MeasuredValue:
     value: bool | int | str | None  # a player is a seat, and None stands for no value
     share: float
     seats: tuple[float, ...] | None  # shares of wins in those games; None if they are too rare to tell
-    interval: Range | None = None
-    seat_intervals: tuple[Range, ...] | None = None
+    interval: Bounds | None = None
+    seat_intervals: tuple[Bounds, ...] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class Measured:
     # Over the games in which it had one: of a number, its mean; of a flag, how often it held; of a player,
     # how often that player won. None for other kinds.
     mean: float | None
-    interval: Range | None = None
+    interval: Bounds | None = None
     values: tuple[MeasuredValue, ...] = field(repr=False)  # in order; none for the exact mean of `times`
 
 
@@ -70,7 +70,7 @@ class MoveValue:
     seat: int
     move: str
     value: float  # its chance of winning; with best play, the game's value as that seat sees it
-    interval: Range | None = None  # if sampled
+    interval: Bounds | None = None  # if sampled
     played: float | None = None  # how often best play makes it
 
 

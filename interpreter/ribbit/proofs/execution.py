@@ -23,7 +23,7 @@ from ribbit.proofs.sets import Algebra, BitSet, Value
 
 State = Sequence[Value]
 # How a loop that lists moves is gone through: by any one member, by its first or last, or by all of them.
-Listing = Literal["any", "first", "last", "all"]
+WhichMoves = Literal["any", "first", "last", "all"]
 _SHORT = 8  # possible members, up to which a loop is always written out for each
 _PEELED = 6  # members at once, up to which a loop takes the first, then the next, whatever they are
 _ALL_MOVES = 1_500  # that a listing by "all" may go through
@@ -71,7 +71,7 @@ class Execution:
         self.inputs: Mapping[int, Sequence[Number]] = {}  # by seat; a lone seat's may have any key
         self.picks: dict[tuple[int, int], Number] = {}  # members that stand for all; listings can share them
         self._picked = 0
-        self._listing: Listing = "any"
+        self._listing: WhichMoves = "any"
         self._verb: int | None = None
         self._separable: frozenset[Statement] = frozenset()
         self._among: tuple[BitSet, ...] = ()
@@ -119,7 +119,7 @@ class Execution:
         return self.algebra.both(self.algebra.any(guard for guard, _ in self._returns), -misfit), value
 
     def offers(
-        self, point: int, state: State, seat: Number, guard: int, listing: Listing, verb: int | None = None
+        self, point: int, state: State, seat: Number, guard: int, listing: WhichMoves, verb: int | None = None
     ) -> list[Offered]:
         """By "any", each legal move is one of these, for some picks. Otherwise each of these is legal."""
         at = self.automaton.points[point]

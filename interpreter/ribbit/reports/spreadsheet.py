@@ -17,7 +17,7 @@ from ribbit.seats import all_seats
 from ribbit.simulation import Simulation
 from ribbit.solving import Odds
 
-Rows = Iterator[Sequence[object]]
+Records = Iterator[Sequence[object]]
 _FORMULA = tuple("=+-@＝＋－＠")  # noqa: RUF001 - some spreadsheets also take the wide forms
 
 
@@ -43,7 +43,7 @@ def _cell(value: object) -> object:
     return int(value) if isinstance(value, bool) else value
 
 
-def _games(found: Simulation) -> Rows:
+def _games(found: Simulation) -> Records:
     seats = all_seats(found.game.players)
     scored = seats if found.game.automaton.score else ()
     heads = [*(f"seat {seat} wins" for seat in seats), *(f"seat {seat} score" for seat in scored)]
@@ -58,7 +58,7 @@ def _games(found: Simulation) -> Rows:
         yield [each.number, each.status, each.ending, each.moves, *rest]
 
 
-def _settings(found: Odds | Comparison) -> Rows:
+def _settings(found: Odds | Comparison) -> Records:
     facts = ["setting", "players", "method", "played by", "states", "games"]
     if isinstance(found, Odds):
         figures = exact_figures(found)

@@ -194,7 +194,7 @@ def _flow(scope: Scope, flow: written.Flow, phases: dict[str, Phase]) -> Flow:
     found: list[Phase | Rounds] = []
     for item in flow:
         with scope.resolver.collecting():
-            if isinstance(item, written.Repeat):
+            if isinstance(item, written.FlowRepeat):
                 times = scope.read(item.times, to.number) if item.times else None
                 inner = _flow(scope, item.flow, phases)
                 found.append(Rounds(item.place, inner, times, _condition(scope, item.until)))

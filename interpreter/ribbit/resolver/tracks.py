@@ -36,7 +36,7 @@ from ribbit.typed.components import Piece, Space, Thing, Track, Variable
 from ribbit.typed.expressions import MAYBE, NUMBER, SET, Extent, Local, Type
 
 Columns = dict[str, tuple[Place, dict[int, Fact]]]  # attributes of spaces, by name
-Plan = tuple[str, int, Thing | None]  # a space's name, number and owner
+PlannedSpace = tuple[str, int, Thing | None]  # a space's name, number and owner
 
 
 def declare_tracks(scope: Scope) -> None:
@@ -165,7 +165,7 @@ def _changes(scope: Scope, track: str) -> bool:
     )
 
 
-def _grid_spaces(scope: Scope, track: str, width: int, height: int, node: Node) -> list[Plan]:
+def _grid_spaces(scope: Scope, track: str, width: int, height: int, node: Node) -> list[PlannedSpace]:
     at_most_things(width * height, "spaces", node.place)
     prefix = f"{track}-" if any(each.width for each in scope.components.tracks.values()) else ""
     return [
@@ -192,7 +192,7 @@ def _label(scope: Scope, track: Track, spaces: list[Thing], at: Extent) -> None:
         scope.resolver.labels.setdefault(name, label)
 
 
-def _numbered_spaces(scope: Scope, track: str, node: Node) -> list[Plan]:
+def _numbered_spaces(scope: Scope, track: str, node: Node) -> list[PlannedSpace]:
     numbers = to.fixed_range(
         scope, parse_expression(scalar(node, "spaces") or Scalar("", node.place)), 0, limits.THINGS, 1
     )
@@ -242,7 +242,7 @@ def column_letter(column: int) -> str:
     return (column_letter(column // 26 - 1) if column >= 26 else "") + string.ascii_lowercase[column % 26]
 
 
-def _laid_spaces(scope: Scope, track: str, node: Node, cards: int, rows: list[Thing]) -> list[Plan]:
+def _laid_spaces(scope: Scope, track: str, node: Node, cards: int, rows: list[Thing]) -> list[PlannedSpace]:
     at_most_things(cards * len(rows), "spaces", node.place)
     prefix = f"{track}-" if any(each.columns for each in scope.components.tracks.values()) else ""
     return [

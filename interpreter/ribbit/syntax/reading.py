@@ -20,9 +20,9 @@ from ribbit.syntax.rules import (
     Ending,
     Example,
     Flow,
+    FlowRepeat,
     Measure,
     Phase,
-    Repeat,
     Rules,
     Sentence,
 )
@@ -193,9 +193,9 @@ class _Reader:
     def flow(self, node: Node | None) -> Flow:
         return tuple(item if isinstance(item, Scalar) else self.repeat(item) for item in items(node))
 
-    def repeat(self, node: Node) -> Repeat:
+    def repeat(self, node: Node) -> FlowRepeat:
         inner = self.flow(field(node, "repeat"))
-        return Repeat(node.place, inner, self.parse(node, "until"), self.parse(node, "times"))
+        return FlowRepeat(node.place, inner, self.parse(node, "until"), self.parse(node, "times"))
 
     def ending(self, key: Scalar, node: Node) -> Ending:
         head = _head(key.text, "endings", key, node)

@@ -59,14 +59,14 @@ class Action(Rule):
 
 
 @dataclass(frozen=True, eq=False)
-class Repeat:
+class FlowRepeat:
     place: Place
     flow: Flow
     until: Tree
     times: Tree
 
 
-Flow = tuple[Scalar | Repeat, ...]
+Flow = tuple[Scalar | FlowRepeat, ...]
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ _NARROW = 8  # the most cells that fit across a phone
 _SMALLEST_PIECE = 44
 _TALLEST_POINT = 5  # pieces; the top one bears the number of the rest
 
-Spot = tuple[Piece, int, float, float, float]  # a piece, how many it stands for, its centre and its size
+PieceSpot = tuple[Piece, int, float, float, float]  # a piece, how many it stands for, its centre and its size
 
 
 class _Style(NamedTuple):
@@ -308,7 +308,7 @@ def _grouped(pieces: Sequence[Piece]) -> list[tuple[Piece, int]]:
     return [(group[0], len(group)) for group in groups]
 
 
-def _spots(cell: Cell) -> Iterator[Spot]:
+def _spots(cell: Cell) -> Iterator[PieceSpot]:
     width, height, pieces = cell.box.width * _CELL, cell.box.height * _CELL, cell.pieces
     each = [(piece, 1) for piece in pieces]
     if cell.stacked:

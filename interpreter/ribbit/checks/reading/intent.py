@@ -14,7 +14,7 @@ from ribbit.typed import steps as s
 from ribbit.typed.components import Attribute, One
 from ribbit.typed.rules import Ending, Ruleset
 
-Note = tuple[str, Diagnostic]  # with its rule's path
+RuleNote = tuple[str, Diagnostic]  # with its rule's path
 
 _FIXED = (
     *(e.Constant, e.Read, e.AttributeOf, e.Something, e.Lookup, e.Gather, e.Names, e.Range, e.Arithmetic),
@@ -22,7 +22,7 @@ _FIXED = (
 )
 
 
-def notes(ruleset: Ruleset, shared_files: set[str]) -> Iterator[Note]:
+def notes(ruleset: Ruleset, shared_files: set[str]) -> Iterator[RuleNote]:
     """A part in `shared_files` serves many games, so it may well hold more than this one reads."""
     nodes = list(ruleset.walk())
     yield from ruleset.notes
@@ -31,7 +31,7 @@ def notes(ruleset: Ruleset, shared_files: set[str]) -> Iterator[Note]:
     yield from _idle_filters(ruleset, nodes)
 
 
-def _never_set(ruleset: Ruleset, nodes: list[e.Node]) -> Iterator[Note]:
+def _never_set(ruleset: Ruleset, nodes: list[e.Node]) -> Iterator[RuleNote]:
     def name_of(node: e.Node) -> str:
         if isinstance(node, e.ValueOf):
             return "" if node.variable.implied else node.variable.name
@@ -56,7 +56,7 @@ def _never_set(ruleset: Ruleset, nodes: list[e.Node]) -> Iterator[Note]:
         yield f"{declared.section}.{name}", Diagnostic("never-set", message, declared.place, fix, related)
 
 
-def _attributes(ruleset: Ruleset, shared_files: set[str]) -> Iterator[Note]:
+def _attributes(ruleset: Ruleset, shared_files: set[str]) -> Iterator[RuleNote]:
     root, used = ruleset.written.root, {path for _, path in ruleset.uses}
     # Without being read, an attribute may name its cards, give their copies, or be drawn.
     serving = {key.text for _, kind in entries(root, "cards") for key, _ in entries(kind, "with")}
@@ -103,7 +103,7 @@ def _one_word(one: Attribute, other: Attribute) -> bool:
     return one.of == other.of and (names[0] == names[1] or close)
 
 
-def _idle_filters(ruleset: Ruleset, nodes: list[e.Node]) -> Iterator[Note]:
+def _idle_filters(ruleset: Ruleset, nodes: list[e.Node]) -> Iterator[RuleNote]:
     """A `where` is noted only if it is idle wherever its sentence is used."""
     changed = {
         node.target.attribute

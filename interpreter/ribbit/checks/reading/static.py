@@ -18,7 +18,7 @@ from ribbit.phrases import counted
 from ribbit.source.nodes import Scalar
 from ribbit.source.schema import bare
 from ribbit.syntax.fields import entries, field
-from ribbit.syntax.rules import Repeat
+from ribbit.syntax.rules import FlowRepeat
 
 _NOUNS = {
     "options": "option",
@@ -115,7 +115,7 @@ def stranded(game: Game) -> list[Scalar]:
     while pending:
         steps = pending.pop()
         for index, item in enumerate(steps, 1):
-            if isinstance(item, Repeat):
+            if isinstance(item, FlowRepeat):
                 pending.append(item.flow)
                 found += [] if item.until or item.times else listed(steps[index:])
     return found

@@ -23,7 +23,7 @@ from ribbit.checks.secrets.beliefs import Belief, Beliefs, World, looks
 from ribbit.checks.secrets.disclosures import intent
 from ribbit.engines.evaluator import Failure
 from ribbit.engines.interface import SearchedGraph, Step
-from ribbit.game.events import Moved, Rolled, Transition, ValueSet, asked_in
+from ribbit.game.events import DieRolled, Moved, Transition, ValueSet, asked_in
 from ribbit.game.game import Game
 from ribbit.game.secrets import EVERYONE, SPECTATOR, among
 from ribbit.game.sight import Sight
@@ -183,7 +183,7 @@ class LeakSearch:
             for seat_index in range(self.game.players)
         )
         silent = step.by_chance and not any(
-            event.handling or isinstance(event.fact, Rolled) for event in step.events
+            event.handling or isinstance(event.fact, DieRolled) for event in step.events
         )
         picked = step.by_chance and self.game.automaton.verbs[step.step[0][0]].name == "pick"
         return step.before[POINT] not in self._intent.open_picks and (
@@ -294,7 +294,7 @@ class LeakSearch:
         rest = (
             f
             for f in facts
-            if not isinstance(f, Rolled) and not (isinstance(f, Moved) and f.seat_index != seat_index)
+            if not isinstance(f, DieRolled) and not (isinstance(f, Moved) and f.seat_index != seat_index)
         )
         return seat_index, step.asked, *rest, *(after[at] for at in sight.temporaries[after[POINT]] if after)
 

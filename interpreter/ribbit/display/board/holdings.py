@@ -16,8 +16,8 @@ from ribbit.scene.model import Card, Counter, Look, Seat, Zone
 from ribbit.seats import of_seat
 
 Held = TypeVar("Held", Zone, Counter)
-Entry = list[list[Text]]  # lines of items, each of which may flow on
-Column = tuple[Text, list[Entry]]  # a heading, and an entry for each seat
+Holding = list[list[Text]]  # lines of items, each of which may flow on
+SeatColumn = tuple[Text, list[Holding]]  # a heading, and an entry for each seat
 _GAP = 2
 _NARROW = 20  # rather than squeeze a column below this, start another table
 _NONE = Text("none", "dim")
@@ -48,16 +48,16 @@ class Holdings:
         ]
         yield from flow(dice, self.width, "  ")
 
-    def _labelled(self, heading: Text, entry: Entry) -> list[Text]:
+    def _labelled(self, heading: Text, entry: Holding) -> list[Text]:
         if len(entry) < 2:
             return labelled(heading, entry[0], self.width) if entry else []
         below = (Text("  ") + line for items in entry for line in flow(items, self.width - 2, indent=2))
         return [*labelled(heading, [], self.width), *below]
 
-    def _columns(self) -> list[Column]:
+    def _columns(self) -> list[SeatColumn]:
         """A column that is empty for every seat is left out, but for the first zone's."""
         marks, scene, seats = self.marks, self.scene, self.scene.seats
-        columns: list[Column] = []
+        columns: list[SeatColumn] = []
         for look in dict.fromkeys(feature.look for seat in seats for feature in seat.features):
             entries = [[marks.values(each) for each in seat.features if each.look == look] for seat in seats]
             columns.append((marks.heading(look), entries))
@@ -78,7 +78,7 @@ class Holdings:
             return
         names = [Text(), *map(self._seat, seats)]
         margin = max(name.cell_len for name in names)
-        tables: list[list[Column]] = [[]]
+        tables: list[list[SeatColumn]] = [[]]
         for column in columns:
             if (
                 tables[-1]
@@ -112,9 +112,9 @@ class Holdings:
             (" (out)" * seat.out, "dim"),
         )
 
-    def _lone_pieces(self) -> Iterator[Column]:
+    def _lone_pieces(self) -> Iterator[SeatColumn]:
         """Where each is. A picture of a ring cannot show who leads, so that is added."""
-        columns: dict[Look, list[Entry]] = collections.defaultdict(lambda: [[] for _ in self.scene.seats])
+        columns: dict[Look, list[Holding]] = collections.defaultdict(lambda: [[] for _ in self.scene.seats])
         for cell in (cell for board in self.scene.boards for cell in board.cells):
             for piece in cell.pieces:
                 if piece.owner and self.marks.sizes[piece.look.name, piece.owner] == 1:
@@ -124,7 +124,7 @@ class Holdings:
         for look in sorted(columns, key=lambda look: look.name):
             yield Text(capital(look.title)), columns[look]
 
-    def _counters(self, counters: Sequence[Counter]) -> Entry:
+    def _counters(self, counters: Sequence[Counter]) -> Holding:
         """Nothing for a marker that is not in use."""
         if counters and all(each.hidden for each in counters):
             return [[Text("hidden", "dim")]]
@@ -139,7 +139,7 @@ class Holdings:
         in_order = any(zone.ordered and len(zone.cards) > 1 and any(map(_seen, zone.cards)) for zone in zones)
         return self.marks.heading(zones[0].look) + " (top last)" * in_order
 
-    def _zones(self, zones: Sequence[Zone]) -> Entry:
+    def _zones(self, zones: Sequence[Zone]) -> Holding:
         return [
             [*_member(zone.member), *(self._run(zone) if zone.ordered else self._bag(zone))]
             for zone in zones
@@ -197,20 +197,20 @@ def _back(card: Card, zone: Zone) -> str:
     return "" if card.owner in (None, zone.owner) else f" (seat {card.owner}'s)"
 
 
-def _lines(column: Column) -> list[list[Text]]:
+def _lines(column: SeatColumn) -> list[list[Text]]:
     return [[column[0]], *(items for entry in column[1] for items in entry)]
 
 
-def _whole(column: Column) -> int:
+def _whole(column: SeatColumn) -> int:
     return max(sum(item.cell_len + 1 for item in items) - 1 for items in _lines(column))
 
 
-def _least(column: Column) -> int:
+def _least(column: SeatColumn) -> int:
     longest = max(word.cell_len for items in _lines(column) for item in items for word in words_of(item))
     return max(longest, min(_whole(column), _NARROW))
 
 
-def _widths(table: Sequence[Column], room: int) -> list[int]:
+def _widths(table: Sequence[SeatColumn], room: int) -> list[int]:
     """The widest columns give way first."""
     widths, least = (
         [min(_whole(column), room) for column in table],

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ribbit.display.results import words
 from ribbit.display.results.presentation import Bar, Bars, Datum, Lengths, Section
-from ribbit.game.study import Measured, MeasuredValue, MoveValue, Range
+from ribbit.game.study import Bounds, Measured, MeasuredValue, MoveValue
 from ribbit.seats import seat_at
 from ribbit.simulation import Interval
 
@@ -18,7 +18,7 @@ def measure_tables(measures: Mapping[str, Measured], share_places: int, sampled:
     def cells(text: str, span: str | None) -> list[Datum]:
         return [Datum(text), *([Datum(span or "", "faint")] if sampled else [])]
 
-    def share(value: float, interval: Range | None) -> list[Datum]:
+    def share(value: float, interval: Bounds | None) -> list[Datum]:
         return cells(
             words.share(value, share_places),
             interval and words.share_range(Interval(*interval), share_places),

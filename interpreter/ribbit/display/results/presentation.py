@@ -29,7 +29,7 @@ class Datum(NamedTuple):
     weight: Literal["plain", "strong", "faint"] = "plain"
 
 
-Line = Sequence[Datum]
+TableLine = Sequence[Datum]
 
 
 class Bar(NamedTuple):
@@ -101,7 +101,7 @@ def _wrapped(note: str, width: int | None, indent: str = "") -> Text:
     )
 
 
-def _lines(table: Section) -> list[Line]:
+def _lines(table: Section) -> list[TableLine]:
     heading = [Datum(table.title, "strong"), *(Datum(header, "strong") for header in table.headers)]
     return [heading, *([Datum(f"  {name}"), *cells] for name, cells in table.rows)]
 

@@ -129,7 +129,7 @@ class Narrator:
                 self._add(
                     f"Chance picks {self.game.name_of(self.game.automaton.verbs[verb].kinds[0], value)}."
                 )
-            case events.Rolled():
+            case events.DieRolled():
                 self._roll(fact)
             case events.Eliminated(seat_index):
                 self._add(f"Seat {seat_at(seat_index)} is out.")
@@ -333,7 +333,7 @@ class Narrator:
     def _spoken(self, kind: str, number: int) -> str:
         return words.spoken(self._components, self.game.value_of(kind, number))
 
-    def _roll(self, rolled: events.Rolled) -> None:
+    def _roll(self, rolled: events.DieRolled) -> None:
         die = list(self._components.dice.values())[rolled.die]
         face, title = self.game.name_of(die.kind, rolled.value), self._title(die.name)
         which = f" with the {title}" * (len(self._components.dice) > 1)
