@@ -66,7 +66,7 @@ def play(source: SpecText, sitting: Sitting, deed: str, text: str, give: Give[Sh
     """Does what was clicked, and lets bots and chance move. The table is drawn before a bot thinks."""
     counts = game_of(source).player_counts
     players = sitting.players if sitting.players in counts[1:] else None
-    table = _Table(game_of(source, players), sitting)
+    table = _OpenGame(game_of(source, players), sitting)
     try:
         table.act(deed, text)
     except MoveError as error:
@@ -85,7 +85,7 @@ def _bot(name: str, spec: object, game: Game) -> Callable[[View, random.Random],
     return make_bot(name, game, None)
 
 
-class _Table:
+class _OpenGame:
     def __init__(self, game: Game, sitting: Sitting) -> None:
         self.sitting, self.said = sitting, list[Diagnostic | str]()
         self.start = set_up(game, dict(sitting.set_up)) if sitting.set_up else None
