@@ -2,6 +2,7 @@ import pytest
 import yaml
 
 import ribbit
+import tiny
 from checks.toys import DUEL, RACE, checked, faults, pointed_at, reloaded, variant
 from ribbit.checks.budget import done_within
 from ribbit.checks.check import check
@@ -244,3 +245,21 @@ def test_work_is_abandoned_cleanly_whenever_its_time_runs_out():
     assert done_within(60, lambda: None)
     for seconds in range(300):  # it may run out as the work begins or ends
         done_within(seconds * 1e-6, lambda: None)
+
+
+@pytest.mark.slow
+def test_a_timeout_cuts_off_a_step_that_would_take_hours(write):
+    slow = "while x < 1: set y to sum(count(j in 0..900 where (i * j + y) mod 7 == x) for i in 0..900)"
+    game = ribbit.load(write(tiny.doing(slow, "counters: {x: {range: 0..9}, y: {range: 0..999999}}")))
+    assert ribbit.check(game, timeout=0.1, engine="python")["no-endless-loop"].verdict == "unknown"
+
+
+def test_a_game_with_too_many_joint_moves_to_search_is_sampled(write):
+    text = tiny.spec("""
+        players: 4
+        actions: {call: {choose: n in 1..200}}
+        phases: {all: {together: players, actions: [call], then: finish with over}}
+        flow: [all]
+    """)
+    report = ribbit.check(ribbit.load(write(text)), max_states=10, engine="python")
+    assert report.ok and report["endings.over"].verdict == "proved"

@@ -86,6 +86,42 @@ def test_what_is_plainly_meant_is_no_leak(steps):
     assert checked(with_steps(steps, actions=name))["secrets-kept"].verdict == "proved"
 
 
+@pytest.mark.parametrize(
+    "turns",
+    [
+        "by: p in players where p.number == 1 or p.hand.v > 2",
+        "together: p in players where p.number == 1 or p.hand.v > 2",
+        "by: players, first: the p in players with highest p.hand.v",
+        "by: players, order: {lowest: my.hand.v}",
+        "by: players, until: my.hand.v > 2",
+    ],
+    ids=["by", "together", "first", "order", "until"],
+)
+def test_a_phase_whose_turns_go_by_a_secret_gives_it_away(turns):
+    rules = f"""
+    phases:
+      dealing: {{by: players, do: deal 1 from deck to my.hand}}
+      turn: {{{turns}, actions: [wait]}}
+    flow: [dealing, {{repeat: [turn]}}]
+    """
+    assert set(codes(checked(spec(games.CARDS + rules)))) == {"secret-in-asking"}
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "choose: n in 1..4, require: {peek: n >= player(1).hand.v}",
+        "choose: n in 1..4, require: {peek: n == player(1).hand.v if possible}",
+        "choose: c in (k in player(1).hand where k.v == 1) if any",
+        "choose: n in 1..4, require: {peek: afterwards hid <= n}, do: set hid to player(1).hand.v",
+    ],
+    ids=["require", "if-possible", "if-any", "afterwards"],
+)
+def test_moves_that_go_by_a_secret_give_it_away_though_a_name_holds_it_too(rule):
+    steps = "let v be player(1).hand.v\nask player(2) to guess\nset hid to v"
+    assert "secret-in-moves" in codes(checked(with_steps(steps, actions=f"guess: {{{rule}}}")))
+
+
 @pytest.mark.parametrize("lone_cards_first", [True, False])
 def test_the_sampled_search_does_not_depend_on_the_order_of_the_cards(lone_cards_first):
     rows = [*(f"{name}: {{copies: 3}}" for name in "ABCDE"), "Lone: {}"]

@@ -64,6 +64,11 @@ def test_a_blind_draw_hides_a_known_card_but_not_that_it_is_one_of_the_two(drawn
     assert pairs.keys() == {"12", "13", "14", "21", "31", "41"}
 
 
+def test_a_card_that_is_laid_face_down_is_named_only_to_its_owner():
+    state = play(load_text(games.FACE_DOWN), "deal 1", "deal 2", "deal 3", "deal 4")
+    assert [tell(state, ["lay 2"], seat)[0] for seat in (1, 2)] == ["Seat 1: lay 2", "Seat 1: lay ?"]
+
+
 def test_a_played_card_is_taken_to_be_the_copy_that_was_known():
     dealt = play(load_text(games.COPIES), "deal 1", "deal 1", "deal 2", "deal 2", "deal 1", "deal 2")
     assert dealt.view(2).cards("hand", 1) == ["1", None, None]

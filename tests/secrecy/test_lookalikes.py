@@ -35,7 +35,7 @@ def test_small_games(text, seeds):
 @pytest.mark.parametrize("name", bundled_games())
 def test_bundled_games(name):
     game = ribbit.load(name)
-    compared, found = leaks(game, range(2), length=70, tries=3) if game.secrets.any else (0, [])
+    compared, found = leaks(game, range(8), length=70, tries=3) if game.secrets.any else (0, [])
     # Where all is chosen at once and shown at once, no two games look alike.
     assert not found and (compared or not game.secrets.any or name in ("king-frog", "goofspiel"))
 
