@@ -6,12 +6,14 @@ Exits 1 at any disagreement, after printing the spec cut down to what shows it.
 import argparse
 import gc
 import random
+import re
 import sys
 import time
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import count, islice
 from pathlib import Path
 
 if __name__ == "__main__":
@@ -19,7 +21,7 @@ if __name__ == "__main__":
 
 from crosscheck.rewrites import REWRITES
 from crosscheck.shrinking import shrink
-from crosscheck.specs import generate
+from crosscheck.specs import forms, generate
 from engines.agreement import assert_engines_agree
 from ribbit import SpecError, limits
 from ribbit.game.crosscheck import BREAKS, compiled_account, difference, reference_account
@@ -27,6 +29,7 @@ from ribbit.reference.play import Play
 
 GAMES, MOVES = 2, 30  # for each spec, and in each game
 LISTED = 600  # a game also stops once it has listed so many moves
+SOUGHT = 2500  # so many seeds use every line of sentences.txt
 LOOPS = 500  # in place of the limit on automatic steps, which a spec that stalls would take seconds to reach
 
 
@@ -160,6 +163,25 @@ def run(seeds, native_every, rewrite_every, shrinking):
     return tally
 
 
+def seeds_from(first, word=None):
+    """With a word, only those whose specs have it."""
+    if not word:
+        return count(first)
+    has = re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])").search
+    if not any(has(form.line) for some in forms().values() for form in some):
+        raise SystemExit(f"No line of sentences.txt has `{word}`.")
+
+    def those_with_it():
+        last = first
+        for seed in count(first):
+            if has(generate(seed).text):
+                yield (last := seed)
+            elif seed - last > SOUGHT:
+                raise SystemExit(f"No spec from seed {last + 1} to {seed} has `{word}`.")
+
+    return those_with_it()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int, help="how many specs must load")
@@ -168,24 +190,25 @@ def main():
         "--native-every", type=int, default=100, metavar="N", help="compile each Nth to C; 0 for none"
     )
     parser.add_argument("--rewrite-every", type=int, default=10, metavar="N")
+    parser.add_argument("--using", metavar="WORD", help="only specs that have this word")
     parser.add_argument("--whole", action="store_true", help="do not cut a spec down")
     parser.add_argument("--jobs", type=int, help="by default, one for each core")
     given = parser.parse_args()
     work = partial(
         run, native_every=given.native_every, rewrite_every=given.rewrite_every, shrinking=not given.whole
     )
-    tally, first = Counter(), given.first
+    tally, coming, seeds = Counter(), seeds_from(given.first, given.using), [given.first - 1]
     with ProcessPoolExecutor(given.jobs) as pool:
         while (missing := given.count - tally["specs agree"] - tally["DISAGREE"]) > 0:
-            seeds = range(first, first := first + missing)
+            seeds = list(islice(coming, missing))
             batches = [seeds[start : start + 100] for start in range(0, missing, 100)]
             for batch, part in zip(batches, pool.map(work, batches), strict=True):
                 tally += part
                 so_far = f"{tally['specs agree']} agree, {tally['DISAGREE']} do not"
                 print(f"Up to seed {batch[-1]}: {so_far}", file=sys.stderr, flush=True)
     print(
-        f"Seeds {given.first} to {first - 1}:",
-        *(f"{count:,} {what}" for what, count in sorted(tally.items())),
+        f"Seeds {given.first} to {seeds[-1]}:",
+        *(f"{many:,} {what}" for what, many in sorted(tally.items())),
         sep="\n  ",
     )
     return 1 if tally["DISAGREE"] else 0

@@ -46,6 +46,13 @@ def test_faults_that_are_put_back_are_found():
     assert len(list(islice(found, 3))) == 3
 
 
+def test_specs_can_be_picked_by_a_word():
+    seeds = list(islice(run.seeds_from(3, "roll"), 2))
+    assert seeds == [seed for seed in range(3, seeds[-1] + 1) if "roll " in generate(seed).text]
+    with pytest.raises(SystemExit, match="No line of"):
+        run.seeds_from(0, "shuff")
+
+
 def test_a_seed_always_gives_the_same_spec():
     assert generate(5) == generate(5) != generate(6)
 

@@ -63,6 +63,7 @@ def _steps(scope: Scope, parts: tuple[Tree, ...]) -> list[s.Step]:
     return steps
 
 
+# A look ahead skips these, so none may change the position.
 _UNSUPPOSED = ("say", "reveal", "go_again", "check_endings", "finish")
 
 
