@@ -69,6 +69,21 @@ def test_a_card_that_is_laid_face_down_is_named_only_to_its_owner():
     assert [tell(state, ["lay 2"], seat)[0] for seat in (1, 2)] == ["Seat 1: lay 2", "Seat 1: lay ?"]
 
 
+def test_a_card_that_is_laid_unseen_need_not_be_like_one_that_the_same_move_shows():
+    rules = """
+    actions: {wait: {}, lay: {choose: card in my.hand, do: "move card to my.down\\nreveal my.next.hand"}}
+    phases:
+      dealing: {by: players, do: deal 3 - my.number from deck to my.hand}
+      turn: {by: player(1), actions: [lay]}
+      last: {by: player(2), actions: [wait]}
+    flow: [dealing, turn, last]
+    """
+    game = load_text(spec(games.CARDS.replace("1..4}", "1..2}, copies: 3") + rules))
+    view = play(game, "deal 1", "deal 2", "deal 1", "lay 2").view(2)
+    found = guessed(view, lambda guess: guess.view(1).cards("down")[0] + hand(1)(guess), 60)
+    assert found.keys() == {"11", "12", "21", "22"}
+
+
 def test_a_played_card_is_taken_to_be_the_copy_that_was_known():
     dealt = play(load_text(games.COPIES), "deal 1", "deal 1", "deal 2", "deal 2", "deal 1", "deal 2")
     assert dealt.view(2).cards("hand", 1) == ["1", None, None]

@@ -141,7 +141,7 @@ class Retracer:
         return None
 
     def _steps(self, at: int, slots: Slots) -> Iterator[Step]:
-        """Those that fit what the seat heard of the moves, the likeliest to fit all else first."""
+        """Those that fit what the seat heard of the moves: any one, then the likeliest to fit all else."""
         evaluator, facts, rng = self._game.evaluator, self._glimpses[at].facts, self._rng
         heard = {fact.seat_index: fact for fact in facts if isinstance(fact, Moved)}
         try:
@@ -166,13 +166,11 @@ class Retracer:
         if any(len(each) > 1 for each in options):
             self._open.add(at)
             self.only_deals &= dealing
-        seen = {face for fact in facts if isinstance(fact, CardsMoved | CardsShown) for face in fact.faces}
         hint = self._hints[at] or [None] * len(options)
-        first = tuple(
-            self._likeliest(offers, was, seen if heard else set())
-            for offers, was in zip(options, hint, strict=False)
-        )
+        first = tuple(map(self._as_before, options, hint))
         yield first
+        # Not at first: a card that was chosen unseen would always be taken for one that this step shows.
+        seen = {face for fact in facts if isinstance(fact, CardsMoved | CardsShown) for face in fact.faces}
         ordered = [
             sorted((choice for choice, _ in offers), key=lambda each: rng.random() - self._among(each, seen))
             for offers in options
@@ -183,14 +181,14 @@ class Retracer:
         while True:
             yield tuple(rng.choice((each[0], rng.choice(each))) for each in ordered)
 
-    def _likeliest(self, offers: list[tuple[Choice, int]], hint: Choice | None, seen: set[int]) -> Choice:
+    def _as_before(self, offers: list[tuple[Choice, int]], hint: Choice | None) -> Choice:
+        """As the step was last filled in, or else at random."""
         if len(offers) == 1:
             return offers[0][0]
         if hint and (hint, 1) in offers:
             return hint
         as_hinted = Moved(0, hint[0], self._secrets.as_heard(hint)[1:]) if hint else None
-        best = [each for each in offers if as_hinted and self._sounds_like(each[0], as_hinted)]
-        best = best or [each for each in offers if seen and self._among(each[0], seen)] or offers
+        best = [each for each in offers if as_hinted and self._sounds_like(each[0], as_hinted)] or offers
         return self._rng.choices(best, [weight for _, weight in best])[0][0]
 
     def _among(self, choice: Choice, faces: set[int]) -> bool:
