@@ -20,7 +20,7 @@ def test_a_round_tells_who_hopped_where_and_which_card_was_lost():
         "Seat 2: play 5",
         "Seat 1's frog moves from 1 to 3 (lily: blue).",
         "Seat 2's frog moves from 15 to 6 (lily: wild).",
-        "Crown: now seat 2.",
+        "Seat 2 takes the crown.",
         "Seat 1's card 2 goes from chosen to the lost pile.",
         "Seat 2's card 5 goes from chosen to hand.",
     ]

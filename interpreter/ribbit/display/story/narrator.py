@@ -321,6 +321,10 @@ class Narrator:
         upkeep = name in self._pacers or (variable.kind == "flag" and not key)
         if upkeep or variable.implied or not self.looks.drawn(name):
             return
+        is_token = variable.kind == "player" and not key and self.looks.hint(name, "symbol")
+        if is_token and change.new != NOTHING:
+            self._add(f"Seat {seat_at(change.new)} takes the {title}.")
+            return
         what = capital(f"{_whose(_owner(key))} {title}" if variable.owned else title)
         by = f" ({change.new - change.old:+})" if variable.kind == "number" else ""
         self._add(f"{what}: now {self._spoken(variable.kind, change.new)}{by}.")
