@@ -144,3 +144,26 @@ def test_a_guess_mends_the_word_that_the_error_names(wrong, right, tmp_path):
     (problem,) = problems(wrong)
     text = patches.mended(wrong, problem, problem.place).text
     assert right in text and not problems(text)
+
+
+@pytest.mark.parametrize(
+    ("before", "offered"),
+    [
+        (STEP + "reveal card", []),
+        (STEP + "for p in players: eliminate p", []),
+        (STEP + "move my.chosen to lost", []),
+        (STEP + "adv", ["advance"]),
+        (STEP + "if my.frog.space.li", ["lily"]),
+        (FROG + "replace:\n  saf", ["define.safe"]),
+    ],
+)
+def test_unasked_completion_leaves_a_word_that_may_be_whole(vocabulary, before, offered):
+    assert complete(before, vocabulary)[1]
+    assert [hint.word.split()[0] for hint in complete(before, vocabulary, asked=False)[1]] == offered
+
+
+def test_a_new_counter_is_ready_to_be_named():
+    (counters,) = (each for each in outline(read_spec("king-frog").root) if each.path == "counters")
+    (patch,) = counters.patches
+    edited = patch.applied(patch.applied(FROG).text)
+    assert edited.text[edited.start : edited.end] == "my-rule2"

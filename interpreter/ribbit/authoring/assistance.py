@@ -106,10 +106,19 @@ def _kind(section: str) -> str:
     return _SECTIONS.get(section, section.removesuffix("s"))
 
 
-def complete(before: str, vocabulary: Vocabulary) -> tuple[int, list[Hint]]:
-    """What may follow a text, and how many of its last characters each would replace."""
+def complete(before: str, vocabulary: Vocabulary, asked: bool = True) -> tuple[int, list[Hint]]:
+    """What may follow a text, and how many of its last characters each would replace.
+
+    Unless `asked`, a word that may be whole, such as a rule's own `card` or `p`, is left alone.
+    """
     typed, hints = _candidates(before, vocabulary)
     fitting = {hint.insert or hint.word: hint for hint in hints if typed.casefold() in hint.word.casefold()}
+    if not asked:
+        whole = any(hint.word.split()[0] == typed for hint in fitting.values())
+        if whole or (len(typed) == 1 and not before.endswith(f".{typed}")):
+            return len(typed), []
+        begun = f".{typed.casefold()}"
+        fitting = {key: hint for key, hint in fitting.items() if begun in f".{hint.word.casefold()}"}
     return len(typed), sorted(fitting.values(), key=lambda hint: not hint.word.startswith(typed))[:_MOST]
 
 

@@ -34,6 +34,7 @@ _SECTIONS: dict[str, tuple[str, str, Data | None]] = {
     "invariants": ("Always true", "invariant", "true"),
     "goals": ("Can be reached", "goal", "true"),
 }
+_USED_BY_NAME = ("zones", "counters", "markers", "dice")  # so a new one's name is the first thing to type
 _WHOLE_GAME = {
     "players": "How many may play.",
     "flow": "The phases, in order.",
@@ -61,6 +62,9 @@ class Patch:
         name = next(name for name in names if f".{name}:" not in text and f".{name} " not in text)
         keys = [self.verb, self.path.replace(f".{_NEW}", f".{name}")]
         edited = patches.put(text, keys, self.value)
+        if self.verb == "add" and self.path.partition(".")[0] in _USED_BY_NAME:
+            start = edited.text.rindex(f".{name}:", 0, edited.start) + 1
+            return Edited(edited.text, start, start + len(name))
         first = next((key for key in ("that", "when", "do") if patches.has(edited.text, [*keys, key])), None)
         return patches.found(edited.text, [*keys, first]) if first and self.verb == "add" else edited
 

@@ -35,7 +35,7 @@ STEPS = {
 
 EXPRESSIONS = {
     "A is B": "They are the same, or A is one of B. Also `is not`, `<`, `<=`, `>` and `>=`.",
-    "A and not B or C": "Joins conditions.",
+    "A and not B or C": "Joins conditions. To say “A unless B”, write `A or B`.",
     "N + M * K mod L": "Arithmetic, with `-` and `/` too. Put spaces round a minus.",
     "X in THINGS": "X is one of them. Also `not in`.",
     "THINGS has X": "They include X.",

@@ -179,10 +179,7 @@ export default {
     },
     async complete(context) {
       if (!context.explicit && !context.matchBefore(/[\p{L}_][\p{L}\p{N}_-]*\)?\.?|\)\./u)) return null;
-      const { length, hints } = await this.ask(context.pos);
-      // A word that is whole already is not offered, so that Enter after it starts a new line.
-      const typed = context.state.sliceDoc(context.pos - length, context.pos);
-      if (!context.explicit && hints.some((hint) => hint.word.split(" ")[0] === typed)) return null;
+      const { length, hints } = await this.ask(context.pos, { asked: context.explicit });
       const options = hints.map(({ word, kind, help, insert }) => ({
         label: word,
         detail: kind,

@@ -92,6 +92,6 @@ class Editor(ui.element, component="editor.js"):
             case {"number": int(number), "before": str(before), "after": str(after)}:
                 hint = explain(before, after, vocabulary)
                 self.run_method("answer", number, hint and asdict(hint))
-            case {"number": int(number), "before": str(before)}:
-                length, hints = complete(before, vocabulary)
+            case {"number": int(number), "before": str(before), "asked": bool(asked)}:
+                length, hints = complete(before, vocabulary, asked)
                 self.run_method("answer", number, {"length": length, "hints": list(map(asdict, hints))})
