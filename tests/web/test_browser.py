@@ -279,3 +279,13 @@ def test_the_host_s_links_and_codes_open_the_seats(visit, state):
         links = [link.get_attribute("href") for link in dialog.get_by_role("link").all()]
         assert links == [*table.seats.values(), table.spectator]
         assert dialog.get_by_role("img", name="QR code").count() == 3
+
+
+def test_on_a_phone_the_prompt_leaves_the_hand_in_sight(visit, state):
+    with serve("frogger", "--seed", 1, "--bot", "2=random", state=state) as table:
+        page = visit(table.seats["1"], size=PHONE)
+        page.wait_for_selector(".rb-rule")
+        card = page.locator(".rb-own .rb-card").last.bounding_box()
+        assert card["y"] + card["height"] < page.locator(".rb-prompt").bounding_box()["y"]
+        page.get_by_text("The rule", exact=True).click()
+        assert page.get_by_text("Discard a card and move a frog").is_visible()

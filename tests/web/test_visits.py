@@ -268,3 +268,15 @@ def test_the_lobby_begins_a_game_as_it_was_set_up_and_opens_no_file(write):
     match = lobby.act("begin", {**form, "seat:2": "random", "seat:3": "search:999999s"})
     assert (match.game.players, match.game.variants) == (3, ("high-first",))
     assert (match.game.options["top_card"], match.bot_names) == (4, {2: "random"})
+
+
+@on_a_loop
+async def test_on_a_phone_the_rule_of_a_move_is_folded_unless_it_is_all_that_is_said():
+    _, first, _ = await seated(*LINED_UP)
+    _, _, joining = await seated("king-frog", "place 1")
+    assert "how far you will hop" in words(first, "prompt") and '"details"' not in regions(first)["prompt"]
+    for visit in (first, joining):
+        await do(visit, "narrow:yes")
+    shown, folded = regions(first)["prompt"].split("The rule")
+    assert '"details"' in shown and "pick a marked card" in shown and "how far you will hop" in folded
+    assert "directly behind" in words(joining, "prompt") and '"details"' not in regions(joining)["prompt"]

@@ -74,3 +74,30 @@ def test_a_game_from_a_position_that_was_set_up_is_kept_as_an_example_that_passe
     text = patches.put(GAME, ["examples", "kept"], patches.data_of(example)).text
     assert "Seat 1 wins" in page and "winners: [1]" in text
     assert [each.problems for each in run_examples(game_of(SpecText(do.path, text)))] == [()]
+
+
+DEALT = (
+    GAME.replace(
+        "actions:\n",
+        "cards: {gem: {with: {value: 1..20}, start: deck}}\n"
+        "zones: {deck: {seen_by: nobody}, pool: {seen_by: all}}\nactions:\n",
+    )
+    .replace("phases: {", "phases: {dealing: {do: deal 20 from deck to pool}, ")
+    .replace("flow: [", "flow: [dealing, ")
+)
+
+
+def test_a_long_deal_is_told_whole_and_cannot_be_taken_back(do):
+    shown, page = do(Sitting(), text=DEALT)
+    first, second = (move.removeprefix("deal ") for move in shown.sitting.moves[:2])
+    assert f"Cards {first}, {second}, " in page
+    assert '"key": "undo", "disabled": true' in page
+    assert '"key": "undo"}' in do(shown.sitting, "type", "take 1", DEALT)[1]
+
+
+def test_at_a_fault_the_pile_that_has_run_out_is_drawn(do):
+    text = DEALT.replace("subtract n from stones", "deal n from deck to pool")
+    shown, page = do(Sitting(), text=text)
+    assert '"Deck"' not in page
+    page = do(shown.sitting, "type", "take 1", text)[1]
+    assert "has no card left to deal" in page and '"Deck"' in page

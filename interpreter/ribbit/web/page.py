@@ -185,7 +185,12 @@ def _prompt(visit: Visit, scene: Scene | None) -> Node:
         _undo_request(visit),
         el(
             "div.rb-ask",
-            el("div", el("h2", status), el("p", detail) if detail else None, role="status"),
+            el(
+                "div",
+                el("h2", status),
+                el("p", detail) if detail and isinstance(detail, str) else detail,
+                role="status",
+            ),
             el("div.rb-buttons", *buttons),
         ),
         data_ticket=visit.ticket,
@@ -206,7 +211,7 @@ def _undo_request(visit: Visit) -> Child:
     return el("div.rb-ask.rb-request", el("p", words, role="alert"), el("div.rb-buttons", *buttons))
 
 
-def _situation(visit: Visit, scene: Scene | None) -> tuple[str, str, list[Node]]:
+def _situation(visit: Visit, scene: Scene | None) -> tuple[str, Child, list[Node]]:
     """A headline, a line of detail, and the buttons."""
     room, match = visit.room, visit.room.match
     if room.fault:
@@ -225,7 +230,7 @@ def _situation(visit: Visit, scene: Scene | None) -> tuple[str, str, list[Node]]
         who = f"Seat {visit.seat}, your turn" if visit.passing else "Your turn"
         if not match.state.to_move:
             return who, "", [button("Roll", ROLL, "rb-main", data_open="")]
-        return who + phase, instruction(visit.pointer), choices(visit.pointer)
+        return who + phase, instruction(visit.pointer, visit.narrow), choices(visit.pointer)
     waiting = (
         room.asked if match.paced else [seat for seat in match.state.to_move if seat not in match.chosen]
     )
@@ -234,7 +239,8 @@ def _situation(visit: Visit, scene: Scene | None) -> tuple[str, str, list[Node]]
     return f"Waiting for {seats_named(waiting)}{phase}" if waiting else "Chance falls", detail, []
 
 
-def instruction(pointer: Pointer) -> str:
+def instruction(pointer: Pointer, short: bool) -> Child:
+    """What to do next, and the action's rule. If `short`, the rule is folded, to leave the cards in sight."""
     wanted: dict[str, dict[str, None]] = {}  # for each action, the kinds of thing that it wants pointed at
     for option in pointer.options.values():
         for offer in option.offers:
@@ -248,7 +254,10 @@ def instruction(pointer: Pointer) -> str:
     if so_far := ", ".join(pick.value.look.title for pick in pointer.picks):
         sentences.insert(0, f"Picked: {so_far}.")
     helps = {offer.help.strip() for offer in pointer.remaining}
-    return " ".join([*sentences, *(helps if len(helps) == 1 else ())]).strip()
+    todo, rule = " ".join(sentences), "".join(helps) if len(helps) == 1 else ""
+    if short and todo and rule:
+        return el("details.rb-rule", el("summary", f"{todo} ", el("u", "The rule")), el("p", rule))
+    return el("p", f"{todo} {rule}".strip()) if todo or rule else None
 
 
 def choices(pointer: Pointer) -> list[Node]:

@@ -17,9 +17,12 @@ _FANNED = 7  # hidden cards that are drawn one by one; more make a pile
 _SPREAD = 6  # cards that lie side by side; more are drawn small
 
 
-def scene_figure(scene: Scene, marks: Highlights = NO_MARKS, narrow: bool = False) -> Node:
+def scene_figure(
+    scene: Scene, marks: Highlights = NO_MARKS, narrow: bool = False, every_zone: bool = False
+) -> Node:
     """All of a scene in one element."""
-    parts = boards(scene, marks, narrow), middle(scene, marks), own(scene, marks), seats(scene, marks, {})
+    shared = middle(scene, marks, every_zone)
+    parts = boards(scene, marks, narrow), shared, own(scene, marks), seats(scene, marks, {})
     return el("div.rb-scene", *parts)
 
 
@@ -27,9 +30,9 @@ def boards(scene: Scene, marks: Highlights, narrow: bool) -> Node:
     return el("div.rb-boards", *(board_figure(board, scene, marks, narrow) for board in scene.boards))
 
 
-def middle(scene: Scene, marks: Highlights) -> Node:
-    """What belongs to nobody."""
-    return el("div.rb-things", *map(_die, scene.dice), *_holdings(scene, None, marks))
+def middle(scene: Scene, marks: Highlights, every_zone: bool = False) -> Node:
+    """What belongs to nobody. A face-down zone that is empty is drawn only with `every_zone`."""
+    return el("div.rb-things", *map(_die, scene.dice), *_holdings(scene, None, marks, every_zone))
 
 
 def own(scene: Scene, marks: Highlights) -> Node:
@@ -81,7 +84,9 @@ def _seat(seat: Seat, scene: Scene, marks: Highlights, note: str) -> Node:
     )
 
 
-def _holdings(scene: Scene, owner: int | None, marks: Highlights) -> Iterator[Child]:
+def _holdings(
+    scene: Scene, owner: int | None, marks: Highlights, every_zone: bool = False
+) -> Iterator[Child]:
     for counter in scene.counters:
         if counter.owner == owner:
             yield _counter(counter)
@@ -89,7 +94,7 @@ def _holdings(scene: Scene, owner: int | None, marks: Highlights) -> Iterator[Ch
     for _, alike in itertools.groupby(reserve, kind_of):
         yield _reserve(list(alike), marks)
     for zone in scene.zones:
-        has_a_place = zone.cards or (owner is None and zone.seen_by == "all")
+        has_a_place = zone.cards or (owner is None and (every_zone or zone.seen_by == "all"))
         if zone.owner == owner and has_a_place and (owner is None or owner != scene.viewer):
             yield _zone(zone, scene, marks)
 

@@ -31,7 +31,7 @@ from ribbit.workshop.studies import SpecText, game_of
 from ribbit.workshop.workers import Give
 
 _UNASKED = 2000  # moves that bots and chance make before a person must say to go on
-_TOLD = 12  # moves whose story is shown
+_TOLD = 12  # moves whose story is shown; a long deal counts as one
 _LISTED = 12  # steps of a story, round the one that is looked at
 _CHANCES = 60  # that have a button
 
@@ -203,13 +203,8 @@ class _OpenGame:
         pointer = self._pointer(scene)
         faults = [] if self.misfit else self._faults()
         lit = next((each.place for each in faults if each.place), None) or self._rule_of_last_move()
-        last = len(self.timeline)
-        first = max(
-            0,
-            last - _TOLD + 1
-            if sitting.at is None
-            else max((n for n in self._stops() if n < last), default=-1) + 1,
-        )
+        earlier = [stop for stop in self._stops() if stop < len(self.timeline)]
+        first = max(earlier[: 1 - _TOLD] if sitting.at is None else earlier, default=-1) + 1
         told = self.timeline.story(viewer, start=first, secrets=sitting.secrets)
         lines = (el(f"p.ws-line-{line.kind}", plain(line.text)) for line in told)
         broke = self.timeline.passages[-1].fault
@@ -225,7 +220,10 @@ class _OpenGame:
             ),
             el("div.ws-told", el("div", *lines), role="log", tabindex=0, aria_label="What happened"),
             el("p.ws-faint", "The table before that move:" if broke else ""),
-            el("div.rb", tabletop.scene_figure(scene, pointer.marks)) if scene else None,
+            # A fault may be about the very pile that has run out.
+            el("div.rb", tabletop.scene_figure(scene, pointer.marks, every_zone=bool(faults)))
+            if scene
+            else None,
             excerpt(lit, "the rule of this move") if lit and not faults and sitting.at is not None else None,
         )
         return Shown(sitting, tree, lit if faults or sitting.at is not None else None)
@@ -308,7 +306,8 @@ class _OpenGame:
 
     def _turn(self, pointer: Pointer, thinking: bool) -> Node:
         seat, made = self.seat, len(self.timeline)
-        detail, buttons = "", list[Child]()
+        detail: Child = None
+        buttons = list[Child]()
         if self.misfit:
             status = f"The rules have changed, and the game stops after {counted(made, 'move')}."
             buttons = [button("Play on from here", "on", "ws-main")]
@@ -319,7 +318,7 @@ class _OpenGame:
         elif self.next_unasked():
             status, buttons = f"No end after {counted(made, 'move')}.", [button("Go on", "more", "ws-main")]
         elif seat:
-            status, detail = f"Seat {seat}, your turn.", page.instruction(pointer)
+            status, detail = f"Seat {seat}, your turn.", page.instruction(pointer, short=True)
             buttons = [*page.choices(pointer)]
         else:
             status, buttons = "Choose what chance does.", [button("At random", "more", "ws-main")]
@@ -328,13 +327,17 @@ class _OpenGame:
             )
         return el(
             "div.ws-head",
-            el("div.ws-row", el("h3", status, role="status"), *buttons),
-            el("p", detail),
+            el("div.ws-row.ws-turn", el("h3", status, role="status"), *buttons),
+            detail,
             el(
                 "form.ws-row",
                 box("Move", "text", size=12, placeholder=pointer.offers[0].text if pointer.offers else None),
                 submit("Go", ""),
-                button("Take back", "undo", disabled=not made and not self.chosen),
+                button(
+                    "Take back",
+                    "undo",
+                    disabled=not (self.chosen or any(map(self._asks_a_person, range(made)))),
+                ),
                 button("Step through", f"replay:{made}", disabled=not made),
                 button("Keep as an example", "keep", disabled=not made),
                 data_send="type",
