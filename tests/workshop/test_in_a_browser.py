@@ -123,3 +123,27 @@ def test_the_page_helps_and_stays_usable_whatever_the_text(launched, tmp_path):
         page.keyboard.press("Control+z")
         expect(verdict(page)).to_contain_text("No ")
         expect(page.locator("[inert] .ws-game")).not_to_be_attached()
+
+
+def test_a_house_rule_for_a_long_card_game(launched, tmp_path, write):
+    write(RULE.replace("pig", "frogger"), "mine.yaml")
+    with serve(tmp_path, "mine.yaml") as server:
+        page = visit(launched, server.url, {"width": 1400, "height": 900})
+        page.get_by_label("Build on").select_option("abstract-play")
+        expect(editor(page)).to_contain_text("of: frogger/abstract-play")
+        expect(page.get_by_label("Build on")).to_have_value("frogger/abstract-play")
+        page.get_by_label("Build on").select_option("the usual rules")
+        expect(editor(page)).not_to_contain_text("abstract-play")
+
+        table = tab(page, "Play")
+        card = table.locator(".rb-card[data-open]").last
+        expect(card).to_be_in_viewport(ratio=1)
+        before = table.locator(".rb-boards").bounding_box()
+        card.click()
+        expect(table).to_contain_text("Picked:")
+        assert table.locator(".rb-boards").bounding_box() == before
+
+        changes = tab(page, "What changed")
+        press(changes, "Compare with the greedy bot")
+        expect(changes).to_contain_text("with the greedy bot in every seat")
+        expect(changes).not_to_contain_text("Random bots wander")

@@ -54,6 +54,7 @@ def start(games: dict[str, Note], files: Iterable[Path], name: str, said: Iterab
         "main.ws-start",
         el("h1", "Ribbit workshop"),
         el("p", "Change a rule, and see at once whether the game still works."),
+        el("div", el("h2", "Open a file of this folder"), el("div.ws-row", *own)) if own else None,
         el(
             "form",
             el("fieldset", el("legend", "What would you like to make?"), el("div.ws-choices", *cards)),
@@ -62,7 +63,6 @@ def start(games: dict[str, Note], files: Iterable[Path], name: str, said: Iterab
             data_send="new",
             data_change="nothing",
         ),
-        el("div", el("h2", "Or open a file of this folder"), el("div.ws-row", *own)) if own else None,
     )
 
 
@@ -141,6 +141,8 @@ def verdicts(bench: Bench) -> Node:
         else None
     )
     retire = retirable(bench)
+    flaws = [] if bench.errors else _in_order(bench.flaws)
+    aside = [_flaw(bench, index, flaw) for index, flaw in flaws if _is_aside(bench, flaw)]
     return el(
         "section",
         el(
@@ -155,7 +157,14 @@ def verdicts(bench: Bench) -> Node:
             problem(each, "error", *_mending(bench, each, index))
             for index, each in enumerate(bench.errors[:_MOST_PROBLEMS])
         ),
-        *(_flaw(bench, index, flaw) for index, flaw in _in_order(bench.flaws) if not bench.errors),
+        *(_flaw(bench, index, flaw) for index, flaw in flaws if not _is_aside(bench, flaw)),
+        el(
+            "details",
+            el("summary", f"{counted(len(aside), 'rule')} of the base game not seen in play"),
+            *aside,
+        )
+        if aside
+        else None,
         *(problem(each, "warning") for each in (bench.sound.warnings if bench.sound else ())),
         el("table.ws-checks", el("tbody", *rows)),
         *(el("p.ws-faint", line) for line in (found.searched if found else ())),
@@ -169,6 +178,11 @@ def _in_order(flaws: Iterable[Flaw]) -> list[tuple[int, Flaw]]:
         enumerate(flaws), key=lambda each: (not each[1].fault, each[1].diagnostic.code == "example")
     )
     return ranked[:_MOST_PROBLEMS]
+
+
+def _is_aside(bench: Bench, flaw: Flaw) -> bool:
+    """That the search did not meet a rare rule of the base says little about the designer's own."""
+    return flaw.diagnostic.code == "not-seen" and not (flaw.fault or bench.own_place(flaw.diagnostic))
 
 
 def retirable(bench: Bench) -> list[str]:
@@ -206,8 +220,14 @@ def _flaw(bench: Bench, index: int, flaw: Flaw) -> Node:
             if bench.book
             else ""
         )
-        buttons.append(el("p", "The game's own example says: ", el("i", plain(about))) if about else None)
-        buttons.append(button("I meant that: retire this example", f"retire:{name}"))
+        said = f"With your rule, the game's own example `{name}` no longer goes as written."
+        return el(
+            "div.ws-problem.ws-fault",
+            el("p", el("b", "Fault: "), *worded(said)),
+            el("p", "It says: ", el("i", plain(about))) if about else None,
+            el("div.ws-row", button("I meant that: retire this example", f"retire:{name}"), *buttons),
+            el("details", el("summary", "What goes differently"), problem(flaw.diagnostic, "note")),
+        )
     buttons += _mending(bench, flaw.diagnostic, -1)
     return problem(flaw.diagnostic, "fault" if flaw.fault else "note", *buttons)
 
@@ -241,8 +261,23 @@ def rules(book: Book | None) -> Node:
         el("h2", plain(book.title)),
         el("p", plain(book.rules[0].text)),
         el("p.ws-faint", how),
+        _versions(book),
         el("section", el("h3", "Options"), *options) if options else None,
         *sections,
+    )
+
+
+def _versions(book: Book) -> Child:
+    chosen = next((each for each in book.versions if each.name == book.of), None)
+    if not chosen or len(book.versions) < 2:
+        return None
+    titles = {each.name: each.name.partition("/")[2] or "the usual rules" for each in book.versions}
+    return el(
+        "form.ws-rule",
+        menu("Build on", "of", titles, book.of),
+        el("p", plain(chosen.text)) if chosen.kind == "variant" else None,
+        data_send="version",
+        data_change="version",
     )
 
 
@@ -389,7 +424,7 @@ def ask(bench: Bench) -> Node:
 def compare(bench: Bench) -> Node:
     (players, bot, games, measure), found = bench.compare_form, bench.measuring.result
     against = (
-        plain(bench.book.title)
+        plain(f"{bench.book.title} ({bench.book.of})" if "/" in bench.book.of else bench.book.title)
         if bench.book and bench.book.is_base
         else "the text as it was when you opened it"
     )
@@ -401,6 +436,7 @@ def compare(bench: Bench) -> Node:
             el("p.ws-busy", "A first estimate. A closer one is on its way.")
             if bench.measuring.worker.busy
             else None,
+            _aimless() if found.aimless else None,
             el("ul", *marked)
             if marked
             else el("p", "No figure changed by more than chance alone could give."),
@@ -424,6 +460,12 @@ def compare(bench: Bench) -> Node:
         *_waiting(bench, bench.measuring, "Playing both"),
         el("div", *results, role="region", aria_label="Comparison") if results else None,
     )
+
+
+def _aimless() -> Node:
+    said = "Random bots wander for so long in this game that these figures say little about people's play."
+    again = button("Compare with the greedy bot", "compare-with:greedy", "ws-main")
+    return el("div.ws-problem.ws-warning", el("p", said), el("div.ws-row", again))
 
 
 def _differences(table: Section) -> Iterator[Node]:

@@ -20,7 +20,7 @@ def excerpt(place: Place, note: str = "") -> Node:
     name = str(place).replace("\\", "/").split("/")
     where = "/".join(name[-2:] if name[-1].startswith("game.") else name[-1:])
     line = el("pre.ws-lit", plain(place.excerpt.strip()[:_LONGEST])) if place.excerpt.strip() else None
-    return el("div.ws-excerpt", el("small", plain(f"{where}: {note}" if note else where)), line)
+    return el("div.ws-excerpt", el("small", plain(where), *worded(f": {note}" if note else "")), line)
 
 
 def problem(found: Diagnostic, kind: str, *more: Child) -> Node:

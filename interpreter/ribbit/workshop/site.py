@@ -195,6 +195,10 @@ class _Page(ui.element):
         elif verb == "retire":
             for name in [each for each in panes.retirable(bench) if rest in ("", each)]:
                 bench.write(partial(patches.listed, key="retire", item=name))
+        elif (
+            verb == "version" and bench.book and form.get("of") in (each.name for each in bench.book.versions)
+        ):
+            bench.write(partial(patches.put, keys=["of"], value=form["of"]))
         elif verb == "option":
             bench.set_option(rest, _option_value(form))
 
@@ -217,12 +221,15 @@ class _Page(ui.element):
                 form.get("measure", "").strip(),
             )
             bench.measure()
+        elif verb == "compare-with" and rest in panes.BOTS:
+            bench.compare_form = bench.compare_form[0], rest, None, bench.compare_form[3]
+            bench.measure()
         elif verb == "story":
             index, _, which = rest.partition(":")
             for flaw in _item(bench.flaws, index):
                 for story in _item(flaw.stories, which):
                     self.tab, code = "play", flaw.diagnostic.code
-                    bench.tell(story, f"How it happens: {code}", name=code, finding=flaw.diagnostic)
+                    bench.tell(story, "How it happens", name=code, finding=flaw.diagnostic)
         elif verb == "answer" and bench.asking.result and (found := bench.asking.result.story):
             self.tab, (_, condition, ending) = "play", bench.question
             title = f"A game that reaches: {' and '.join(filter(None, [condition, ending]))}"

@@ -25,7 +25,7 @@ from ribbit.game.record import Record
 from ribbit.phrases import for_players
 from ribbit.resolver.rules import resolve
 from ribbit.scene.staging import layout_faults
-from ribbit.source.library import find_game
+from ribbit.source.library import Note, bundled_games, bundled_variants, find_game
 from ribbit.source.nodes import Mapping, text_of
 from ribbit.source.reader import read_text
 from ribbit.source.spec import Spec, read_spec
@@ -33,6 +33,7 @@ from ribbit.syntax.reading import read_in_part
 from ribbit.workshop.workers import Give
 
 _FEW_GAMES = 500
+_AIMLESS = 1000  # moves in a mean game
 _SOLVED = 600_000  # states; a larger game is sampled, so that a comparison comes soon
 
 
@@ -65,6 +66,8 @@ class Book:
     vocabulary: Vocabulary
     files: tuple[Path, ...]
     changed: frozenset[str] = frozenset()  # the paths that the text changes
+    of: str = ""  # the base, as the text names it
+    versions: tuple[Note, ...] = ()  # the bundled game of that name and its variants, named as `of` would
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,7 @@ class Changes:
     method: tuple[str, ...]
     tables: tuple[tuple[Section, str], ...]  # each with its plot as an address, if it has one
     faults: tuple[Diagnostic, ...]
+    aimless: bool  # the games were played at random, and are far longer than people's
 
 
 def read(source: SpecText, give: Give[Book | Sound | Verdicts]) -> None:
@@ -125,9 +129,9 @@ def read(source: SpecText, give: Give[Book | Sound | Verdicts]) -> None:
         spec = _spec(source)
     except RibbitError:
         if base:
-            give(_book(base, base.root, source.path))
+            give(_book(base, base.root, source))
         raise
-    give(_book(spec, base.root if base else None, source.path))
+    give(_book(spec, base.root if base else None, source))
     game = game_of(source)
     give(
         Sound(
@@ -140,13 +144,28 @@ def read(source: SpecText, give: Give[Book | Sound | Verdicts]) -> None:
     give(_verdicts(check(game, static=True)))
 
 
-def _base(source: SpecText) -> Spec | None:
+def _base_name(source: SpecText) -> str:
     """Only one line is read, since the others may be half written."""
     with contextlib.suppress(RibbitError):
         line = re.search(r"^of *:.*", source.text, re.MULTILINE)
         if line and isinstance(entry := read_text(line[0], ""), Mapping):
-            return _read_base(find_game(text_of(entry, "of"), source.path.parent), source.saves)
+            return text_of(entry, "of")
+    return ""
+
+
+def _base(source: SpecText) -> Spec | None:
+    with contextlib.suppress(RibbitError):
+        if name := _base_name(source):
+            return _read_base(find_game(name, source.path.parent), source.saves)
     return None
+
+
+@lru_cache(maxsize=1)
+def _versions(game: str) -> tuple[Note, ...]:
+    if not (usual := bundled_games().get(game)):
+        return ()
+    variants = (each for each in bundled_variants(game).values() if each.changes_rules)
+    return usual, *(replace(each, name=f"{game}/{each.name}") for each in variants)
 
 
 @lru_cache(maxsize=1)
@@ -154,12 +173,14 @@ def _read_base(path: Path, saves: int) -> Spec:
     return read_spec(path)
 
 
-def _book(spec: Spec, base: Mapping | None, path: Path) -> Book:
+def _book(spec: Spec, base: Mapping | None, source: SpecText) -> Book:
     root = base or spec.root
-    changed = frozenset(change.target for change in spec.changes if change.variant.path == path)
+    changed = frozenset(change.target for change in spec.changes if change.variant.path == source.path)
     vocabulary = vocabulary_of(resolve(read_in_part(spec.root)), base)
-    title = text_of(root, "game")
-    return Book(title, bool(base), outline(root), options_of(spec.root), vocabulary, spec.files, changed)
+    title, of = text_of(root, "game"), _base_name(source) if base else ""
+    versions = _versions(spec.game) if of.partition("/")[0] == spec.game else ()
+    options = options_of(spec.root)
+    return Book(title, bool(base), outline(root), options, vocabulary, spec.files, changed, of, versions)
 
 
 def search(source: SpecText, seconds: float, give: Give[Verdicts]) -> None:
@@ -189,7 +210,10 @@ def _verdicts(report: Report) -> Verdicts:
 def _flaw(finding: Finding) -> Flaw:
     stories = [Story.of(finding.record, finding.breaks_on)] if finding.record else []
     stories += [Story.of(finding.twin)] if finding.twin else []
-    return Flaw(finding.diagnostic, finding.rule, finding.fault, finding.players, tuple(stories))
+    fix = finding.diagnostic.fix.replace("`ribbit reach`", "the tab “Can this happen?”")
+    return Flaw(
+        replace(finding.diagnostic, fix=fix), finding.rule, finding.fault, finding.players, tuple(stories)
+    )
 
 
 def ask(source: SpecText, players: int | None, condition: str, ending: str, give: Give[Answer]) -> None:
@@ -241,4 +265,9 @@ def _changes(found: Comparison) -> Changes:
         if table.rows and not table.brief
     )
     notes = (note.replace("--games", "games") for note in presentation.notes)
-    return Changes(presentation.title, (*presentation.method, *notes), tables, tuple(presentation.faults))
+    lengths = (row.figures for row in found.rows if (row.group, row.name) == ("play", "mean_length"))
+    aimless = set(found.columns[0].bots) == {"random"} and any(
+        each and each.value > _AIMLESS for each in next(lengths, ())
+    )
+    method = (*presentation.method, *notes)
+    return Changes(presentation.title, method, tables, tuple(presentation.faults), aimless)
