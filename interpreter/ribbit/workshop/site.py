@@ -196,7 +196,9 @@ class _Page(ui.element):
             for name in [each for each in panes.retirable(bench) if rest in ("", each)]:
                 bench.write(partial(patches.listed, key="retire", item=name))
         elif (
-            verb == "version" and bench.book and form.get("of") in (each.name for each in bench.book.versions)
+            verb == "version"
+            and bench.book
+            and form.get("of", "") in (each.name for each in bench.book.versions)
         ):
             bench.write(partial(patches.put, keys=["of"], value=form["of"]))
         elif verb == "option":
