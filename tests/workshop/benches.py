@@ -118,7 +118,7 @@ def house_rule(page, shot=lambda name: None):
 
 
 def picture(page, name):
-    expect(verdict(page)).not_to_contain_text("Searching")
+    expect(verdict(page)).not_to_contain_text("searching", ignore_case=True)
     page.screenshot(path=PICTURES / f"{name}.png")
 
 

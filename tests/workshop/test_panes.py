@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from ribbit.checks.results import Check, Finding, Report
 from ribbit.errors import Diagnostic, Place
 from ribbit.workshop import panes, studies
 from ribbit.workshop.bench import Bench
@@ -96,3 +97,19 @@ def test_very_long_random_games_are_called_aimless(write, moves, bot, aimless):
     text, found = WALK % (moves, moves), []
     studies.measure(SpecText(write(text).resolve(), text), text, None, bot, 20, "", found.append)
     assert found[-1].aimless == aimless
+
+
+def test_during_a_search_a_hole_that_is_found_again_with_more_players_is_listed_once(write, monkeypatch):
+    def refuted(name, line, players):
+        hole = Diagnostic("full", "No room.", Place("game.yaml", line, 1))
+        return Check(name, "refuted", "", (Finding(hole, "actions.walk", players=players),), method="game")
+
+    def check_fully(games, start, means):
+        for each in [("can-finish", 1, (2,)), ("always-ends", 5, (2,)), ("no-breakdown", 1, (2, 3))]:
+            means.reached(refuted(*each))
+        return Report((), ())
+
+    monkeypatch.setattr(studies, "check_fully", check_fully)
+    text, found = WALK % (3, 3), []
+    studies.search(SpecText(write(text).resolve(), text), 1, found.append)
+    assert [(flaw.diagnostic.place.line, flaw.players) for flaw in found[2].flaws] == [(1, (2, 3)), (5, (2,))]

@@ -188,9 +188,18 @@ def search(source: SpecText, seconds: float, give: Give[Verdicts]) -> None:
 
     def reached(found: Check) -> None:
         so_far[found.name] = found
-        give(_verdicts(Report(tuple(so_far.values()), ())))
+        verdicts = _verdicts(Report(tuple(so_far.values()), ()))
+        # A hole that is then found with more players comes again, while other checks hold the first telling.
+        ranked = sorted(verdicts.flaws, key=lambda flaw: len(flaw.players))
+        fullest = {_hole(flaw): flaw for flaw in ranked}
+        once = (fullest[hole] for hole in dict.fromkeys(map(_hole, verdicts.flaws)))
+        give(replace(verdicts, flaws=tuple(once)))
 
     give(_verdicts(check_fully(games, None, Means(seconds, patient=True, reached=reached))))
+
+
+def _hole(flaw: Flaw) -> tuple[str, str, str]:
+    return flaw.diagnostic.code, flaw.rule, str(flaw.diagnostic.place)
 
 
 def _verdicts(report: Report) -> Verdicts:
