@@ -97,7 +97,8 @@ def test_asking_only_those_who_hold_an_ace_is_a_leak(write):
 def test_only_the_printed_and_the_old_rules_have_a_fault(name, variant):
     game = ribbit.load(name, variants=[variant] if variant else [])
     # Each number of players costs a build, so the variants get only the most.
-    game = game.with_settings(game.player_counts[-1]) if variant else game
+    # Goose can stall only with two.
+    game = game.with_settings(game.player_counts[-1]) if variant not in ("", "old-rules") else game
     report = check(game, all_players=not variant, max_states=100_000)
     holes = {"as-printed": ["dead-end"], "old-rules": ["cannot-finish"]}
     assert [finding.diagnostic.code for finding in faults(report)] == holes.get(variant, [])

@@ -26,7 +26,7 @@ GRAMMAR = (SPEC / "ribbit.lark").read_text(encoding="utf-8").split("// ---- ")[1
 KINDS = {"if_step", *re.findall(r"-> (\w+)", GRAMMAR)} - {"up_to"}
 OPENINGS = set(re.findall(r'^(?:\?simple:|if_step:| +\|) "(\w+)"', GRAMMAR, re.MULTILINE))
 # Steps that cannot give a secret away by what they read.
-TELL_NOTHING = {"Roll", "Shuffle", "Settle", "CheckEndings"}
+TELL_NOTHING = {"Settle", "CheckEndings"}
 NEVER_COMPILED = {"HiddenFrom"}  # what a seat knows is no part of a state
 NO_FACT = {"then"}  # told only to `checks/reading/cut_short.py`
 UNWORDED = {"Arranged", "TurnOf"}  # the table shows them

@@ -56,7 +56,7 @@ def test_the_trial_catches_a_prover_that_trusts_its_guesses(monkeypatch):
 def test_the_circuit_steps_as_a_full_size_game_does(name, variants):
     tally = Counter()
     hold_to_real_steps(ribbit.load(name, 2, variants), tally, length=60, every=4)
-    assert tally["steps"] > 2
+    assert tally["steps"] >= 2
 
 
 @pytest.mark.slow

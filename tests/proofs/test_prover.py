@@ -51,7 +51,7 @@ actions:
   turn:
     choose: n in 0..9
     do: |
-      set tally to min(tally * 3 + n, 999999) if tally < 300000 else n
+      set tally to lowest(tally * 3 + n, 999999) if tally < 300000 else n
       set right to right + 1 if n == right mod 7 else 0
 phases: {play: {by: players, actions: [turn]}}
 flow: [{repeat: [play]}]

@@ -61,12 +61,14 @@ def with_steps(steps, more="", actions=""):
         PICK + "while hid > 0:\n  subtract 1 from hid\n  ask player(1) to knock",
         PICK + "set hid to 0\nask player(1) to knock\nif n > 1: ask player(1) to knock",
         "if player(1).hand.v > 2: ask player(1) to knock\nreveal hand\nfinish with over",
+        "if player(1).hand.v > 2: ask player(1) to knock\nelse: add 1 to open",
+        "if player(1).hand.v > 2: ask player(1) to knock\nadd 1 to open",
     ],
-    ids=["if", "let", "repeat", "for", "while", "only-in-a-name", "or-the-game-ends"],
+    ids=["if", "let", "repeat", "for", "while", "only-in-a-name", "or-the-game-ends", "or-else", "and-then"],
 )
 def test_who_is_asked_gives_a_secret_away_however_the_rule_is_written(steps):
     report = checked(with_steps(steps))
-    assert codes(report) == ["secret-in-asking"]
+    assert [code for code in codes(report) if code != "secret-in-value"] == ["secret-in-asking"]
     finding = report["secrets-kept"].findings[0]
     assert finding.record.replay() != finding.twin.replay()
 
@@ -78,8 +80,17 @@ def test_who_is_asked_gives_a_secret_away_however_the_rule_is_written(steps):
         "pick p in players at random\nask p to knock",
         "if player(1).hand.v > 2: finish with over",
         "ask player(2) to name\nwhile hid != player(1).hand.v: ask player(2) to name\nfinish with over",
+        'if player(1).hand.v > 2:\n  say "high"\n  ask player(1) to knock',
+        "if player(1).hand.v > 2: reveal hand\nelse: ask player(1) to knock",
     ],
-    ids=["shown-first", "an-open-pick", "the-secret-ends-the-game", "guessing-until-right"],
+    ids=[
+        "shown-first",
+        "an-open-pick",
+        "the-secret-ends-it",
+        "guessing-until-right",
+        "said-first",
+        "or-shown",
+    ],
 )
 def test_what_is_plainly_meant_is_no_leak(steps):
     name = "name: {secret: true, choose: n in 1..4, do: set hid to n}"

@@ -92,7 +92,8 @@ def _outlook(game: Game, seat_index: int) -> Outlook:
         Sight.of(game, seat_index),
         any(len(card.copies) > 1 for card in game.ruleset.components.cards),
     )
-    return Outlook(**vars(sight), foregone=disclosures.intent(game).foregone, copies=copies)
+    intent = disclosures.intent(game)
+    return Outlook(**vars(sight), foregone=intent.foregone, hinging=intent.hinging, copies=copies)
 
 
 class Proving:

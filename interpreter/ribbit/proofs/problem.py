@@ -39,6 +39,7 @@ class Outlook:
     asked: Sequence[int]  # by point; equal for points that look alike
     heard: Sequence[Sequence[int]]  # by verb: the fields of another's choice that it is told; 0 is the verb
     foregone: frozenset[int] = frozenset()  # endings to which coming sooner tells that someone was not asked
+    hinging: frozenset[int] = frozenset()  # points that tell a secret even if the other step does more
     copies: bool = False  # some cards are alike, so that even what is seen whole may differ in which it holds
 
 

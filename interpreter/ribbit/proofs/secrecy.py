@@ -42,7 +42,9 @@ def possible_leak(induction: Induction, seat: int) -> int | None:
                 told = False
     ended = [at.index for at in model.lookouts if points[at.index].ending in outlook.foregone]
     ended = [point for point in ended if points[point].rest is Rest.OVER]
-    sides = [(ended, live), (live, ended), *([] if told else [(veiled, veiled)])]
+    hinging = [point for point in live if point in outlook.hinging]
+    sides = [(ended, live), (live, ended), (hinging, live), (live, hinging)]
+    sides += [] if told else [(veiled, veiled)]
     for one, other in alike:
         if any(_leads_to(model, one, a) and _leads_to(model, other, b) for a, b in sides):
             pair = _Lookalikes(model, seat, one, other)
@@ -156,8 +158,9 @@ class _Lookalikes(Frame):
             if (
                 one.kind == other.kind == "point"
             ):  # else it is lost sight of in a loop, and anything may follow
-                apart += [algebra.same(a.slots[at], b.slots[at]) for at in outlook.plain if at != WINNERS]
-                apart.append(self._same_sizes(a.slots, b.slots))
+                if not outlook.hinging & {one.index, other.index}:
+                    apart += [algebra.same(a.slots[at], b.slots[at]) for at in outlook.plain if at != WINNERS]
+                    apart.append(self._same_sizes(a.slots, b.slots))
                 rests = {model.automaton.points[at.index].rest for at in (one, other)}
                 if outlook.asked[one.index] == outlook.asked[other.index] and Rest.OVER not in rests:
                     apart.append(-self.same_seats(one.index, a.slots, other.index, b.slots))

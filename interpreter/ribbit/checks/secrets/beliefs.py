@@ -14,7 +14,7 @@ from ribbit.automaton.machine import POINT, Slots
 from ribbit.checks.secrets.disclosures import Intent
 from ribbit.engines.interface import Step
 from ribbit.engines.walker import Walker
-from ribbit.game.events import Asked, CardsShown, Ended, Transition
+from ribbit.game.events import Asked, CardsMoved, CardsShown, Ended, Fact, Transition
 from ribbit.game.game import Game
 
 
@@ -36,15 +36,39 @@ Belief = dict[Slots, World]
 Fork = list[Belief]  # where play can be after steps that look alike: one for each answer to who is asked
 
 
-def looks(step: Transition, seat_index: int, intent: Intent) -> list[object]:
+class Look(NamedTuple):
+    facts: tuple[Fact, ...]
+    picked: Step | None  # by an open `pick`
+
+    def goes_on_from(self, shorter: Look) -> bool:
+        """Where that step stops, this one does more; and it does not begin by showing a card."""
+        at = len(shorter.facts)
+        if len(self.facts) <= at or Look(self.facts[:at], self.picked) != shorter:
+            return False
+        following = self.facts[at]
+        return not (isinstance(following, CardsMoved | CardsShown) and following.faces)
+
+
+def asks_instead(one: Transition, other: Transition, seat_index: int, intent: Intent) -> bool:
+    """Whether the two look alike until `one` stops for a question that hinges on a secret."""
+    return (
+        bool(one.after and one.after[POINT] in intent.hinging)
+        and one.asked != other.asked
+        and any(
+            look.goes_on_from(looks(one, seat_index, intent)[0]) for look in looks(other, seat_index, intent)
+        )
+    )
+
+
+def looks(step: Transition, seat_index: int, intent: Intent) -> list[Look]:
     """Steps look alike if they share one of these. A foregone ending and its showdown do not count."""
     facts = step.seen_by(seat_index)
     picked = tuple(step.step) if step.before and step.before[POINT] in intent.open_picks else None
     if not (facts and isinstance(facts[-1], Ended) and facts[-1].ending in intent.foregone):
-        return [(facts, picked)]
-    found: list[object] = [(facts := facts[:-1], picked)]
+        return [Look(facts, picked)]
+    found = [Look(facts := facts[:-1], picked)]
     while facts and isinstance(facts[-1], CardsShown):
-        found.append((facts := facts[:-1], picked))
+        found.append(Look(facts := facts[:-1], picked))
     return found
 
 
@@ -61,7 +85,8 @@ class Beliefs:
         self._game, self._spend, self._intent = game, spend, intent or Intent()
         self._walker = Walker(game.automaton)
         self._edges: dict[Slots, list[_SeenStep]] = {}
-        self._looks: dict[object, int] = {}
+        self._numbers: dict[Look, int] = {}
+        self._looks: list[Look] = []  # by number
         self.finished = True
 
     def forks(self, seat_index: int, states: Iterable[Slots]) -> Iterator[Fork]:
@@ -91,7 +116,22 @@ class Beliefs:
                     alike[after] = World(after, world, step)
         if len(belief) > 1 and not self._spend(len(belief) // 8):
             return None
-        return [list(each.values()) for each in found.values()]
+        return [*(list(each.values()) for each in found.values()), *self._cut_short(found)]
+
+    def _cut_short(self, found: dict[int, dict[Asked, Belief]]) -> Iterator[Fork]:
+        """Pairs of worlds of which one is asked a question, where the other goes on. See `asks_instead`."""
+        places = [(self._looks[seen], *each) for seen in found for each in found[seen].items()]
+        for look, asked, belief in places if self._intent.hinging else ():
+            if world := next((belief[at] for at in belief if at[POINT] in self._intent.hinging), None):
+                for longer, other_asked, others in places:
+                    if other_asked != asked and longer.goes_on_from(look):
+                        yield [{world.slots: world}, dict([next(iter(others.items()))])]
+
+    def _number(self, look: Look) -> int:
+        if look not in self._numbers:
+            self._numbers[look] = len(self._looks)
+            self._looks.append(look)
+        return self._numbers[look]
 
     def _edges_from(self, state: Slots) -> list[_SeenStep] | None:
         if state not in self._edges:
@@ -105,7 +145,7 @@ class Beliefs:
                     for each in zip(
                         *(looks(transition, seat_index, self._intent) for seat_index in seats), strict=True
                     ):
-                        seen = tuple(self._looks.setdefault(look, len(self._looks)) for look in each)
+                        seen = tuple(map(self._number, each))
                         walks.append(_SeenStep(step, transition.after, transition.asked, seen))
             self._edges[state] = walks
         return self._edges[state]

@@ -44,6 +44,8 @@ class Intent(NamedTuple):
     open_picks: frozenset[int] = frozenset()
     # The endings that no secret brings about. To come to one sooner only tells that someone was not asked.
     foregone: frozenset[int] = frozenset()
+    # The points of each `ask` and phase that comes only if a secret has it so. That may be a leak.
+    hinging: frozenset[int] = frozenset()
 
 
 def intent(game: Game) -> Intent:
@@ -65,7 +67,12 @@ def intent(game: Game) -> Intent:
         for index, name in enumerate(automaton.endings)
         if name not in reader.secret_endings and not game.ruleset.endings[name].when
     )
-    return Intent(open_picks, foregone)
+    hinging = frozenset(
+        index
+        for index, point in enumerate(automaton.points)
+        if point.rest is Rest.CHOICE and automaton.sites[point.site].place in reader.hinging
+    )
+    return Intent(open_picks, foregone, hinging)
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,7 @@ class _Reader:
         self.picks: set[s.Pick] = set()
         self.secret_picks: set[s.Pick] = set()
         self.secret_endings: set[str] = set()
+        self.hinging: set[Place] = set()
         self._waited = False  # some loop has gone on until a secret came right
         self._flow(self._rules.flow, _Where())
 
@@ -123,6 +131,7 @@ class _Reader:
         )
         for _ in range(1 + bool(phase.by or phase.while_)):
             self._groups(phase.do, where)
+            self.hinging |= {phase.place} if where.control else set()
             self._actions(phase.actions, where)
             self._flow(phase.phases, where)
         self._waited |= bool(self._of(phase.while_, phase.next))
@@ -199,6 +208,7 @@ class _Reader:
                 self._given[step.local] = examined(self._of(step.things)) | {SecretSource(PICK, "", step)}
                 self.secret_picks |= {step} if self._of(step.things) else set()
             case s.Ask():
+                self.hinging |= {step.at.start} if self._under(where, step.player).control else set()
                 self._actions(step.actions, where)
                 self._given[step.answer] = self._wholly_secret(step.actions)
             case s.Reveal():
@@ -213,6 +223,10 @@ class _Reader:
                 self._waited |= bool(where.control)
             case s.Say():
                 self._public("secret-in-message", "What this says", step, where, step.message)
+            case s.Roll():
+                self._public("secret-in-effect", "Whether this is rolled", step, where)
+            case s.Shuffle():
+                self._public("secret-in-effect", "Whether this is shuffled", step, where)
             case s.Eliminate():
                 self._public("secret-in-effect", "Who goes out", step, where, step.players)
             case (

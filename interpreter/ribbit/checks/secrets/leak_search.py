@@ -19,7 +19,7 @@ from ribbit.checks.results import Finding
 from ribbit.checks.searching.explorer import Explorer
 from ribbit.checks.searching.walks import Walk
 from ribbit.checks.secrets import leak_findings
-from ribbit.checks.secrets.beliefs import Belief, Beliefs, World, looks
+from ribbit.checks.secrets.beliefs import Belief, Beliefs, World, asks_instead, looks
 from ribbit.checks.secrets.disclosures import intent
 from ribbit.engines.evaluator import Failure
 from ribbit.engines.interface import SearchedGraph, Step
@@ -218,14 +218,7 @@ class LeakSearch:
                     one, seat_index
                 ) == self._but_for_moves(other, seat_index):
                     self._hearing(one, other, seat_index, *games)
-            fooled = [
-                seat_index
-                for seat_index in fooled
-                if any(
-                    look in looks(other, seat_index, self._intent)
-                    for look in looks(one, seat_index, self._intent)
-                )
-            ]
+            fooled = [seat_index for seat_index in fooled if self._alike(one, other, seat_index)]
             going_on = [self._goes_on(each) for each in (one.after, state)]
             stopped = [
                 each for each in (one.after, state) if not (self._goes_on(each) or self._is_foregone(each))
@@ -237,6 +230,13 @@ class LeakSearch:
                 return
             for seat_index in set(fooled).intersection(asked_in(game, state).seats):
                 self._moves(one.after, state, seat_index, *games)
+
+    def _alike(self, one: Transition, other: Transition, seat_index: int) -> bool:
+        """Until someone is asked."""
+        first, second = (looks(each, seat_index, self._intent) for each in (one, other))
+        return any(look in second for look in first) or any(
+            asks_instead(a, b, seat_index, self._intent) for a, b in ((one, other), (other, one))
+        )
 
     def _again(self, state: Slots, step: Step, was: Choice, now: Choice) -> Step | None:
         """The same step in the lookalike. For a card that is gone, chance deals the one that stayed."""
