@@ -23,7 +23,7 @@ from ribbit.source.library import bundled_games, bundled_variants
 SAFETY = ("no-dead-end", "no-endless-loop", "no-breakdown", "clear-winner", "invariants.", "secrets-kept")
 LONGEST = 300  # seconds, for a game that the usual check leaves unproved
 EDITS = {
-    "frogger": "add: {actions.hop.require.no-crowd: count(my.hand) < 12}",
+    "frogger": "replace: {define.rivals: players}\nretire: [no-own-bounce]",
     "king-frog": "replace: {phases.hopping.do.hop: advance my.frog by my.chosen.value + 1 free spaces}",
 }
 

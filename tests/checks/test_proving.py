@@ -1,5 +1,7 @@
 """`check` and `reach` with their provers, and with the reference interpreter's second opinion."""
 
+import contextlib
+
 import psutil
 import pytest
 
@@ -141,7 +143,20 @@ def test_a_win_that_is_really_shared_is_noted():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["frogger", "king-frog"])
 def test_a_full_size_game_is_proved(name):
-    report = ribbit.check(ribbit.load(name, 3), max_states=200, timeout=600, engine="python")
-    assert {report[check].verdict for check in report if check in SAFETY or "invariants" in check} == {
-        "proved"
-    }
+    class AllProved(Exception):
+        """Or it would go on sampling for traps until the time is up."""
+
+    game = ribbit.load(name, 3)
+    left = {*SAFETY, *(f"invariants.{each}" for each in game.rules.invariants)}
+
+    def reached(check):
+        left.difference_update([check.name] if check.verdict == "proved" else [])
+        if not left:
+            raise AllProved
+
+    with contextlib.suppress(AllProved):
+        for check in check_fully(
+            [game], None, Means(600, max_states=200, engine="python", reached=reached)
+        ).checks:
+            reached(check)
+    assert not left

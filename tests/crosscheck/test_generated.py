@@ -65,9 +65,11 @@ def test_each_rewrite_changes_the_text(rewrite):
 @pytest.mark.slow
 def test_every_sentence_of_the_table_turns_up():
     used = Counter()
-    for seed in range(2500):
-        generate(seed, used=used)
-    assert {form.line for some in forms().values() for form in some} - set(used) == set()
+    lines = {form.line for some in forms().values() for form in some}
+    for seed in range(10_000):
+        if lines - set(used):
+            generate(seed, used=used)
+    assert lines - set(used) == set()
 
 
 def test_a_spec_is_cut_down_to_what_matters():

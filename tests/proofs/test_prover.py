@@ -11,6 +11,10 @@ from proofs.asking import Answers, problem_of
 from ribbit.game.game import load_text
 from ribbit.game.record import Record
 from ribbit.proofs import prover, samples
+from ribbit.proofs.circuit import CircuitTooLarge
+from ribbit.proofs.facts import NEVER
+from ribbit.proofs.induction import Induction
+from ribbit.proofs.model import Model
 from ribbit.proofs.problem import LOOP, Case
 
 HEAD = "ribbit: 1\ngame: Toy\nplayers: 2\n"
@@ -115,6 +119,7 @@ def test_a_deck_that_is_one_card_short_is_not_proved_to_last(blind):
 SECRET = """
 cards: {gem: {with: {value: 1..9}, start: deck}}
 zones: {deck: {seen_by: nobody}, aside: {seen_by: nobody}}
+counters: {nods: {range: 0..1}}
 actions: {nod: {}, wink: {require: {low: WINK}}}
 phases:
   hide: {do: deal 1 from deck to aside}
@@ -130,8 +135,9 @@ endings: {done: {when: phase is talk and count(deck) == 0}}
         ("count(aside) == 1", "ask me to nod", False),
         ("aside.value < 5", "ask me to nod", True),
         ("count(aside) == 1", '"if aside.value < 5: ask me to nod"', True),
+        ("count(aside) == 1", '"if aside.value < 5: ask me to nod\\nelse: set nods to 1 - nods"', True),
     ],
-    ids=["kept", "in-moves", "in-asking"],
+    ids=["kept", "in-moves", "in-asking", "in-asking-or-else"],
 )
 def test_secrets_are_proved_kept_just_where_the_exact_comparison_agrees(wink, ask, leaks):
     game = toy(SECRET, WINK=wink, ASK=ask)
@@ -162,6 +168,17 @@ def test_a_fault_that_needs_three_hundred_right_moves_is_found():
 @pytest.mark.slow
 def test_a_long_loop_is_cut_and_shown_to_stop():
     assert not Answers(problem_of(toy(LONG_LOOP, STEP="1"))).open
+
+
+def test_saved_facts_are_forgotten_if_checking_them_is_given_up(monkeypatch):
+    def too_large(_):
+        raise CircuitTooLarge
+
+    induction = Induction(Model(problem_of(toy(DRAW)), 2, False), lambda: None)
+    monkeypatch.setattr(Induction, "_keeps_all", too_large)
+    with pytest.raises(CircuitTooLarge):
+        induction.recheck(dict.fromkeys(induction.proved, (NEVER,)))
+    assert not any(induction.proved.values())
 
 
 def test_saved_facts_spare_the_sampling(tmp_path, monkeypatch):

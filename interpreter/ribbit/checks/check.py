@@ -26,7 +26,7 @@ from ribbit.phrases import counted, for_players
 
 # Of its even share of the time, so much is left to each number of players, however slow compiling is.
 _LEAST_SHARE, _LEAST_SAMPLING = 0.5, 0.3
-_SPARE, _SPARE_IF_PATIENT = 0.2, 0.35  # of the time
+_SPARE, _SPARE_IF_PATIENT = 0.2, 0.45  # of the time
 _STATED_SHARE = 0.3  # of the time is added for invariants that state a secret, if there are any
 
 

@@ -111,9 +111,8 @@ class State:
             return self.game.fault_at(automaton.sites[site])
         for seat in self.to_move:
             if not self._offers(index_of(seat)):
-                fix = "Add an action for this case, such as a pass, or an ending."
                 message = f"Seat {seat} must move in `{self.phase}`, but has no legal move."
-                return Diagnostic("dead-end", message, automaton.sites[point.site].place, fix)
+                return Diagnostic("dead-end", message, automaton.sites[point.site].place, words.NO_MOVE_FIX)
         return None
 
     def chances(self) -> list[tuple[Move, Fraction]]:

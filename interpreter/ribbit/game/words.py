@@ -12,9 +12,11 @@ from ribbit.typed.components import Components, Thing, Value
 
 Data = bool | int | str | None | frozenset["Data"]
 
+NO_MOVE_FIX = "Loosen a condition; or add an action for this case, such as a pass, or an ending."
 _FIXES = {
     "range": "Guard this step with a condition, or widen the range.",
-    "empty": "Say what happens when there is none, or guard this step with a condition.",
+    "empty": "Say what happens when there is none, or guard this step with a condition. "
+    "`deal up to` deals as many as there are.",
     "full": "Make room first, or allow this only where there is room: `space in free`. "
     "To pass over full spaces, `advance` by so many `free spaces`.",
     "nothing": "Test for `nothing` first, or give a fallback with `otherwise`.",

@@ -65,17 +65,29 @@ class Induction:
         self.proved = {
             at: dict.fromkeys(() if at == START else facts.get(at, ())) for at in self.model.passages
         }
+        kept = False
+        try:
+            kept = self._keeps_all()
+        finally:
+            if not kept:  # also if a circuit grew too large
+                self._forget()
+        return kept
+
+    def _keeps_all(self) -> bool:
         for passage in self.model.all_passages:
             source, read = passage.footings[0]
             before = {read(fact) for fact in self.proved[source]} | {TRUE}
             for target, path in passage.arrivals.items():
-                for fact in self.proved[target]:
-                    if self._is_given(target, fact) or (after := passage.after[target](fact)) in before:
-                        continue
+                # All are made before any is asked: what ties a count to its set comes with the count.
+                afters = [
+                    passage.after[target](fact)
+                    for fact in self.proved[target]
+                    if not self._is_given(target, fact)
+                ]
+                for after in (each for each in afters if each not in before):
                     for each in self.proved[source]:
                         self._require(passage, 0, each)
                     if passage.solver.solve([path.guard, -after], self.conflicts) is not False:
-                        self._forget()
                         return False
                     passage.solver.require(-path.guard, after)
                     self.tell()

@@ -10,6 +10,7 @@ from ribbit.engines.interface import Sighting, Stop, Tally
 from ribbit.errors import Diagnostic, Place, RuleFault
 from ribbit.game.game import Game
 from ribbit.game.study import Measured, Study
+from ribbit.game.words import NO_MOVE_FIX
 from ribbit.seats import seats_in
 from ribbit.simulation.result import (
     PlayedGame,
@@ -163,6 +164,5 @@ def _faults(series: Series, tally: Tally) -> tuple[Diagnostic, ...]:
             found.append(game.fault_at(site))
         else:
             message = f"A seat must move in `{automaton.phases[point.phase]}`, but has no legal move."
-            fix = "Add an action for this case, such as a pass, or an ending."
-            found.append(Diagnostic("dead-end", message, site.place, fix))
+            found.append(Diagnostic("dead-end", message, site.place, NO_MOVE_FIX))
     return tuple(dict.fromkeys(found))

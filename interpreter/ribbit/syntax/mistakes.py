@@ -147,7 +147,7 @@ def _suggestion(found: str, expected: set[str], parser: lark.Lark) -> str:
     for needed in ("have", "else"):
         if needed in words:
             return f"`{needed}` must come next."
-    return nearest(found, words, "Two values need a word such as `and`, `is` or `in` between them.")
+    return nearest(found, words, "Two values need a word such as `and`, `or`, `is` or `in` between them.")
 
 
 def explain_indentation(text: str, source: Scalar, shift: int) -> SpecError:

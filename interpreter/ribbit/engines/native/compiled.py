@@ -27,6 +27,8 @@ from ribbit.engines.walker import Walker
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
+_uncleared = ffi.new_allocator(should_clear_after_alloc=False)  # most of such room is never touched
+
 
 class Struct:
     """A C struct in `c` that keeps alive whatever its fields point to."""
@@ -145,7 +147,7 @@ class CompiledGame:
 
     def desk(self) -> Struct:
         game = self.game
-        room = ffi.new("int32_t[]", game.max_moves * game.move_size + 1)
+        room = _uncleared("int32_t[]", game.max_moves * game.move_size + 1)
         return Struct(
             "RbDesk",
             game=game,
