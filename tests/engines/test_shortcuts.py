@@ -51,6 +51,14 @@ class Nest:
                     else b.mod(b.count(b.read(found)), b.number(4))
                 )
                 body += [Assign(found, b.EMPTY), self.loop(known, depth, gather), Assign(made, told)]
+            elif kind < 0.42 and depth < 3:
+
+                def raise_flag(known, var, made=made):
+                    return [
+                        If(self.test(known), [Assign(made, b.number(rng.choice([1, 1, 2])))]) for _ in "ab"
+                    ]
+
+                body += [Assign(made, b.ZERO), self.loop(known, depth, raise_flag)]
             elif kind < 0.5 and depth < 3:
 
                 def add(known, var, made=made):

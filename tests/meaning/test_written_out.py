@@ -112,3 +112,20 @@ def test_a_piece_carries_those_above_it():
                     state.evaluate(f"10 * camel({one}).space.number + camel({one}).height")
                     == 10 * space + height
                 )
+
+
+@pytest.mark.parametrize("shape", ["line", "ring"])
+def test_spaces_after_and_before_count_along_each_player_s_route(shape):
+    ring = "shape: ring, " * (shape == "ring")
+    state = start(f"""
+        seats: {{gate: [1, 3]}}
+        tracks: {{loop: {{shape: ring, spaces: 5}}}}
+        routes: {{way: {{each: player, {ring}through: [loop from my.gate for 4]}}}}
+        counters: {{zero: {{range: 0..1}}}}
+        """)
+    for (seat, way), here, far in product({1: "1234", 2: "3451"}.items(), "12345", range(6)):
+        for word, sign in ("after", 1), ("before", -1):
+            at = way.find(here) + sign * far
+            expected = way[at % 4] if here in way and (ring or 0 <= at < 4) else None
+            for amount in far, f"({far} + zero)":
+                assert state.evaluate(f"{amount} spaces {word} loop({here}) along my.way", seat) == expected

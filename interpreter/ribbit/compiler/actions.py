@@ -18,7 +18,7 @@ from ribbit.compiler.values import Members, Single, Value, union_of
 from ribbit.errors import Place
 from ribbit.typed.expressions import Can, Local
 from ribbit.typed.rules import Action, Choice, Condition, Ruleset
-from ribbit.typed.steps import Ask
+from ribbit.typed.steps import Afterwards, Ask
 
 
 def verb_of(ruleset: Ruleset, action: Action) -> Verb:
@@ -36,6 +36,7 @@ class _Lister:
     found: Callable[[tuple[Expr, ...]], None]
     marks: bool
     soft: Mapping[Condition, Expr] = field(default_factory=dict)  # each with whether it binds just now
+    wanted: Expr = build.TRUE  # whether a further move is of any use
     highest: dict[Choice, int] = field(default_factory=dict)  # that each choice can be
     piles: dict[Choice, Expr | None] = field(default_factory=dict)  # where its cards are found
 
@@ -47,7 +48,7 @@ class _Lister:
             for each in self.action.conditions
             if each.after == len(made) and not each.needs & omitted and (not each.soft or each in self.soft)
         ]
-        with scope.code.when(self.all_hold(scope, due)):
+        with scope.code.when(self.wanted), scope.code.when(self.all_hold(scope, due)):
             if len(made) == len(self.action.choices):
                 self.found(made)
             else:
@@ -88,6 +89,9 @@ def _can(scope: Scope, node: Can) -> Value:
 def _any_move(scope: Scope, action: Action, soft: Mapping[Condition, Expr]) -> Expr:
     result = scope.code.variable(build.FALSE, 0, 1, "flag")
     lister = _Lister(action, lambda _: scope.code.assign(result, build.TRUE), False, soft)
+    if any(isinstance(part, Afterwards) for each in soft for part in each.test.walk()):
+        # To look ahead is dear. Any fault that this passes over is met when the moves are listed.
+        lister.wanted = build.not_(build.read(result))
     lister.descend(scope.enter(action.path, {}))
     return build.read(result)
 

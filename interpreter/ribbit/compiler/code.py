@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from ribbit import limits
 from ribbit.automaton import build
-from ribbit.automaton.expr import Expr, Var
+from ribbit.automaton.expr import Expr, Var, members
 from ribbit.automaton.machine import Point, Site, Verb
 from ribbit.automaton.statements import (
     Assign,
@@ -135,7 +135,8 @@ class Code:
         if self._turns > UNWATCHED_TURNS:
             self.long_loops[var] = self.site(self.too_much_work(self.place))
         with self._loop_body() as body:
-            yield build.read(var)
+            least = min(members(things.value), default=0) if things.is_const else 0
+            yield build.narrow(build.read(var), least, var.high)
         self._turns = outer
         if things.high >= 0:
             self.emit(ForEach(var, things, body))

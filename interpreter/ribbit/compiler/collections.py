@@ -191,6 +191,8 @@ def _names(scope: Scope, node: typed.Names) -> Value:
 
 
 def only(scope: Scope, among: Expr, kind: str, node: Expression, fault: str = "not-unique") -> Expr:
+    if among.table and all(each.bit_count() == 1 for each in among.table.values):  # as `my.bar` is
+        return build.look_up([each.bit_length() - 1 for each in among.table.values], among.args[0])
     among = scope.code.keep(among, kind)
     unclear = build.not_(build.equal(build.count(among), build.ONE))
     scope.fault(unclear, fault, node, f"{{it}} must be exactly one {kind}, but it is {{}}.", (kind, among))

@@ -198,6 +198,14 @@ def _away(scope: Scope, tree: Tree) -> Expression:
 
     lanes = [(lane, step, each) for lane, spaces in enumerate(way.lanes) for step, each in enumerate(spaces)]
     key = in_lane(_numbered(space, {each: each.order for each in everywhere}, 0), len(everywhere))
+    if isinstance(steps, e.Constant) and isinstance(steps.value, int):  # then one table says it all
+        onward = -steps.value if word.text.endswith("before") else steps.value
+        reached: dict[One, Value] = {
+            lane * len(everywhere) + each.order: way.lanes[lane][(step + onward) % length]
+            for lane, step, each in lanes
+            if way.ring or 0 <= step + onward < length
+        }
+        return e.Lookup(_SPACE, at, key, reached, None)
     start = _numbered(key, {lane * len(everywhere) + each.order: step for lane, step, each in lanes}, -1)
     here, far = Local("", NUMBER, at), Local("", NUMBER, at)
     there = _sum(

@@ -71,6 +71,10 @@ def _as_filter(loop: ForEach) -> tuple[Expr, Var] | None:
     return None
 
 
+def _is_plain(offer: Offer) -> bool:
+    return all(each.op in (Op.CONST, Op.VAR) for each in (offer.weight, *offer.args))
+
+
 class Function:
     """Writes one C function. It returns the site of a fault, or else RB_FINE.
 
@@ -103,8 +107,23 @@ class Function:
         self.line("}")
 
     def body(self, statements: list[Statement]) -> None:
-        for statement in statements:
-            self._statement(statement)
+        match statements:
+            case [
+                *before,
+                If(test, [Assign(passed, Expr(op=Op.CONST, value=0)), Mark(site)], []),
+                If(Expr(op=Op.VAR, var=asked), [Offer() as offer], []),
+            ] if asked is passed and self.too_many is None and _is_plain(offer):
+                # Which moves are legal is hard to foretell, so the last condition takes no branch.
+                self.body(before)
+                flag = self.expressions.name(passed)
+                with self.braces(""):
+                    self.line(f"int32_t refused = !!({self.expressions.number(test)});")
+                    self.line(f"marks[{site}] += refused;" * self._counts_marks)
+                    self.line(f"{flag} &= refused - 1;")
+                    self._offer(offer, f"({flag} != 0)")
+            case _:
+                for statement in statements:
+                    self._statement(statement)
 
     def _statement(self, statement: Statement) -> None:
         expressions, line = self.expressions, self.line
@@ -207,7 +226,8 @@ class Function:
             self.line(_HEED)
         self.body(loop.body)
 
-    def _offer(self, offer: Offer) -> None:
+    def _offer(self, offer: Offer, kept: str = "1") -> None:
+        """One that is not `kept` is written all the same, so the room has one move to spare."""
         if self.too_many is not None:
             self.line(f"if (UNLIKELY(count == {limits.MOVES})) return {self.too_many};")
         fields = [
@@ -216,4 +236,4 @@ class Function:
             *map(self.expressions.number, offer.args),
         ]
         self.line(" ".join(f"move[{place}] = {field};" for place, field in enumerate(fields)))
-        self.line(f"move += {self._move_size}, count++;")
+        self.line(f"move += {self._move_size} * {kept}, count += {kept};")

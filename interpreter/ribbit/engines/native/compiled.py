@@ -147,7 +147,7 @@ class CompiledGame:
 
     def desk(self) -> Struct:
         game = self.game
-        room = _uncleared("int32_t[]", game.max_moves * game.move_size + 1)
+        room = _uncleared("int32_t[]", (game.max_moves + 1) * game.move_size)
         return Struct(
             "RbDesk",
             game=game,

@@ -20,6 +20,7 @@ from ribbit.automaton.statements import (
     Loop,
     Statement,
     Store,
+    Trial,
     bodies,
     operands,
     walk,
@@ -139,11 +140,14 @@ class _Shortener:
             if isinstance(each, If):
                 then, otherwise = (self.rewritten(inner, (*around, each), ends) for inner in bodies(each))
                 found.append(If(each.test, then, otherwise))
+            elif isinstance(each, Trial):
+                found.append(Trial(self.rewritten(each.body, around)))
             elif isinstance(each, Loop):
                 loop = Loop(self.rewritten(each.body, (*around, each)))
                 found += [*self._resets[each], loop]
             elif isinstance(each, ForEach):
                 inner = self.rewritten(each.body, (*around, each), self._deciding_find(each))
+                inner += self._leaving_once_set(each)
                 found += self._once(each, [*self._resets[each], ForEach(each.var, each.over, inner)], around)
             else:
                 found += [each, Break()] if each is ends else [each]
@@ -155,6 +159,20 @@ class _Shortener:
         written = dict.fromkeys(each.var for each in walk([loop]) if isinstance(each, Assign | ForEach))
         carried = _inputs([loop])[0]
         return [var for var in written if self._reads[var] > own[var] or var in carried]
+
+    def _leaving_once_set(self, loop: ForEach) -> list[Statement]:
+        """If a loop can only raise a flag, as for `can`, and cannot fail: what ends it once that is up."""
+        inside, results = list(walk(loop.body)), self._results(loop)
+        if len(results) != 1 or not _is_quiet(loop) or any(isinstance(each, Fail) for each in inside):
+            return []
+        (flag,) = results
+        written = [each for each in walk([loop]) if isinstance(each, Assign | ForEach) and each.var is flag]
+        raises = all(
+            isinstance(each, Assign) and each.value.is_const and each.value.value == 1 for each in written
+        )
+        if flag.is_set or not raises or flag.low == flag.high:
+            return []
+        return [If(build.equal(build.read(flag), build.ONE), [Break()])]
 
     def _deciding_find(self, loop: ForEach) -> Statement | None:
         """If a loop only gathers a set that is asked whether it is empty: the statement that adds to it."""

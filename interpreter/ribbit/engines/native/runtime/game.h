@@ -22,7 +22,7 @@ typedef struct {
 
 /* The moves of a state. A move is `move_size` int32_t. */
 typedef struct {
-    int32_t *room;                  /* set by the caller: space for `max_moves` moves */
+    int32_t *room;                  /* set by the caller: space for `max_moves` moves and one more */
     int32_t asked;                  /* how many seats choose; chance is seat 0; none at an end */
     int32_t seats[RB_SEATS];        /* for each of those, in order: its number, */
     int32_t counts[RB_SEATS];       /* how many moves it has */
