@@ -21,7 +21,7 @@ from run import machine, table_line
 from ribbit.source.library import bundled_games, bundled_variants
 
 SAFETY = ("no-dead-end", "no-endless-loop", "no-breakdown", "clear-winner", "invariants.", "secrets-kept")
-LONGEST = 300  # seconds, for a game that the usual check leaves unproved
+LONGEST = 150  # seconds, for a game that the usual check leaves unproved
 EDITS = {
     "frogger": "replace: {define.rivals: players}\nretire: [no-own-bounce]",
     "king-frog": "replace: {phases.hopping.do.hop: advance my.frog by my.chosen.value + 1 free spaces}",
@@ -84,8 +84,8 @@ def times():
 
 
 def games(*names):
-    yield "game", "players", "safety checks proved", "`can-finish`", "`always-ends`", "time"
-    yield ["---"] * 6
+    yield "game", "players", "safety checks proved", "`can-finish`", "`always-ends`"
+    yield ["---"] * 5
     every = [
         each for game in bundled_games() for each in (game, *(f"{game}/{v}" for v in bundled_variants(game)))
     ]
@@ -97,7 +97,7 @@ def games(*names):
         fewest, most = min(ran.report["players"]), max(ran.report["players"])
         players = f"{fewest} to {most}" if most > fewest else str(most)
         ends = map(ran.verdict, ("can-finish", "always-ends"))
-        yield f"`{name}`", players, ran.safety, *ends, f"{ran.seconds:.0f} s{note}"
+        yield f"`{name}`", players, ran.safety + note, *ends
 
 
 if __name__ == "__main__":

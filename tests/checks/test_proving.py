@@ -141,12 +141,12 @@ def test_a_win_that_is_really_shared_is_noted():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["frogger", "king-frog"])
-def test_a_full_size_game_is_proved(name):
+@pytest.mark.parametrize(("name", "players"), [("frogger", 3), ("king-frog", 3), ("frogger/heron", 2)])
+def test_a_full_size_game_is_proved(name, players):
     class AllProved(Exception):
         """Or it would go on sampling for traps until the time is up."""
 
-    game = ribbit.load(name, 3)
+    game = ribbit.load(name, players)
     left = {*SAFETY, *(f"invariants.{each}" for each in game.rules.invariants)}
 
     def reached(check):

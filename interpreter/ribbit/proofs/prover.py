@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from ribbit.automaton import statements as st
+from ribbit.automaton.machine import Rest
 from ribbit.proofs import ranking, secrecy
 from ribbit.proofs.bounded import BoundedSearch
 from ribbit.proofs.circuit import CircuitTooLarge
@@ -16,7 +18,7 @@ from ribbit.proofs.execution import Location, slots_at
 from ribbit.proofs.facts import Fact, Rows
 from ribbit.proofs.guessing import KNOWN, LIKELY, PLAIN, Clues, FactGuesser
 from ribbit.proofs.induction import Induction
-from ribbit.proofs.model import START, Frame, Model
+from ribbit.proofs.model import START, Departure, Frame, Model, dead_end
 from ribbit.proofs.problem import (
     LOOP,
     MISFIT,
@@ -48,6 +50,7 @@ _ATTEMPTS = (
 )
 _FIRST_SEARCHES, _LATER_SEARCHES, _AFRESH = range(4), range(4, 60), 8
 _SEARCH_GATES, _SEARCH_CONFLICTS = 20_000, 2_000
+_FEW_ROWS, _ENTRY_CONFLICTS = 200, 5_000
 
 
 def prove(problem: Problem, answer: Callable[[Answer], None]) -> None:
@@ -191,6 +194,19 @@ class _Prover:
         if case.kind == "leak":
             point = secrecy.possible_leak(induction, case.which)
             return None if point is None else Doubt(case, point)
+        if case.kind == "dead-end":
+            return self._dead_end(induction, case)
+        return self._by_facts(induction, case)
+
+    def _dead_end(self, induction: Induction, case: Case) -> Doubt | None:
+        """Where play seldom gets to, guesses are mostly accidents, so the ways in are looked at first."""
+        rows = induction.rows.get(Location("point", case.which))
+        if rows and len(rows.rows) < _FEW_ROWS and _entered_with_a_move(induction, case.which, False):
+            return None
+        failed = self._by_facts(induction, case)
+        return None if failed and _entered_with_a_move(induction, case.which, True) else failed
+
+    def _by_facts(self, induction: Induction, case: Case) -> Doubt | None:
         for frame, descriptions in _descriptions_of(induction.model, case):
             for describe in descriptions:
                 if not (failed := induction.rule_out(frame, literal := describe())):
@@ -208,6 +224,25 @@ class _Prover:
     def _tick_sites(self) -> set[int]:
         steps = (each for body in self.problem.automaton.blocks for each in st.walk(body))
         return {each.site for each in steps if isinstance(each, st.Tick)}
+
+
+def _entered_with_a_move(induction: Induction, point: int, by_facts: bool) -> bool:
+    """Whether each step that gets to the point makes sure of a move there, as `when: can move` does."""
+    model, at = induction.model, Location("point", point)
+
+    def makes_sure(passage: Departure) -> bool:
+        path = passage.arrivals[at]
+        for closely in False, True:
+            feared = path.guard, dead_end(passage.run, point, path.slots, closely)
+            if passage.solver.solve([*feared], _ENTRY_CONFLICTS) is False:
+                return True
+        return by_facts and not induction.rule_out(passage, *feared)
+
+    with contextlib.suppress(CircuitTooLarge):
+        return model.automaton.points[point].rest is Rest.CHOICE and all(
+            map(makes_sure, model.into.get(at, ()))
+        )
+    return False
 
 
 def _descriptions_of(model: Model, case: Case) -> Iterator[tuple[Frame, list[Callable[[], int]]]]:
