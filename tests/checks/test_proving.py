@@ -141,7 +141,16 @@ def test_a_win_that_is_really_shared_is_noted():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "players"), [("frogger", 3), ("king-frog", 3), ("frogger/heron", 2)])
+@pytest.mark.parametrize(
+    ("name", "players"),
+    [
+        ("frogger", 3),
+        ("king-frog", 3),
+        ("frogger/heron", 2),
+        ("king-frog/shuffled-pond", 2),
+        ("king-frog/sinking", 3),
+    ],
+)
 def test_a_full_size_game_is_proved(name, players):
     class AllProved(Exception):
         """Or it would go on sampling for traps until the time is up."""

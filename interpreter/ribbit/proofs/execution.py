@@ -296,6 +296,8 @@ class Execution:
             return
         ends = [False] if self._listing == "first" else [True] if self._listing == "last" else [False, True]
         among, repeats = self._among, self._repeats
+        if self._listing == "all" and repeats == 1:
+            algebra.count(over)  # so that the solver can tell by counting that some member is left
         if self._listing == "any":
             self._picked += 1
             key = self._picked, loop.over.high

@@ -98,8 +98,10 @@ class FactGuesser:
         for n in highs:
             yield ("not", ("from", name, n + 1)), PLAIN if n == slot.high - 1 else LIKELY
         if self.intricate and most - least <= 64 and slot.kind in ("number", "word", "space"):
-            gaps = [("not", ("is", name, n)) for n in range(least, most) if n not in seen]
-            yield from [(("all", *gaps), INTRICATE)] if gaps else []
+            # Spaces get no bounds, so for them the ends of the track count as gaps too.
+            spans = [range(least, most), *[range(slot.high + 1)] * (slot.kind == "space")]
+            for gaps in ([("not", ("is", name, n)) for n in span if n not in seen] for span in spans):
+                yield from [(("all", *gaps), INTRICATE)] if gaps else []
 
     def _about_set(self, name: str, slot: Slot) -> Iterator[Guess]:
         whole, at = (1 << slot.high + 1) - 1, self.rows.names[name]

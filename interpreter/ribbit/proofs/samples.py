@@ -20,7 +20,7 @@ _TASTES = (1, 1, 5, 25)  # lopsided tastes in actions reach states that even-han
 _TRIES = 1_000
 _EAGER_TRIES = 5  # moves that are compared, in a game that is played to win
 _OPENING = 300  # steps
-_KEPT = 1_500  # states for each location
+_KEPT, _EARLIEST = 1_500, 100  # states for each location
 _LONGEST_STEP = 2_000  # blocks
 
 
@@ -156,7 +156,12 @@ class Samples:
             found.get(Location("point", visit.state[POINT]), {})[visit.state + extra] = None
         if model.cuts:
             self._add_cuts(model, found, extra)
-        return {at: self.rng.sample(list(rows), min(len(rows), _KEPT)) for at, rows in found.items()}
+        return {at: self._thinned(list(rows)) for at, rows in found.items()}
+
+    def _thinned(self, rows: list[Slots]) -> list[Slots]:
+        """The earliest all stay: they are few among the rest, and unlike them."""
+        later = rows[_EARLIEST:]
+        return rows[:_EARLIEST] + self.rng.sample(later, min(len(later), _KEPT - _EARLIEST))
 
     def _add_cuts(self, model: Model, found: dict[Location, dict[Slots, None]], extra: Slots) -> None:
         automaton = model.automaton
