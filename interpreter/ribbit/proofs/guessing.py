@@ -93,6 +93,8 @@ class FactGuesser:
         if slot.kind in ("card", "space") and slot.high > _SMALL:
             lows, highs = [n for n in lows if n == 0], [most] if least == most < slot.high else []
             yield from [(("is", name, least), LIKELY)] if least == most else []
+            if least < most < slot.high and slot.kind == "space":  # to get to the last often ends the game
+                highs = [slot.high - 1]
         for n in lows:
             yield ("from", name, n), PLAIN if n in (slot.low + 1, 0) else LIKELY
         for n in highs:
