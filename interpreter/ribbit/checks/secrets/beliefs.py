@@ -36,14 +36,14 @@ Belief = dict[Slots, World]
 Fork = list[Belief]  # where play can be after steps that look alike: one for each answer to who is asked
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     facts: tuple[Fact, ...]
     picked: Step | None  # by an open `pick`
 
-    def goes_on_from(self, shorter: Look) -> bool:
+    def goes_on_from(self, shorter: Appearance) -> bool:
         """Where that step stops, this one does more; and it does not begin by showing a card."""
         at = len(shorter.facts)
-        if len(self.facts) <= at or Look(self.facts[:at], self.picked) != shorter:
+        if len(self.facts) <= at or Appearance(self.facts[:at], self.picked) != shorter:
             return False
         following = self.facts[at]
         return not (isinstance(following, CardsMoved | CardsShown) and following.faces)
@@ -60,15 +60,15 @@ def asks_instead(one: Transition, other: Transition, seat_index: int, intent: In
     )
 
 
-def looks(step: Transition, seat_index: int, intent: Intent) -> list[Look]:
+def looks(step: Transition, seat_index: int, intent: Intent) -> list[Appearance]:
     """Steps look alike if they share one of these. A foregone ending and its showdown do not count."""
     facts = step.seen_by(seat_index)
     picked = tuple(step.step) if step.before and step.before[POINT] in intent.open_picks else None
     if not (facts and isinstance(facts[-1], Ended) and facts[-1].ending in intent.foregone):
-        return [Look(facts, picked)]
-    found = [Look(facts := facts[:-1], picked)]
+        return [Appearance(facts, picked)]
+    found = [Appearance(facts := facts[:-1], picked)]
     while facts and isinstance(facts[-1], CardsShown):
-        found.append(Look(facts := facts[:-1], picked))
+        found.append(Appearance(facts := facts[:-1], picked))
     return found
 
 
@@ -85,8 +85,8 @@ class Beliefs:
         self._game, self._spend, self._intent = game, spend, intent or Intent()
         self._walker = Walker(game.automaton)
         self._edges: dict[Slots, list[_SeenStep]] = {}
-        self._numbers: dict[Look, int] = {}
-        self._looks: list[Look] = []  # by number
+        self._numbers: dict[Appearance, int] = {}
+        self._looks: list[Appearance] = []  # by number
         self.finished = True
 
     def forks(self, seat_index: int, states: Iterable[Slots]) -> Iterator[Fork]:
@@ -127,7 +127,7 @@ class Beliefs:
                     if other_asked != asked and longer.goes_on_from(look):
                         yield [{world.slots: world}, dict([next(iter(others.items()))])]
 
-    def _number(self, look: Look) -> int:
+    def _number(self, look: Appearance) -> int:
         if look not in self._numbers:
             self._numbers[look] = len(self._looks)
             self._looks.append(look)
