@@ -90,7 +90,7 @@ def hold(game, stories, label, exactly=False, rename=str):
 
 
 def _play_only(account, rename):
-    answers = [value for what, value in account.items() if what.startswith("`")]
+    answers = [value for what, value in account.items() if what.startswith("`") and "`progress`" not in what]
     kept = {what: value for what, value in account.items() if not what.startswith("`")}
     return {
         what: value

@@ -11,6 +11,9 @@ from crosscheck.shrinking import shrink
 from crosscheck.specs import forms, generate
 from engines.agreement import needs_compiler
 from ribbit import limits
+from ribbit.game.crosscheck import disagreement
+from ribbit.game.game import load_text
+from tiny import spec
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +30,29 @@ def test_the_compiler_agrees_with_the_reference(first):
         run.hold_seed(seed, tally, rewrite=REWRITES[seed // 2 % 4] if seed % 2 else None)
     assert tally["specs agree"] >= 12
     assert tally["positions"] > 100
+
+
+RARE = {
+    "progress-reads-laps-that-are-dropped": """
+        tracks: {road: {spaces: 5, shape: ring}}
+        pieces: {pawn: {each: player, track: road, start: my.number}}
+        actions: {go: {do: advance my.pawn by 5}}
+        progress: my.pawn.distance""",
+    "out-twice": """
+        tracks: {road: {spaces: 3}}
+        pieces: {pawn: {each: player, track: road}}
+        actions: {go: {do: "eliminate me\\nplace my.pawn on 1\\neliminate me"}}""",
+    "no-first-word-of-lists-of-unequal-length": """
+        seats: {tastes: [[], [green, green]]}
+        markers: {wager: {holds: word}}
+        actions: {go: {do: set wager to first w in my.tastes}}""",
+}
+
+
+@pytest.mark.parametrize("name", RARE)
+def test_what_only_one_spec_in_thousands_shows(name):
+    game = load_text(spec(RARE[name] + "\n        phases: {turn: {by: players, actions: [go]}}"), 2, {})
+    assert disagreement(game, ["go", "go"]) is None
 
 
 @needs_compiler

@@ -54,7 +54,7 @@ def place_kind(things: Things, kind: str) -> str:
 
 def member_at(scope: Scope, things: Things, place: Expr, kind: str) -> Single:
     if isinstance(things, ItemList):
-        return exactly(scope.code.keep(things.at(place), kind))
+        return exactly(scope.code.keep(things.at(place), kind), kind)
     return Single(place)
 
 
@@ -209,7 +209,7 @@ def _only(scope: Scope, node: typed.Only) -> Value:
     size = build.count(present)
     message = f"{{it}} must be exactly one {kind}, but there are {{}}."
     scope.fault(build.not_(build.equal(size, build.ONE)), fault, node, message, ("number", size))
-    return exactly(things.at(scope.code.keep(build.first(present))))
+    return exactly(things.at(scope.code.keep(build.first(present))), kind)
 
 
 # ---- Copies of a card
@@ -329,7 +329,7 @@ def end_of(scope: Scope, things: Things, kind: str, last: bool = False) -> Singl
     code, end = scope.code, build.last if last else build.first
     if isinstance(things, ItemList):
         at = code.keep(end(things.present))
-        item = exactly(things.at(at))
+        item = exactly(things.at(at), kind)
         return Single(build.cond(build.is_nothing(at), build.number(item.floor - 1), item.expr), item.floor)
     if not things.order:
         return Single(end(things.expr), pile=things.pile)

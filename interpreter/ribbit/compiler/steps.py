@@ -131,7 +131,7 @@ def _for(scope: Scope, step: typed.For) -> None:
         things = things.changed(code.keep, kind)
     if not step.keys:
         with collections.in_order(scope, things, kind) as member:
-            _branch(scope.bind(step.local, exactly(member)), step.body, step.at.start)
+            _branch(scope.bind(step.local, exactly(member, step.local.type.kind)), step.body, step.at.start)
         return
 
     def judged_by(key: Expression) -> Callable[[Single], Expr]:

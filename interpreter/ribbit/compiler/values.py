@@ -42,8 +42,10 @@ class Single:
         return Single(change(self.expr, kind), self.floor, self.pile and change(self.pile, "number"))
 
 
-def exactly(expr: Expr) -> Single:
-    """A value that is never nothing."""
+def exactly(expr: Expr, kind: str = "number") -> Single:
+    """A value that is never nothing. Only a number can lie below 0, whatever the bounds of `expr` say."""
+    if kind != "number":
+        expr = build.narrow(expr, 0, max(expr.high, 0))
     return Single(expr, min(expr.low, 0))
 
 

@@ -52,9 +52,12 @@ def difference(compiled: Account, reference: Account, exactly: bool = False) -> 
     """
     if compiled.get(BREAKS) in _LIMITS or (BREAKS in compiled and BREAKS in reference):
         return None
+    forgotten = ["the dice", "the laps"]
+    if compiled.get("the laps") != reference.get("the laps"):  # it only guides, so it may read shifted laps
+        forgotten += [what for what in reference if what.startswith("`progress`")]
     for what in dict.fromkeys([BREAKS, *reference, *compiled]):
         ours, theirs = compiled.get(what), reference.get(what)
-        if ours != theirs and (exactly or what not in ("the dice", "the laps")):
+        if ours != theirs and (exactly or what not in forgotten):
             if isinstance(ours, dict) and isinstance(theirs, dict):
                 keys = [key for key in {**ours, **theirs} if ours.get(key) != theirs.get(key)]
                 ours, theirs = ({key: side.get(key) for key in keys} for side in (ours, theirs))

@@ -49,7 +49,7 @@ def _within(bounds: range | None, value: One, step: s.Set) -> None:
 
 @carry_out.register
 def _eliminate(step: s.Eliminate, c: Context) -> None:
-    leaving = evaluate(step.players, c)
+    leaving = [player for player in evaluate(step.players, c) if player in c.position.players]
     c.position.players = tuple(player for player in c.position.players if player not in leaving)
     for piece in c.components.pieces.values():
         theirs = Pieces(piece, tuple(key for key in piece.keys if piece.owner(key) in leaving))
