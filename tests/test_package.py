@@ -1,8 +1,10 @@
 """The package as users get it, away from the checkout."""
 
+import json
 import os
 import subprocess
 import sys
+import urllib.request
 
 import pytest
 
@@ -18,7 +20,7 @@ def ribbit(*arguments, env=None, **settings):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_plays_checks_and_reaches(source, tmp_path):
+def test_an_installed_copy_plays_checks_and_serves(source, tmp_path):
     def pip(*arguments):
         subprocess.run([sys.executable, "-m", "pip", "-q", *map(str, arguments), "--no-deps"], check=True)
 
@@ -40,6 +42,19 @@ def test_an_installed_copy_plays_checks_and_reaches(source, tmp_path):
     assert "wins" in ribbit("play", "frogger", "--bot", "1=search:50", "--bot", "2=search:50", **there).stdout
     assert ribbit("check", "king-frog", "--players", "2", **there).returncode == 0
     assert "ribbit-record" in ribbit("reach", "king-frog", "--ending", "lap", "--json", **there).stdout
+    for arguments in ["table", "frogger"], ["workshop", "mine.yaml"]:
+        command = [sys.executable, "-m", "ribbit", *arguments, "--no-open", "--port", "0", "--json"]
+        with subprocess.Popen(
+            command, cwd=empty, env=os.environ | there["env"], stdout=subprocess.PIPE
+        ) as server:
+            try:
+                direct = urllib.request.build_opener(
+                    urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+                )
+                page = direct.open(json.loads(server.stdout.readline())["url"]).read().decode()
+            finally:
+                server.terminate()
+        assert ("Frogger" if "frogger" in arguments else "variant: mine") in page
 
 
 def test_the_version(cli):

@@ -13,7 +13,7 @@ from crosscheck.specs import as_text, generate
 KEPT = {"free", "start"}
 OWN = re.compile(
     rf"\b(?:{'|'.join({*OPTIONAL, *HUES, 'pot', 'fuel'} - KEPT)}|(?:v|term|chore|act|stage)\d+)\b"
-    r"|\b(?:yard|nest)(?=\d)"  # a second track's spaces are called after it
+    r"|\byard(?=\d)"  # a second track's spaces are called after it
 )
 
 

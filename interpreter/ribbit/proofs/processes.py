@@ -94,6 +94,7 @@ class Provers:
                     process.stdin.flush()
                     while isinstance(said := pickle.load(process.stdout), Answer):
                         self._last_step = time.monotonic()
+                        self.hold_memory()  # the caller may be busy
                         self._speculating += [key] if isinstance(said, Speculating) else []
                         answer(said)
                     return
