@@ -72,7 +72,8 @@ class Server:
             tailwind=False,
             binding_refresh_interval=None,
             reconnect_timeout=_PATIENCE,
-            message_history_length=50,
+            # A page that missed something reloads. Messages sent again would land on top of newer ones.
+            message_history_length=0,
             gzip_middleware_factory=None,
             show_welcome_message=False,
         )
