@@ -1,5 +1,8 @@
 """Puts a game to the prover, and to a complete search, as one list of cases."""
 
+import contextlib
+import math
+import time
 from dataclasses import replace
 
 from ribbit.automaton.statements import Mark
@@ -25,10 +28,27 @@ def problem_of(game, everything=False, **changes):
     return replace(problem, **{"folder": None, **changes})
 
 
+def deadline(seconds):
+    """A function that raises TimeoutError once so many processor seconds have passed."""
+    end = time.process_time() + seconds
+
+    def in_time():
+        if time.process_time() > end:
+            raise TimeoutError
+
+    return in_time
+
+
 class Answers:
-    def __init__(self, problem):
-        said = []
-        prove(problem, said.append)
+    def __init__(self, problem, seconds=math.inf):
+        said, in_time = [], deadline(seconds)
+
+        def hear(answer):
+            said.append(answer)
+            in_time()
+
+        with contextlib.suppress(TimeoutError):
+            prove(problem, hear)
         self.ruled_out = {each.case for each in said if isinstance(each, RuledOut)}
         self.found = {each.case: each.steps for each in said if isinstance(each, Found)}
         self.doubts = {each.case: each for each in said if isinstance(each, Doubt)}

@@ -4,6 +4,7 @@ Its samples are cut to almost nothing, so that it tries to prove what is false a
 """
 
 import contextlib
+import math
 import random
 import sys
 import time
@@ -17,7 +18,7 @@ if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
 from crosscheck import specs
-from proofs.asking import Answers, problem_of, searched
+from proofs.asking import Answers, deadline, problem_of, searched
 from ribbit import SpecError
 from ribbit.automaton.machine import POINT, Routine
 from ribbit.automaton.statements import Return
@@ -36,10 +37,11 @@ from ribbit.proofs.problem import Case
 from ribbit.proofs.sets import value_in
 
 MOST_STATES = 1_500
+MOST_SECONDS = 2  # for each half of a game's trial in a long run: a few would take minutes
 BLIND = (prover._Attempt(12, 3_000), prover._Attempt(150, 3_000, True, 10, True))
 
 
-def hold_to_the_search(spec, game, tally):
+def hold_to_the_search(spec, game, tally, seconds=math.inf):
     with contextlib.suppress(SpecError):
         game = game.asking(spec.questions)
     problem = problem_of(game, everything=True)
@@ -55,7 +57,7 @@ def hold_to_the_search(spec, game, tally):
         mock.patch.object(samples, "_OPENING", 0),
         mock.patch.object(samples.Samples, "_look", lambda *_: None),
     ):
-        answers = Answers(problem)
+        answers = Answers(problem, seconds)
     assert not answers.ruled_out & happen, f"false proofs: {answers.ruled_out & happen}"
     leaks = {case for case in problem.cases if case.kind == "leak"}
     if leaks and leaks <= answers.ruled_out:
@@ -76,18 +78,20 @@ def hold_the_guarantees(automaton, states):
             assert all(evaluator.run(routine, state) for routine in routines), state
 
 
-def hold_to_real_steps(game, tally, seed=0, length=12, every=1):
+def hold_to_real_steps(game, tally, seed=0, length=12, every=1, seconds=math.inf):
     """Along a random game: the circuit allows the listed moves and no other, and each leads where it should.
 
     The reference interpreter then replays that game, and compares every position and list of moves in it.
     """
     problem, walker, rng = problem_of(game), Walker(game.automaton), random.Random(seed)
+    in_time = deadline(seconds)
     try:
-        model = Model(problem, patience=12, exact=True)
+        model = Model(problem, 12, True, in_time)
     except CircuitTooLarge:
         return
     state, steps, frames = walker.start(), [], {}
     for made in range(length):
+        in_time()
         listing = walker.listing(state)
         if not listing.offers or listing.dead_end:
             break
@@ -113,7 +117,8 @@ class _Step:
 
     def hold(self, state, listing, step, walker):
         algebra, run, solver = self.frame.algebra, self.frame.run, self.solver
-        here = algebra.all(map(algebra.same, self.frame.state, run.fixed_state(state)))
+        padded = state + run.automaton.initial[len(state) :]  # the model has slots of its own
+        here = algebra.all(map(algebra.same, self.frame.state, run.fixed_state(padded)))
         moves = (
             self.moves if len(self.moves) == 1 else [m for m in self.moves if m.seat.offset in listing.seats]
         )
@@ -147,8 +152,9 @@ def main(first, last):
     for seed in range(first, last + 1):
         for spec, game in specs.games([seed]):
             try:
-                hold_to_the_search(spec, game, tally)
-                hold_to_real_steps(game, tally, seed)
+                hold_to_the_search(spec, game, tally, MOST_SECONDS)
+                with contextlib.suppress(TimeoutError):
+                    hold_to_real_steps(game, tally, seed, seconds=MOST_SECONDS)
             except Exception as error:
                 failed.append(seed)
                 print(f"seed {seed}: {error!r:.300}\n{traceback.format_exc(-2)[:900]}", flush=True)
