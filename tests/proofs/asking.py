@@ -1,8 +1,7 @@
 """Puts a game to the prover, and to a complete search, as one list of cases."""
 
 import contextlib
-import math
-import time
+import signal
 from dataclasses import replace
 
 from ribbit.automaton.statements import Mark
@@ -28,27 +27,26 @@ def problem_of(game, everything=False, **changes):
     return replace(problem, **{"folder": None, **changes})
 
 
-def deadline(seconds):
-    """A function that raises TimeoutError once so many processor seconds have passed."""
-    end = time.process_time() + seconds
+@contextlib.contextmanager
+def cut_off_after(seconds):
+    """Leaves the block after so many processor seconds, or never if None."""
 
-    def in_time():
-        if time.process_time() > end:
-            raise TimeoutError
+    def leave(*_):
+        raise TimeoutError
 
-    return in_time
+    with contextlib.suppress(TimeoutError), contextlib.ExitStack() as stack:
+        if seconds:
+            signal.signal(signal.SIGPROF, leave)
+            signal.setitimer(signal.ITIMER_PROF, seconds, 0.1)
+            stack.callback(signal.setitimer, signal.ITIMER_PROF, 0)
+        yield
 
 
 class Answers:
-    def __init__(self, problem, seconds=math.inf):
-        said, in_time = [], deadline(seconds)
-
-        def hear(answer):
-            said.append(answer)
-            in_time()
-
-        with contextlib.suppress(TimeoutError):
-            prove(problem, hear)
+    def __init__(self, problem, seconds=None):
+        said = []
+        with cut_off_after(seconds):
+            prove(problem, said.append)
         self.ruled_out = {each.case for each in said if isinstance(each, RuledOut)}
         self.found = {each.case: each.steps for each in said if isinstance(each, Found)}
         self.doubts = {each.case: each for each in said if isinstance(each, Doubt)}

@@ -14,6 +14,7 @@ from ribbit.compiler.guarantees import described
 from ribbit.engines.interface import Plan
 from ribbit.game.game import load_text
 from ribbit.proofs import induction, prover
+from ribbit.proofs.problem import LOOP, Case
 from ribbit.source.library import bundled_games
 
 
@@ -86,3 +87,47 @@ def test_a_value_that_does_not_fit_its_slot_stops_every_proof(monkeypatch):
     slots = [replace(slot, low=1) if slot.name == "left" else slot for slot in problem.automaton.slots]
     automaton = replace(problem.automaton, slots=slots)
     assert not Answers(replace(problem, automaton=automaton)).ruled_out
+
+
+def test_a_ranking_reads_where_play_is_alike_on_both_sides_of_a_loop_s_head():
+    spec = """
+ribbit: 1
+game: Waiting
+players: 1
+counters: {pot: {range: 0..10}}
+actions: {wait: {}, fill: {do: set pot to 1}}
+phases: {turn: {when: pot == 0, by: players, actions: [wait]}}
+flow: [{repeat: [{repeat: [turn]}]}]
+endings: {done: {}}
+progress: 1 if ending is nothing else 0
+"""
+    assert LOOP not in Answers(problem_of(load_text(spec, 1, {}), everything=True)).ruled_out
+
+
+@pytest.mark.parametrize(
+    ("action", "kept"),
+    [
+        ("{choose: n in 0..1, do: set my.purse to n}", False),
+        ('{do: "roll coin\\nset my.purse to coin"}', False),
+        ("{choose: n in 0..1, secret: true, do: set my.purse to n}", True),
+        ('{do: "pick n in 0..1 at random\\nset my.purse to n"}', True),
+        ('{choose: n in 0..1, do: "set my.purse to n\\nset pot to n"}', True),
+    ],
+)
+@pytest.mark.parametrize("turns", ["by", "together"])
+def test_a_secret_that_is_overheard_is_not_proved_kept(action, kept, turns):
+    spec = f"""
+ribbit: 1
+game: Purses
+players: 2
+dice: {{coin: {{sides: 2}}}}
+counters: {{purse: {{each: player, range: 0..2, seen_by: owner}}, pot: {{range: 0..2}}}}
+actions: {{fill: {action}}}
+phases: {{turn: {{{turns}: players, actions: [fill]}}}}
+flow: [{{repeat: [turn]}}]
+"""
+    game = load_text(spec, 2, {})
+    searched = ribbit.check(game, max_states=5000, engine="python")["secrets-kept"].verdict
+    proved = {Case("leak", 0), Case("leak", 1)} <= Answers(problem_of(game)).ruled_out
+    assert (searched == "proved") == kept
+    assert proved == (kept and not (turns == "together" and "pot" in action))  # one `pot` covers the other

@@ -4,7 +4,6 @@ Its samples are cut to almost nothing, so that it tries to prove what is false a
 """
 
 import contextlib
-import math
 import random
 import sys
 import time
@@ -18,7 +17,7 @@ if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
 from crosscheck import specs
-from proofs.asking import Answers, deadline, problem_of, searched
+from proofs.asking import Answers, cut_off_after, problem_of, searched
 from ribbit import SpecError
 from ribbit.automaton.machine import POINT, Routine
 from ribbit.automaton.statements import Return
@@ -37,11 +36,11 @@ from ribbit.proofs.problem import Case
 from ribbit.proofs.sets import value_in
 
 MOST_STATES = 1_500
-MOST_SECONDS = 2  # for each half of a game's trial in a long run: a few would take minutes
+MOST_SECONDS = 1.5  # for each half of a game's trial in a long run: a few would take minutes
 BLIND = (prover._Attempt(12, 3_000), prover._Attempt(150, 3_000, True, 10, True))
 
 
-def hold_to_the_search(spec, game, tally, seconds=math.inf):
+def hold_to_the_search(spec, game, tally, seconds=None):
     with contextlib.suppress(SpecError):
         game = game.asking(spec.questions)
     problem = problem_of(game, everything=True)
@@ -78,20 +77,18 @@ def hold_the_guarantees(automaton, states):
             assert all(evaluator.run(routine, state) for routine in routines), state
 
 
-def hold_to_real_steps(game, tally, seed=0, length=12, every=1, seconds=math.inf):
+def hold_to_real_steps(game, tally, seed=0, length=12, every=1):
     """Along a random game: the circuit allows the listed moves and no other, and each leads where it should.
 
     The reference interpreter then replays that game, and compares every position and list of moves in it.
     """
     problem, walker, rng = problem_of(game), Walker(game.automaton), random.Random(seed)
-    in_time = deadline(seconds)
     try:
-        model = Model(problem, 12, True, in_time)
+        model = Model(problem, patience=12, exact=True)
     except CircuitTooLarge:
         return
     state, steps, frames = walker.start(), [], {}
     for made in range(length):
-        in_time()
         listing = walker.listing(state)
         if not listing.offers or listing.dead_end:
             break
@@ -153,8 +150,8 @@ def main(first, last):
         for spec, game in specs.games([seed]):
             try:
                 hold_to_the_search(spec, game, tally, MOST_SECONDS)
-                with contextlib.suppress(TimeoutError):
-                    hold_to_real_steps(game, tally, seed, seconds=MOST_SECONDS)
+                with cut_off_after(MOST_SECONDS):
+                    hold_to_real_steps(game, tally, seed)
             except Exception as error:
                 failed.append(seed)
                 print(f"seed {seed}: {error!r:.300}\n{traceback.format_exc(-2)[:900]}", flush=True)

@@ -92,8 +92,10 @@ def _outlook(game: Game, seat_index: int) -> Outlook:
         Sight.of(game, seat_index),
         any(len(card.copies) > 1 for card in game.ruleset.components.cards),
     )
-    intent = disclosures.intent(game)
-    return Outlook(**vars(sight), foregone=intent.foregone, hinging=intent.hinging, copies=copies)
+    intent, hidden = disclosures.intent(game), game.secrets.hidden_values(seat_index)
+    return Outlook(
+        **vars(sight), hidden=hidden, foregone=intent.foregone, hinging=intent.hinging, copies=copies
+    )
 
 
 class Proving:

@@ -156,6 +156,8 @@ class Execution:
         ends = {target: path for target, paths in arrived.items() if (path := self.merged(paths))}
         for target, end in ends.items():
             slots = slots_at(self.automaton, target, self.algebra.exact)
+            if target.kind == "block":  # as in `any_state`, so that a fact reads the same on both sides
+                end.slots[POINT] = constant(0)
             end.slots[1:] = map(partial(self._fitted, end.guard), end.slots[1:], slots[1:])
         return ends
 

@@ -38,6 +38,7 @@ class Outlook:
     open_points: frozenset[int]  # where it can tell the very point
     asked: Sequence[int]  # by point; equal for points that look alike
     heard: Sequence[Sequence[int]]  # by verb: the fields of another's choice that it is told; 0 is the verb
+    hidden: Sequence[int] = ()  # slots of the counters and markers that it may not see
     foregone: frozenset[int] = frozenset()  # endings to which coming sooner tells that someone was not asked
     hinging: frozenset[int] = frozenset()  # points that tell a secret even if the other step does more
     copies: bool = False  # some cards are alike, so that even what is seen whole may differ in which it holds

@@ -1,7 +1,8 @@
 """Proves that a seat learns no secret, from two copies of a state that agree on all that it can tell.
 
 In both it must be offered the same moves, and refused for the same reasons. After steps that it sees alike,
-both must ask the same seats for the same things. That is enough, but not necessary: failing shows no leak.
+both must ask the same seats for the same things. Nor may what it hears of a move decide a hidden value.
+That is enough, but not necessary: failing shows no leak.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from functools import cached_property
 
 from ribbit.automaton.machine import POINT, WINNERS, Rest
 from ribbit.proofs.circuit import FALSE, TRUE
-from ribbit.proofs.execution import Location, State
+from ribbit.proofs.execution import Location, Path, State
 from ribbit.proofs.facts import Reader
 from ribbit.proofs.graphs import components
 from ribbit.proofs.induction import Induction
@@ -51,6 +52,10 @@ def possible_leak(induction: Induction, seat: int) -> int | None:
             asking = pair.same_seats(one, pair.state, other, pair.second)
             if outlook.copies or induction.rule_out(pair, pair.alike, asking, pair.next_asked_differ(sides)):
                 return one
+    for point in live if outlook.hidden else ():
+        pair = _Lookalikes(model, seat, point, point)
+        if induction.rule_out(pair, pair.overhears(live)):
+            return point
     return None
 
 
@@ -145,12 +150,9 @@ class _Lookalikes(Frame):
         def gets_to(at: Location, points: list[int]) -> bool:
             return at.index in points if at.kind == "point" else _leads_to(self.model, at, points)
 
-        run, algebra, model, outlook = self.run, self.algebra, self.model, self.outlook
-        moves, ends, differences = [], [], []
-        for point, state in (self.one, self.state), (self.other, self.second):
-            moves.append(any_moves(run, point, state, TRUE))
-            legal = algebra.all(move.legal for move in moves[-1])
-            ends.append(run.step(model.automaton.points[point].resume, state, legal, model.cuts))
+        algebra, model, outlook = self.algebra, self.model, self.outlook
+        moves, ends = zip(self._step(self.one, self.state), self._step(self.other, self.second), strict=True)
+        differences = []
         for (one, a), (other, b) in itertools.product(ends[0].items(), ends[1].items()):
             if not any(gets_to(one, left) and gets_to(other, right) for left, right in sides):
                 continue
@@ -171,13 +173,45 @@ class _Lookalikes(Frame):
         heard = map(self._heard_alike, *moves) if comparable else ()
         return algebra.all([algebra.any(differences), *heard])
 
+    def overhears(self, live: list[int]) -> int:
+        """Two steps from the first state look alike but for what is heard, and hide different values."""
+        algebra, model, outlook = self.algebra, self.model, self.outlook
+        moves, ends = zip(self._step(self.one, self.state), self._step(self.one, self.state), strict=True)
+        slots, differences = model.automaton.slots, []
+        seen = [at for at in outlook.plain if not (outlook.copies and slots[at].kind == "card")]
+        for (one, a), (other, b) in itertools.product(ends[0].items(), ends[1].items()):
+            apart = [a.guard, b.guard]
+            if one.kind == other.kind == "point":  # else anything may follow
+                if {one.index, other.index} - {*live} or outlook.asked[one.index] != outlook.asked[
+                    other.index
+                ]:
+                    continue
+                apart += [algebra.same(a.slots[at], b.slots[at]) for at in seen]
+                apart.append(self._same_sizes(a.slots, b.slots))
+                apart.append(-algebra.all(algebra.same(a.slots[at], b.slots[at]) for at in outlook.hidden))
+            differences.append(algebra.all(apart))
+        own = [
+            algebra.either(-self._is_own(a), algebra.all(map(algebra.equal, a.fields, b.fields)))
+            for a, b in zip(*moves, strict=True)
+        ]
+        return algebra.all([algebra.any(differences), *own, -algebra.all(map(self._heard_alike, *moves))])
+
+    def _step(self, point: int, state: State) -> tuple[list[AnyMove], dict[Location, Path]]:
+        moves, model = any_moves(self.run, point, state, TRUE), self.model
+        legal = self.algebra.all(move.legal for move in moves)
+        return moves, self.run.step(model.automaton.points[point].resume, state, legal, model.cuts)
+
+    def _is_own(self, move: AnyMove) -> int:
+        if self.model.automaton.points[self.one].rest is not Rest.CHOICE:
+            return FALSE
+        return self.algebra.both(move.asked, self.algebra.is_value(move.seat, self.seat))
+
     def _heard_alike(self, a: AnyMove, b: AnyMove) -> int:
-        algebra, point = self.algebra, self.model.automaton.points[self.one]
+        algebra = self.algebra
         equal = list(map(algebra.equal, a.fields, b.fields))
         if not equal:
             return TRUE
-        own = algebra.is_value(a.seat, self.seat) if point.rest is Rest.CHOICE else FALSE
-        rules = [algebra.either(-own, algebra.all(equal))]
+        rules = [algebra.either(-self._is_own(a), algebra.all(equal))]
         for verb, fields in enumerate(self.outlook.heard):
             made = [algebra.is_value(move.fields[0], verb) for move in (a, b)]
             told = algebra.all(equal[field] for field in fields if field < len(equal))
