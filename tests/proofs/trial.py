@@ -145,6 +145,7 @@ class _Step:
 
 def main(first, last):
     sys.setrecursionlimit(50_000)
+    sys.unraisablehook = lambda _: None  # a cut-off that lands in a finalizer is made again
     tally, failed = Counter(), []
     for seed in range(first, last + 1):
         for spec, game in specs.games([seed]):
