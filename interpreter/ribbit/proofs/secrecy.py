@@ -151,9 +151,10 @@ class _Lookalikes(Frame):
             return at.index in points if at.kind == "point" else _leads_to(self.model, at, points)
 
         algebra, model, outlook = self.algebra, self.model, self.outlook
-        moves, ends = zip(self._step(self.one, self.state), self._step(self.other, self.second), strict=True)
+        moves, ends = self._step(self.one, self.state)
+        other_moves, other_ends = self._step(self.other, self.second)
         differences = []
-        for (one, a), (other, b) in itertools.product(ends[0].items(), ends[1].items()):
+        for (one, a), (other, b) in itertools.product(ends.items(), other_ends.items()):
             if not any(gets_to(one, left) and gets_to(other, right) for left, right in sides):
                 continue
             apart = [a.guard, b.guard]
@@ -167,24 +168,24 @@ class _Lookalikes(Frame):
                 if outlook.asked[one.index] == outlook.asked[other.index] and Rest.OVER not in rests:
                     apart.append(-self.same_seats(one.index, a.slots, other.index, b.slots))
             differences.append(algebra.all(apart))
-        comparable = [move.seat for move in moves[0]] == [move.seat for move in moves[1]] or (
-            len(moves[0]) == len(moves[1]) == 1
+        comparable = [move.seat for move in moves] == [move.seat for move in other_moves] or (
+            len(moves) == len(other_moves) == 1
         )
-        heard = map(self._heard_alike, *moves) if comparable else ()
+        heard = map(self._heard_alike, moves, other_moves) if comparable else ()
         return algebra.all([algebra.any(differences), *heard])
 
     def overhears(self, live: list[int]) -> int:
         """Two steps from the first state look alike but for what is heard, and hide different values."""
         algebra, model, outlook = self.algebra, self.model, self.outlook
-        moves, ends = zip(self._step(self.one, self.state), self._step(self.one, self.state), strict=True)
+        moves, ends = self._step(self.one, self.state)
+        other_moves, other_ends = self._step(self.one, self.state)
         slots, differences = model.automaton.slots, []
         seen = [at for at in outlook.plain if not (outlook.copies and slots[at].kind == "card")]
-        for (one, a), (other, b) in itertools.product(ends[0].items(), ends[1].items()):
+        for (one, a), (other, b) in itertools.product(ends.items(), other_ends.items()):
             apart = [a.guard, b.guard]
             if one.kind == other.kind == "point":  # else anything may follow
-                if {one.index, other.index} - {*live} or outlook.asked[one.index] != outlook.asked[
-                    other.index
-                ]:
+                both_live = one.index in live and other.index in live
+                if not both_live or outlook.asked[one.index] != outlook.asked[other.index]:
                     continue
                 apart += [algebra.same(a.slots[at], b.slots[at]) for at in seen]
                 apart.append(self._same_sizes(a.slots, b.slots))
@@ -192,9 +193,10 @@ class _Lookalikes(Frame):
             differences.append(algebra.all(apart))
         own = [
             algebra.either(-self._is_own(a), algebra.all(map(algebra.equal, a.fields, b.fields)))
-            for a, b in zip(*moves, strict=True)
+            for a, b in zip(moves, other_moves, strict=True)
         ]
-        return algebra.all([algebra.any(differences), *own, -algebra.all(map(self._heard_alike, *moves))])
+        heard_alike = algebra.all(map(self._heard_alike, moves, other_moves))
+        return algebra.all([algebra.any(differences), *own, -heard_alike])
 
     def _step(self, point: int, state: State) -> tuple[list[AnyMove], dict[Location, Path]]:
         moves, model = any_moves(self.run, point, state, TRUE), self.model
