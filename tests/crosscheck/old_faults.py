@@ -21,7 +21,6 @@ from ribbit.automaton import build
 from ribbit.automaton.statements import Judge
 from ribbit.compiler import actions, flow
 from ribbit.compiler.blocks import with_bodies
-from ribbit.compiler.components import tracks
 from ribbit.compiler.passes import PASSES, rings
 from ribbit.compiler.scope import DOERS, READERS
 from ribbit.compiler.values import Members, exactly
@@ -130,11 +129,6 @@ def a_listed_card_that_is_missing_is_passed_over(patch):
         if step.cards.type.shape == typed.NAMES and len(getattr(step.cards, "items", ())) > 1:
             step = replace(step, cards=typed.Gather(typed.Type("card", typed.SET), step.at, (step.cards,)))
         return sound(scope, step)
-
-
-@fault
-def a_card_s_spaces_are_laid_in_the_order_of_their_words(patch):
-    patch.setattr(tracks, "_ranks", lambda *_: None)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from ribbit.automaton import build
 from ribbit.automaton.expr import NOTHING, Expr, Op, members
 from ribbit.automaton.machine import Site, Slot, Slots
 from ribbit.compiler.components.families import key_of, keys_of, part_of
-from ribbit.compiler.components.tracks import bounds, mask, ranked, space_at, spaces_on, step_of
+from ribbit.compiler.components.tracks import bounds, mask, space_at, spaces_on, step_of
 from ribbit.compiler.scope import ActingKeeper, Scope, does, reads
 from ribbit.compiler.storage import Cells, Storage, set_of
 from ribbit.compiler.values import (
@@ -359,11 +359,10 @@ def _whereabouts(scope: Scope, pieces: Pieces, node: Expression) -> tuple[Expr, 
     """The space of pieces that stand together, its step along their lane, and their lap."""
     code, piece, laps = scope.code, pieces.piece, _stored(scope, pieces.piece).laps
     space = _space_on_track(scope, pieces, node)
-    rank = ranked(scope, piece.track, space)
 
     def along(key: Expr) -> tuple[Expr, Expr]:
         lap = laps.load(key) if laps else scope.storage[PieceKinds].entry_lap(piece.track)
-        return step_of(piece.track, _lane(piece, key), rank), lap
+        return step_of(piece.track, _lane(piece, key), space), lap
 
     if not pieces.keys.is_set:
         return space, *along(pieces.keys)
@@ -623,7 +622,7 @@ def _advance(scope: Scope, step: Advance) -> None:
     piece, steps = pieces.piece, scope.code.keep(scope.one(step.steps))
     source, key = _space_on_track(scope, pieces, step.pieces), _one_key(scope, pieces, step.pieces)
     _lift(scope, piece, key, source, build.ONE)
-    start = step_of(piece.track, _lane(piece, key), ranked(scope, piece.track, source))
+    start = step_of(piece.track, _lane(piece, key), source)
     space, more = _walk(scope, piece, key, start, steps, step.only_free, step)
     if not step.only_free:
         _check_room(scope, piece, key, space, build.ONE, step)
@@ -696,10 +695,6 @@ def _walk(
             with code.when(past):
                 code.assign(at, build.number(across))
                 code.assign(gained, build.add(build.read(gained), way))
-        with code.when(
-            build.has(counted, ranked(scope, track, space_at(track, lane, build.read(at)), back=True))
-        ):
+        with code.when(build.has(counted, space_at(track, lane, build.read(at)))):
             code.assign(left, build.sub(build.read(left), build.ONE))
-    return code.keep(
-        ranked(scope, track, space_at(track, lane, build.read(at)), back=True), "space"
-    ), build.read(gained)
+    return code.keep(space_at(track, lane, build.read(at)), "space"), build.read(gained)

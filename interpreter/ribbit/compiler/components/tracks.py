@@ -11,7 +11,7 @@ from ribbit.compiler.collections import as_members, copies_of
 from ribbit.compiler.components.players import neighbour
 from ribbit.compiler.scope import Scope, does, reads
 from ribbit.compiler.storage import Cells, Keeper, Storage, number_of, set_of
-from ribbit.compiler.values import Members, Run, Single, TrackWay, Value, union_of
+from ribbit.compiler.values import Members, Single, TrackWay, Value, union_of
 from ribbit.typed import expressions as typed
 from ribbit.typed.components import Position, Track
 from ribbit.typed.steps import ChangeSpaces, Step
@@ -22,9 +22,6 @@ class Laying:
     cards: Cells  # by column, from the left
     spaces: Cells  # the set of spaces that exist so far
     made: tuple[tuple[int, ...], ...]  # by column and card: the set of spaces that it makes there
-    # Spaces are numbered by column and word, but come in the order in which their card lists them. By card
-    # and space, from the track's first: the space whose number has its place in that order; and the reverse.
-    ranks: tuple[list[int], list[int]] | None  # None if every card lists them by number
 
 
 class Tracks(Keeper):
@@ -43,7 +40,7 @@ class Tracks(Keeper):
                 )
                 cards = storage.allot(storage.one_of("card"), track.columns, track.place)
                 spaces = storage.allot(Slot(0, track.spaces[-1].order, True, "space"), 1, track.place)
-                self.laid[track] = Laying(cards, spaces, made, _ranks(track, len(self.components.cards)))
+                self.laid[track] = Laying(cards, spaces, made)
 
     def decode(self, slots: Slots, position: Position) -> None:
         for track, cells in self.present.items():
@@ -65,34 +62,6 @@ class Tracks(Keeper):
             ][: track.columns]
             made = (column[card] for column, card in zip(laying.made, cards, strict=False))
             slots[laying.spaces.base] = set_of(track.ends) + sum(made)
-
-
-def _ranks(track: Track, cards: int) -> tuple[list[int], list[int]] | None:
-    if all(list(spaces) == sorted(spaces) for spaces in track.made.values()):
-        return None
-    first, size = track.spaces[0].order, len(track.spaces)
-    ranked, unranked = ([space.order for space in track.spaces] * cards for _ in range(2))
-    for (_, card), spaces in track.made.items():
-        for space, rank in zip(spaces, sorted(spaces), strict=True):
-            ranked[card.order * size + space.order - first] = rank.order
-            unranked[card.order * size + rank.order - first] = space.order
-    return ranked, unranked
-
-
-def ranked(scope: Scope, track: Track, space: Expr, back: bool = False) -> Expr:
-    """The laid space that would be in the place of this one, if all went by their numbers; or the reverse."""
-    laying = scope.storage[Tracks].laid.get(track)
-    if not laying or not laying.ranks:
-        return space
-    first, last = track.spaces[0].order, track.spaces[-1].order
-    space = scope.code.keep(space, "space")
-    within = build.narrow(space, first, last)
-    card = build.greatest(laying.cards.load(_column_of(scope, laying, within)), build.ZERO)
-    at = build.add(build.mul(card, build.number(len(track.spaces))), build.sub(within, build.number(first)))
-    found = build.cond(
-        build.has(build.fixed_set(mask(track)), space), build.look_up(laying.ranks[back], at), space
-    )
-    return scope.code.keep(found, "space")
 
 
 def _column_of(scope: Scope, laying: Laying, space: Expr) -> Expr:
@@ -171,14 +140,7 @@ def _track_of(scope: Scope, node: typed.TrackOf) -> Value:
 
 @reads(typed.SpacesOn)
 def _spaces_on(scope: Scope, node: typed.SpacesOn) -> Value:
-    route = scope.read(node.track, TrackWay)
-    spaces, laying = spaces_on(scope, route), scope.storage[Tracks].laid.get(route.track)
-    if node.type.shape != typed.ORDERED or not (laying and laying.ranks):
-        return Members(spaces)
-    items = tuple(
-        ranked(scope, route.track, build.number(each.order), back=True) for each in route.track.spaces
-    )
-    return Members(spaces, order=(Run(spaces, items),))
+    return Members(spaces_on(scope, scope.read(node.track, TrackWay)))
 
 
 @reads(typed.NumberedSpace)
@@ -240,12 +202,8 @@ def _next_space(scope: Scope, node: typed.NextSpace) -> Value:
         )
         found = build.cond(build.has(build.fixed_set(mask(track)), space), after, found)
     for track, laying in laid.items():
-        after = neighbour(
-            scope, laying.spaces.load(), ranked(scope, track, space), "space", node.onward, track.ring
-        )
-        found = build.cond(
-            build.has(laying.spaces.load(), space), ranked(scope, track, after, back=True), found
-        )
+        after = neighbour(scope, laying.spaces.load(), space, "space", node.onward, track.ring)
+        found = build.cond(build.has(laying.spaces.load(), space), after, found)
     return Single(found)
 
 
