@@ -1,5 +1,6 @@
 """Specs in format 1, as people have saved them. Every later release must open them: never rewrite these."""
 
+import pickle
 from pathlib import Path
 
 import pytest
@@ -57,3 +58,37 @@ def test_a_variant_or_a_saved_game_may_be_called_after_its_bundled_game(write, b
     write(beside, "kalah.yaml")
     game = ribbit.load(write("ribbit: 1\nvariant: v\nof: kalah"))
     assert (game.name, len(game.variants)) == ("kalah", 1)
+
+
+@pytest.fixture
+def own_files(write, tmp_path, monkeypatch):
+    """A working folder whose files are called as bundled games and variants are."""
+    for name in ("kalah", "pig"):
+        write(spec(""), f"{name}.yaml")
+    for name in ("sinking", "cancel"):
+        write("ribbit: 1\nvariant: mine\nof: king-frog", f"{name}.yaml")
+    bundled = ribbit.load("kalah"), ribbit.load("king-frog", variants="sinking")
+    monkeypatch.chdir(tmp_path)
+    return bundled
+
+
+def test_a_script_s_name_for_its_own_file_means_that_file_still(own_files):
+    assert (ribbit.load("kalah").title, ribbit.load("pig").title) == ("Tiny", "Pig")
+    used = [ribbit.load("king-frog", variants=name).spec.notes[0].name for name in ("sinking", "cancel")]
+    assert used == ["mine", "cancel"]
+
+
+def test_a_bundled_game_stays_itself_beside_a_file_of_its_name(own_files, write):
+    for game in own_files:
+        saved = ribbit.Record.read(write(str(ribbit.Record(game, ())), "saved.yaml"))
+        again = ribbit.load(game.name, variants=game.variants)
+        assert saved.game == again == pickle.loads(pickle.dumps(game)) == game
+
+
+def test_the_list_of_games_is_of_the_bundled_ones(own_files, cli):
+    assert "kalah: Kalah" in cli("games").out
+
+
+def test_a_bundled_spec_can_be_printed_into_a_file_of_its_name(own_files, write):
+    write("", "kalah.yaml")
+    assert ribbit.load("kalah").title == "Kalah"

@@ -20,6 +20,7 @@ from ribbit.game.move import Move, write_joint
 from ribbit.game.state import State
 from ribbit.source import nodes
 from ribbit.source.files import as_opened, as_written
+from ribbit.source.library import Bundled
 from ribbit.source.nodes import Mapping, Node, Scalar
 from ribbit.source.reader import read_file, read_text
 from ribbit.source.spec import read_spec
@@ -280,7 +281,7 @@ def _find(name: str, folder: Path) -> str:
         for beside in (folder / name, folder / file.name, folder / "variants" / file.name):
             if os.path.isfile(beside):
                 return str(beside)
-    return name
+    return Bundled(name)  # a file of the user's own is saved with its suffix
 
 
 def write_whole(path: Path, text: str | Iterable[str], overwrite: bool = False) -> None:

@@ -19,6 +19,10 @@ _PARTS = resources.GAMES / "parts"
 _RESERVED = resources.GAMES / "reserved-names.txt"
 
 
+class Bundled(str):
+    """A name that Ribbit itself gave out. Unlike one that a user types, it never gives way to a file."""
+
+
 @dataclass(frozen=True)
 class Note:
     """What a game, a variant or a part says about itself."""
@@ -41,24 +45,26 @@ class Note:
 
 
 def bundled_games() -> dict[str, Note]:
-    return {name: Note.of(*check_file(read_file(path)), name) for name, path in _games().items()}
+    return _notes(_games())
 
 
 def bundled_variants(game: str | Path) -> dict[str, Note]:
     """The variants that `--variant` knows by name: those in `variants/` beside the game's file."""
-    files = _variants(find_game(game))
-    return {name: Note.of(*check_file(read_file(path)), name) for name, path in files.items()}
+    return _notes(_variants(find_game(game)))
+
+
+def _notes(files: dict[str, Path]) -> dict[str, Note]:
+    return {Bundled(name): Note.of(*check_file(read_file(path)), name) for name, path in files.items()}
 
 
 def find_game(name: str | Path, folder: Path | None = None, place: Place | None = None) -> Path:
     """The file of a game or a variant, given as `game`, `game/variant` or a path from `folder`."""
     games = _games()
-    if isinstance(name, str) and not (folder and _means_own_file(name, folder)):
-        game, _, variant = name.partition("/")
-        if name in games:
-            return games[name]
-        if game in games and variant in (variants := _variants(games[game])):
-            return variants[variant]
+    if isinstance(name, str):
+        game, slash, variant = name.partition("/")
+        bundled = _variants(games[game]).get(variant) if slash and game in games else games.get(name)
+        if bundled and not _means_own_file(name, name, folder):
+            return bundled
     if found := _file(name, folder) or _file(Path(name, "game"), folder):
         return found
     if os.path.isdir(os.path.join(folder or "", name)):
@@ -73,7 +79,8 @@ def find_variant(name: str | Path, game: Path) -> Path:
     variants = _variants(game)
     if isinstance(name, str):
         short = name.removeprefix(f"{game.parent.name}/")
-        if short in variants:
+        full, is_own_game = f"{game.parent.name}/{short}", game not in _games().values()
+        if short in variants and (is_own_game or not _means_own_file(name, full, None)):
             return variants[short]
     if found := _file(name, None):
         return found
@@ -88,7 +95,7 @@ def find_variant(name: str | Path, game: Path) -> Path:
 
 def find_part(name: str, folder: Path, place: Place) -> Path:
     parts = _specs_in(_PARTS)
-    if name in parts and not _means_own_file(name, folder):
+    if name in parts and not _means_own_file(name, name, folder):
         return parts[name]
     if found := _file(name, folder):
         return found
@@ -111,20 +118,20 @@ def handle(path: Path) -> str:
     """What finds this game or variant again from any folder: its bundled name, or its absolute path."""
     games = _games().values()
     if path in games:
-        return path.parent.name
+        return Bundled(path.parent.name)
     return (
-        path.stem
+        Bundled(path.stem)
         if path.parent.name == "variants" and path.parent.with_name("game.yaml") in games
         else str(path)
     )
 
 
-def _means_own_file(name: str, folder: Path) -> bool:
-    """So that bundling another game or part does not change what a saved spec in this folder names."""
-    first = name.partition("/")[0]
-    if first in _RESERVED.read_text(encoding="utf-8").splitlines():
+def _means_own_file(name: str, full_name: str, folder: Path | None) -> bool:
+    """So that bundling something more does not change what a saved spec, a script or a command names."""
+    if isinstance(name, Bundled) or full_name in _RESERVED.read_text(encoding="utf-8").splitlines():
         return False
-    if not (own := _file(name, folder) or _file(Path(name, "game"), folder)):
+    own = _file(name, folder) or _file(Path(name, "game"), folder)
+    if not own or not own.stat().st_size:  # as `ribbit rules hearts --spec > hearts.yaml` finds it
         return False
     # A saved game or a variant may well be called after the bundled game that it is of.
     body = read_file(own)

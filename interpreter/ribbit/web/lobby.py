@@ -11,7 +11,7 @@ from ribbit.errors import RibbitError, plain
 from ribbit.game.game import Game, load
 from ribbit.game.titles import as_set_flag
 from ribbit.seats import all_seats
-from ribbit.source.library import Note, bundled_games, bundled_variants
+from ribbit.source.library import Bundled, Note, bundled_games, bundled_variants
 from ribbit.source.reader import read_text
 from ribbit.syntax import fields
 from ribbit.table.match import Match
@@ -47,7 +47,7 @@ class Lobby:
         self.errors = []
         try:
             if verb == "game":
-                self.game, self.form = load(name) if name in _games() else None, {}
+                self.game, self.form = load(Bundled(name)) if name in _games() else None, {}
             elif verb in ("settle", "begin") and self.game:
                 return self._settle(self.game, form, verb == "begin")
         except RibbitError as error:

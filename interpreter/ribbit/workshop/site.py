@@ -15,7 +15,7 @@ from ribbit.errors import Diagnostic, RibbitError, plain, spec_error
 from ribbit.game.record import write_whole
 from ribbit.seats import with_seats
 from ribbit.source.files import too_large
-from ribbit.source.library import bundled_games
+from ribbit.source.library import Bundled, bundled_games
 from ribbit.web.panes import Drawing
 from ribbit.workshop import panes
 from ribbit.workshop.bench import LONG_SEARCH, Bench, Result
@@ -91,7 +91,7 @@ class Workshop:
                 "bad-argument", f"'{name[:60]}' cannot be the name of a file in this folder.", None, fix
             )
         path = self.folder / scaffold.file_for("-".join(name.split()))
-        text = scaffold.new_variant(path, of) if of in bundled_games() else scaffold.new_game(path)
+        text = scaffold.new_variant(path, Bundled(of)) if of in bundled_games() else scaffold.new_game(path)
         # The comments about commands are for those who have only a terminal.
         text = text[text.index("ribbit: 1") :]
         write_whole(path, text[: text.index("\n\n#") + 1] if of in bundled_games() else text)
