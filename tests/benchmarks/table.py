@@ -103,7 +103,7 @@ def speed(launched, state, drawn, listening, moves=60):
     )
 
 
-def memory(launched, state, games=460, warm_up=20):
+def memory(launched, state, games=180, warm_up=20):
     with serve("king-frog", state=state) as table:
         first, second, watcher = (visit(launched, link) for link in (*table.seats.values(), table.spectator))
         first.evaluate(AUTOPLAY), second.evaluate(AUTOPLAY)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
 import random
 import threading
 from collections import Counter
@@ -105,6 +106,7 @@ class Room:
         self.close()
         match.secret = self.match.secret
         self._sit_down_to(match)
+        gc.collect()  # old games and closed pages hold cycles, of which Python lets hundreds pile up
         self.start()
 
     def rematch(self) -> None:
