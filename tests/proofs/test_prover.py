@@ -166,7 +166,8 @@ def test_a_fault_that_needs_three_hundred_right_moves_is_found():
 
 
 @pytest.mark.slow
-def test_a_long_loop_is_cut_and_shown_to_stop():
+def test_a_long_loop_is_cut_and_shown_to_stop(monkeypatch):
+    monkeypatch.setattr(prover, "_LATER_SEARCHES", range(0))  # or a failure would take many minutes
     assert not Answers(problem_of(toy(LONG_LOOP, STEP="1"))).open
 
 

@@ -22,6 +22,7 @@ KNOWN, PLAIN, LIKELY, COUNTING, DOUBTFUL, INTRICATE = range(6)
 Guess = tuple[Fact, int]
 
 _SMALL = 8  # values or members, up to which each has an atom of its own
+_WIDE = 64  # values, beyond which samples leave many out
 _MOST_SLOTS, _MOST_ATOMS, _MOST_MEASURES = 400, 220, 90
 _MOST_TERMS, _MOST_FACTOR = 24, 64
 _MOST_WIDE_CLAUSES, _MOST_LISTED = 600, 300
@@ -99,7 +100,7 @@ class FactGuesser:
             yield ("from", name, n), PLAIN if n in (slot.low + 1, 0) else LIKELY
         for n in highs:
             yield ("not", ("from", name, n + 1)), PLAIN if n == slot.high - 1 else LIKELY
-        if self.intricate and most - least <= 64 and slot.kind in ("number", "word", "space"):
+        if self.intricate and most - least <= _WIDE and slot.kind in ("number", "word", "space"):
             # Spaces get no bounds, so for them the ends of the track count as gaps too.
             spans = [range(least, most), *[range(slot.high + 1)] * (slot.kind == "space")]
             for gaps in ([("not", ("is", name, n)) for n in span if n not in seen] for span in spans):
@@ -260,6 +261,10 @@ class FactGuesser:
                 loose = max(j * x for x, _ in pairs) + max(k * y for _, y in pairs)
                 if (most := max(sums)) < loose and sums.count(most) > 2:
                     yield ("at-most", most, (j, *a), (k, *b))
+                # Samples seldom reach the very top of a wide range, so that is tried too.
+                tops = {self.slots[name].high for name, _ in (a, b) if not self.slots[name].is_set}
+                for top in sorted(top for top in tops if max(most, _WIDE) < top < loose):
+                    yield ("at-most", top, (j, *a), (k, *b))
 
     def _by_parts(self) -> Iterator[Fact]:
         """The same of every part, where the rules divide spaces or cards into parts such as columns."""
