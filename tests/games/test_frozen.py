@@ -81,8 +81,8 @@ def test_a_script_s_name_for_its_own_file_means_that_file_still(own_files):
 def test_a_bundled_game_stays_itself_beside_a_file_of_its_name(own_files, write):
     for game in own_files:
         saved = ribbit.Record.read(write(str(ribbit.Record(game, ())), "saved.yaml"))
-        again = ribbit.load(game.name, variants=game.variants)
-        assert saved.game == again == pickle.loads(pickle.dumps(game)) == game
+        assert {type(name) for name in (game.name, *game.variants)} == {str}
+        assert saved.game == pickle.loads(pickle.dumps(game)) == game
 
 
 def test_the_list_of_games_is_of_the_bundled_ones(own_files, cli):

@@ -83,7 +83,7 @@ def test_a_variant_has_an_example_that_the_usual_rules_fail(game, variant, write
         written(game, "variants", f"{variant}.yaml")["examples"],
         written(game, "game.yaml")["examples"],
     )
-    bare = {"ribbit": 1, "variant": "bare", "of": game, "retire": list(usual), "examples": own}
+    bare = {"ribbit": 1, "variant": "bare", "of": str(game), "retire": list(usual), "examples": own}
     assert failures(ribbit.load(write(yaml.safe_dump(bare))))
 
 

@@ -31,7 +31,7 @@ def rules_page(game: Game, *, picture: str | None = None) -> str:
     rules, root = game.rules, game.spec.root
     in_use = [note for note in game.spec.notes if note.kind == "variant"]
     used = {note.title for note in in_use}
-    offered = [note for note in bundled_variants(game.name).values() if note.title not in used]
+    offered = [note for note in bundled_variants(game.spec.game).values() if note.title not in used]
     body = [
         *_section("Variants in use", [bullets(map(_variant, in_use))]),
         *_section("Options", [bullets(_options(game))]),

@@ -46,7 +46,7 @@ def games(
 
 
 def _in_short(game: Game) -> list[str]:
-    listed = {"variants": list(bundled_variants(game.name)), "options": list(game.options)}
+    listed = {"variants": list(bundled_variants(game.spec.game)), "options": list(game.options)}
     return [f"  {what}: {', '.join(names)}" for what, names in listed.items() if names]
 
 
@@ -59,7 +59,9 @@ def _in_full(game: Game) -> list[str]:
         lines.append(
             f"  --set {as_set_flag(name, value)}{f' ({limits})' if limits else ''}  {' '.join(notes).strip()}"
         )
-    return lines + [f"  --variant {name}  {note.text}" for name, note in bundled_variants(game.name).items()]
+    return lines + [
+        f"  --variant {name}  {note.text}" for name, note in bundled_variants(game.spec.game).items()
+    ]
 
 
 def _as_data(name: str, game: Game) -> dict[str, object]:
@@ -67,6 +69,6 @@ def _as_data(name: str, game: Game) -> dict[str, object]:
         "name": name,
         "title": game.title,
         "players": list(game.player_counts),
-        "variants": list(bundled_variants(game.name)),
+        "variants": list(bundled_variants(game.spec.game)),
         "options": dict(game.options),
     }

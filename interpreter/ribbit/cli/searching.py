@@ -69,8 +69,8 @@ def load_start(
     except RecordError:  # its own game may be gone; any other mistake comes up again below
         saved = None
     if saved and saved.name == loaded.name:
-        variants = loaded.variants or saved.variants
-        usual = load(loaded.name, players or saved.players, variants)
+        variants = loaded.spec.variants or saved.spec.variants
+        usual = load(loaded.spec.game, players or saved.players, variants)
         kept = {name: value for name, value in saved.changed_options.items() if name in usual.options}
         loaded = usual.with_settings(options={**kept, **shared.read_settings(settings)})
     return loaded, Record.read(start, loaded)

@@ -91,9 +91,9 @@ class Game(CompiledRules):
             super().__init__(ruleset, passes, compile_rules(ruleset, self.asked, passes, setups))
         except SpecError as error:
             raise SpecError(*blamed(spec.changes, error.diagnostics, ())) from None
-        self.name: str = spec.game  # a bundled name, or a path
+        self.name = str(spec.game)  # a bundled name, or a path
         self.title: str = text(spec.root, "game")
-        self.variants: tuple[str, ...] = spec.variants
+        self.variants = tuple(map(str, spec.variants))
         self.player_counts: range = ruleset.player_counts
         routines = self.automaton.routines
         self.goals = MappingProxyType({name: routines[each.path] for name, each in ruleset.goals.items()})
@@ -189,7 +189,7 @@ class Game(CompiledRules):
         return hash(self._identity)
 
     def __reduce__(self) -> tuple[object, ...]:
-        settings = self.name, self.players, self.variants, dict(self.options)
+        settings = self.spec.game, self.players, self.spec.variants, dict(self.options)
         if self.spec.text is None and not self.asked and self.passes == PASSES.keys():
             return load, settings
         return _made_again, (*settings, self.spec.text, [each.at.quote for each in self.asked], self.passes)

@@ -256,15 +256,16 @@ class FactGuesser:
         measures = [each for each in self._measures if self.slots[each[0]].kind not in ("flag", "space")][:30]
         for a, b in itertools.combinations(measures, 2):
             pairs = set(zip(self.rows.column(*a), self.rows.column(*b), strict=True))
+            # Samples seldom reach the very top of a wide range, so that is tried too.
+            slots = self.slots[a[0]], self.slots[b[0]]
+            tops = {slot.high for slot in slots if not slot.is_set and slot.high > _WIDE}
             for j, k in (1, 1), (1, -1), (-1, 1), (-1, -1):
                 sums = [j * x + k * y for x, y in pairs]
                 loose = max(j * x for x, _ in pairs) + max(k * y for _, y in pairs)
-                if (most := max(sums)) < loose and sums.count(most) > 2:
-                    yield ("at-most", most, (j, *a), (k, *b))
-                # Samples seldom reach the very top of a wide range, so that is tried too.
-                tops = {self.slots[name].high for name, _ in (a, b) if not self.slots[name].is_set}
-                for top in sorted(top for top in tops if max(most, _WIDE) < top < loose):
-                    yield ("at-most", top, (j, *a), (k, *b))
+                most = max(sums)
+                for bound in sorted(tops | ({most} if sums.count(most) > 2 else set())):
+                    if most <= bound < loose:
+                        yield ("at-most", bound, (j, *a), (k, *b))
 
     def _by_parts(self) -> Iterator[Fact]:
         """The same of every part, where the rules divide spaces or cards into parts such as columns."""

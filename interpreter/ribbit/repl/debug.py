@@ -86,7 +86,7 @@ def _reach(session: Session, target: str) -> None:
 def _reload(session: Session, _: str) -> None:
     old, trace = session.match, session.audience.trace
     # An option that was left at its default follows the spec, if that has changed too.
-    game = load(old.game.name, old.game.players, old.game.variants, old.game.changed_options)
+    game = load(old.game.spec.game, old.game.players, old.game.spec.variants, old.game.changed_options)
     timeline = Timeline(game, old.timeline.seed)
     misfit = timeline.follow(old.timeline.record())
     match = Match(timeline, old.bot_arguments, old.engine)

@@ -56,16 +56,16 @@ class Lobby:
 
     def _settle(self, game: Game, form: Mapping[str, str], begin: bool) -> Match | None:
         self.form = form
-        variants = [name for name in bundled_variants(game.name) if f"variant:{name}" in form]
+        variants = [name for name in bundled_variants(game.spec.game) if f"variant:{name}" in form]
         if variants != list(game.variants):
-            self.game = game = load(game.name, None, variants)
+            self.game = game = load(game.spec.game, None, variants)
         players = self._players(game)
         typed = {name: form.get(f"option:{name}", "")[:_LONGEST_SETTING] for name in game.options}
         options = {name: read_text(text, f"option {name}") for name, text in typed.items() if text.strip()}
         seats = {seat: form.get(f"seat:{seat}", "") for seat in all_seats(players)}
         bots = [f"{seat}={bot}" for seat, bot in seats.items() if bot and bot in _PLAYERS]
         setup = replace(
-            self.setup, game=game.name, players=players, variants=variants, options=options, bots=bots
+            self.setup, game=game.spec.game, players=players, variants=variants, options=options, bots=bots
         )
         return new_game(setup)[0] if begin else None
 
@@ -105,7 +105,7 @@ class Lobby:
                 el("span", el("b", name), f" {plain(note.text)}"),
                 key=name,
             )
-            for name, note in bundled_variants(game.name).items()
+            for name, note in bundled_variants(game.spec.game).items()
         ]
         options = [self._option(game, name) for name in game.options]
         form = el(
