@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from ribbit.checks.results import Check
 
+_BETWEEN_INTERRUPTIONS = 0.25  # seconds
 USUAL_SECONDS = 10.0
 
 
@@ -82,15 +83,22 @@ def done_within(seconds: float, work: Callable[[], object]) -> bool:
     if seconds <= 0:
         return False
     thread, raise_in = ctypes.c_ulong(threading.get_ident()), ctypes.pythonapi.PyThreadState_SetAsyncExc
-    timer = threading.Timer(
-        min(seconds, threading.TIMEOUT_MAX), raise_in, (thread, ctypes.py_object(_OutOfTime))
-    )
+    working, woken = True, threading.Event()
+
+    def interrupt() -> None:
+        woken.wait(min(seconds, threading.TIMEOUT_MAX))
+        while working:  # again and again, since one that lands in a finaliser is lost
+            raise_in(thread, ctypes.py_object(_OutOfTime))
+            woken.wait(_BETWEEN_INTERRUPTIONS)
+
+    timer = threading.Thread(target=interrupt, daemon=True)
     with contextlib.suppress(_OutOfTime):
         try:
             timer.start()
             work()
         finally:
-            timer.cancel()
+            working = False  # first, since a call could be interrupted
+            woken.set()
             timer.join()
         return True
     return False
