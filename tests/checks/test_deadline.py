@@ -1,6 +1,6 @@
 """Python code that looks at no clock is abandoned when its time is up."""
 
-import contextlib
+import sys
 import time
 
 from ribbit.checks.budget import done_within
@@ -12,13 +12,19 @@ def spin(seconds):
         pass
 
 
-def test_work_is_stopped_even_if_it_swallows_the_first_interruption():
-    def work():
-        with contextlib.suppress(BaseException):  # as Python does in a finaliser
+def test_work_is_stopped_in_silence_even_if_a_finaliser_swallows_an_interruption(monkeypatch):
+    class Slow:
+        def __del__(self):
             spin(10)
+
+    def work():
+        Slow()
         spin(10)
 
+    reported = []
+    monkeypatch.setattr(sys, "unraisablehook", reported.append)
     assert not done_within(0.01, work)
+    assert not reported
     spin(0.6)  # in which no further interruption may come
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -91,6 +92,11 @@ def done_within(seconds: float, work: Callable[[], object]) -> bool:
             raise_in(thread, ctypes.py_object(_OutOfTime))
             woken.wait(_BETWEEN_INTERRUPTIONS)
 
+    def report(lost: sys.UnraisableHookArgs) -> None:
+        if lost.exc_type is not _OutOfTime:
+            usual_report(lost)
+
+    usual_report, sys.unraisablehook = sys.unraisablehook, report
     timer = threading.Thread(target=interrupt, daemon=True)
     with contextlib.suppress(_OutOfTime):
         try:
@@ -98,6 +104,7 @@ def done_within(seconds: float, work: Callable[[], object]) -> bool:
             work()
         finally:
             working = False  # first, since a call could be interrupted
+            sys.unraisablehook = usual_report
             woken.set()
             timer.join()
         return True

@@ -32,6 +32,7 @@ PATIENCE = 15.0  # seconds, for the scheduler to answer and for a worker to join
 _LOOK_EVERY = 0.5  # seconds
 _BATCH_SECONDS = 1.0
 _KEPT = 4  # games and bots on a worker
+_CLIENT_PARTS = ("client", "batched", "core", "comm.core", "comm.tcp", "comm.utils", "utils", "utils_comm")
 _SEE_LOGS = "The logs of its scheduler and workers should say why."
 
 
@@ -223,12 +224,14 @@ def _quiet() -> Iterator[None]:
     def drop(record: logging.LogRecord) -> bool:
         return False
 
-    logger = logging.getLogger("distributed.client")
-    logger.addFilter(drop)
+    loggers = [logging.getLogger(f"distributed.{part}") for part in _CLIENT_PARTS]
+    for logger in loggers:
+        logger.addFilter(drop)
     try:
         yield
     finally:
-        logger.removeFilter(drop)
+        for logger in loggers:
+            logger.removeFilter(drop)
 
 
 def _connect(address: str) -> Any:
